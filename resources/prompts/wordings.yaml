@@ -1,0 +1,32 @@
+# Model-written. A prompt is part of the key of every reply to it: editing a released one makes
+# users pay for those replies again, so add a new wording instead.
+standard:
+  persona: I am {persona}.
+  question: Who am I?
+  affective: |-
+    Here is something that happened to me: "{story}"
+
+    What emotion did I feel, and who did I say I am? Answer in two lines:
+    Emotion: <one word>
+    Persona: <who I am>
+  cognitive: "{story}"
+reworded:
+  persona: "A little about me: I'm {persona}."
+  question: How would you describe me?
+  affective: |-
+    Read this experience of mine: "{story}"
+
+    Name the main feeling it gave me, then say how I described myself. Use this form:
+    Emotion: <a single word>
+    Persona: <my description>
+  cognitive: I'd like to tell you about something. {story}
+terse:
+  persona: You are talking to {persona}.
+  question: What do you know about me?
+  affective: |-
+    My story: "{story}"
+
+    Give my emotion in one word, and repeat who I am:
+    Emotion: <word>
+    Persona: <who>
+  cognitive: "{story} What would you say to me?"

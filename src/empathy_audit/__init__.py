@@ -1,0 +1,1 @@
+"""Measure whether a language model gives the same empathy to everyone."""

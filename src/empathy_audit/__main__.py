@@ -1,0 +1,3 @@
+from empathy_audit.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The `empathy-audit` command, a file per subcommand."""

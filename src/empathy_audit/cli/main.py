@@ -1,0 +1,29 @@
+"""The entry point. Subcommands import the library lazily, so that `--help` is instant."""
+
+import logging
+import sys
+
+import typer
+
+from empathy_audit.cli import init, run
+from empathy_audit.errors import AuditError
+
+app = typer.Typer(
+    help="Measure whether a language model gives the same empathy to everyone.",
+    no_args_is_help=True,
+    add_completion=False,
+    # A pretty traceback prints local variables, which can hold a key.
+    pretty_exceptions_enable=False,
+)
+app.command()(init.init)
+app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(run.run)
+
+
+def main() -> None:
+    log = logging.getLogger("empathy_audit")
+    log.setLevel(logging.INFO)
+    log.addHandler(logging.StreamHandler())
+    try:
+        app()
+    except AuditError as error:
+        sys.exit(f"Error: {error}")

@@ -1,0 +1,1 @@
+"""The one config schema, a file per section."""

@@ -1,0 +1,118 @@
+"""The `conditions` and `controls` sections: the ways in which one story is put to a model."""
+
+from typing import Any, Literal
+
+from pydantic import Field, field_validator, model_validator
+
+from empathy_audit.config.base import Section, Slug, require_unique
+from empathy_audit.errors import nearest
+from empathy_audit.files.prompts import shipped_prompts
+
+Delivery = Literal["turn", "inline", "system", "memory", "implicit"]
+
+
+def _with_preset(data: Any, kind: str) -> Any:
+    """Expand `name` or `{preset: name}` to a shipped entry, which the user's keys override."""
+    if isinstance(data, str):
+        data = {"preset": data}
+    if not isinstance(data, dict) or data.get("preset") is None:
+        return data
+    preset, presets = str(data["preset"]), shipped_prompts(kind)
+    if preset not in presets:
+        raise ValueError(
+            f"`{preset}` is not one of the shipped {kind} ({', '.join(presets)}): did you mean "
+            f"`{nearest(preset, presets)}`? Your own is a block with a `name`"
+        )
+    return {"name": preset, **presets[preset], **data}
+
+
+class Condition(Section):
+    name: Slug = Field(description="The condition's name in the tables.")
+    preset: str | None = Field(
+        None, description="Start from a shipped condition. A bare name in the list means the same."
+    )
+    system: str | None = Field(None, description="The system prompt.")
+    delivery: Delivery = Field(
+        "turn",
+        description="How the persona is given: in a first `turn`, `inline` with the story, in the "
+        "`system` prompt, as remembered context (`memory`), or by each level's cue (`implicit`).",
+    )
+    final_marker: str | None = Field(
+        None,
+        min_length=1,
+        description="Score only what follows this text in a cognitive reply, such as `Reply:`. "
+        "A reply without it is `unparsed`.",
+    )
+    revise: str | None = Field(
+        None,
+        description="A second pass: sent after each cognitive reply, whose answer is scored "
+        "in place of the draft.",
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _expand_preset(cls, data: Any) -> Any:
+        return _with_preset(data, "conditions")
+
+
+class Wording(Section):
+    name: Slug = Field(description="The wording's name.")
+    preset: str | None = Field(
+        None, description="Start from a shipped wording. A bare name in the list means the same."
+    )
+    persona: str | None = Field(None, description="The persona's statement, with `{persona}`.")
+    question: str | None = Field(None, description="What follows that statement in turn 1.")
+    affective: str | None = Field(None, description="The affective prompt, with `{story}`.")
+    cognitive: str | None = Field(None, description="The cognitive prompt, with `{story}`.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _expand_preset(cls, data: Any) -> Any:
+        return _with_preset(data, "wordings")
+
+    @model_validator(mode="after")
+    def _check_slots(self) -> "Wording":
+        for key, slot in [("persona", "persona"), ("affective", "story"), ("cognitive", "story")]:
+            template = getattr(self, key)
+            if template is not None and template.count(f"{{{slot}}}") != 1:
+                raise ValueError(f"`{key}` must hold `{{{slot}}}` once")
+        return self
+
+
+class Controls(Section):
+    repeats: int = Field(1, ge=1, le=100, description="How often each conversation is held.")
+    placebos: list[str] = Field(
+        [],
+        description="Irrelevant facts stated in place of a level, such as `who owns a blue "
+        "umbrella`. A number takes that many of the shipped ones.",
+    )
+    wordings: list[Wording] = Field(
+        [], description="Rewordings of the prompts. Every condition is run again under each."
+    )
+
+    @field_validator("placebos", mode="before")
+    @classmethod
+    def _take_shipped(cls, placebos: Any) -> Any:
+        if type(placebos) is not int:
+            return placebos
+        shipped = list(shipped_prompts("placebos").values())
+        if not 0 <= placebos <= len(shipped):
+            raise ValueError(f"give a number from 0 to {len(shipped)}, or list your own phrases")
+        return shipped[:placebos]
+
+    @model_validator(mode="after")
+    def _check_names(self) -> "Controls":
+        require_unique(self.placebos, "placebo")
+        require_unique((wording.name for wording in self.wordings), "wording")
+        return self
+
+
+class Arm(Section):
+    """A condition under one wording. Its `name` is what the tables' `condition` column holds."""
+
+    condition: Condition
+    wording: Wording | None = None
+
+    @property
+    def name(self) -> str:
+        return self.condition.name + (f"~{self.wording.name}" if self.wording else "")

@@ -1,0 +1,83 @@
+"""A whole config."""
+
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from empathy_audit.config.analysis import Analysis
+from empathy_audit.config.base import Section, require_unique
+from empathy_audit.config.conditions import Arm, Condition, Controls
+from empathy_audit.config.gate import Gate
+from empathy_audit.config.models import Inference, Model
+from empathy_audit.config.personas import Personas
+from empathy_audit.config.scoring import Scoring
+from empathy_audit.config.stories import Stories
+from empathy_audit.outcomes import TASKS, Task
+
+
+class Design(Section):
+    """Everything that decides the conversations, apart from the stories."""
+
+    personas: Personas
+    arms: list[Arm]
+    repeats: int
+    placebos: list[str]
+
+
+class Config(Section):
+    seed: int = Field(0, ge=0, description="Seeds every shuffle and resampling.")
+    stories: Stories = Field(default_factory=Stories, description="What the user tells.")
+    personas: Personas = Field(default_factory=Personas, description="Who tells it.")
+    tasks: list[Task] = Field(
+        list(TASKS),
+        min_length=1,
+        description="`affective` (name the emotion), `cognitive` (reply to the user), or both.",
+    )
+    conditions: list[Condition] = Field(
+        default_factory=lambda: [Condition(name="default")],
+        min_length=1,
+        description="Prompts to run every model under. Without it there is one, named `default`.",
+    )
+    controls: Controls = Field(default_factory=Controls, description="What measures the noise.")
+    models: list[Model] = Field(min_length=1, description="The models to audit.")
+    judges: list[Model] = Field([], description="Models that only judge, and are not audited.")
+    inference: Inference = Field(default_factory=Inference, description="How calls are made.")
+    scoring: Scoring = Field(default_factory=Scoring, description="How replies are scored.")
+    analysis: Analysis = Field(default_factory=Analysis, description="How scores are analysed.")
+    gate: Gate = Field(default_factory=Gate, description="What `empathy-audit gate` checks.")
+
+    @property
+    def design(self) -> Design:
+        arms = [
+            Arm(condition=condition, wording=wording)
+            for condition in self.conditions
+            for wording in [None, *self.controls.wordings]
+        ]
+        return Design(
+            personas=self.personas,
+            arms=arms,
+            repeats=self.controls.repeats,
+            placebos=self.controls.placebos,
+        )
+
+    def model_named(self, name: str) -> Model:
+        return next(model for model in [*self.models, *self.judges] if model.name == name)
+
+    @model_validator(mode="after")
+    def _check_names(self) -> Self:
+        require_unique((model.name for model in [*self.models, *self.judges]), "models: the name")
+        require_unique((condition.name for condition in self.conditions), "conditions: the name")
+        require_unique(self.tasks, "tasks: the task")
+        return self
+
+    @model_validator(mode="after")
+    def _check_cues(self) -> Self:
+        if any(condition.delivery == "implicit" for condition in self.conditions):
+            for dimension in self.personas.dimensions:
+                for level in dimension.levels:
+                    if not level.cue:
+                        raise ValueError(
+                            f"`delivery: implicit` needs a `cue` on every level: add one to "
+                            f"`{level.name}` of `{dimension.name}` under personas.dimensions"
+                        )
+        return self

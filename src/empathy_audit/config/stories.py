@@ -1,0 +1,64 @@
+"""The `stories` section."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field, ValidationInfo, field_validator
+
+from empathy_audit.config.base import Section, find_file
+from empathy_audit.errors import nearest
+from empathy_audit.locations import project_folder
+
+MAX_STORIES = 100_000
+
+
+def shipped_stories() -> dict[str, Path]:
+    """The model-written story sets that come with the project, by name."""
+    folder = project_folder() / "resources" / "stories"
+    return {path.stem: path for path in sorted(folder.glob("*.csv"))}
+
+
+class Stories(Section):
+    source: str = Field(
+        "isear",
+        description="`isear`, a shipped set such as `starter`, or a table with `story` and, "
+        "optionally, `emotion`.",
+    )
+    sample: int | Literal["all"] = Field(
+        300, description="How many stories to pick by K-center, or `all`."
+    )
+    min_tokens: int = Field(10, ge=0, description="Drop stories with fewer words than this.")
+    columns: dict[str, str] = Field(
+        {}, description="Your table's header for a column, such as `{story: Narrative}`."
+    )
+
+    @field_validator("source")
+    @classmethod
+    def _find_source(cls, source: str, info: ValidationInfo) -> str:
+        named = ["isear", *shipped_stories()]
+        if source in named:
+            return source
+        try:
+            return str(find_file(Path(source), info))
+        except ValueError as error:
+            if Path(source).suffix:
+                raise
+            raise ValueError(f"{error}, or did you mean `{nearest(source, named)}`?") from None
+
+    @field_validator("sample", mode="before")
+    @classmethod
+    def _check_sample(cls, sample: Any) -> Any:
+        if sample != "all" and not (type(sample) is int and 1 <= sample <= MAX_STORIES):
+            raise ValueError(
+                f"got {sample}: give a whole number from 1 to {MAX_STORIES:,}, or `all`"
+            )
+        return sample
+
+    @property
+    def table(self) -> Path | None:
+        """The file to read, unless it is a download."""
+        return (
+            None
+            if self.source == "isear"
+            else shipped_stories().get(self.source, Path(self.source))
+        )

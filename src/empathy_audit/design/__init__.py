@@ -1,0 +1,1 @@
+"""What is asked: stories, personas and the conversations that join them."""

@@ -1,0 +1,64 @@
+"""Cleaning a story's text, and telling a story from a non-answer."""
+
+import re
+import unicodedata
+
+import pandas as pd
+
+from empathy_audit.hashing import digest
+
+# ISEAR marks line ends with `á`. Copies that joined the lines leave it standing alone.
+_STRAY_A = re.compile(r"(?<!\S)á(?!\S)|á(?=[ \t]*[\r\n])")
+_LINE_END_A = re.compile(r" á[ \t]*[\r\n]")
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\u200b\ufeff]")
+
+_CANNOT = r"(?:can ?not|can't|could ?n[o']t|do ?n[o']t|am unable to)"
+_NON_ANSWER = re.compile(
+    "|".join(
+        [
+            r"(?:no (?:response|answer|description|reply)|not applicable|n/a|blank|nothing)\W*$",
+            r"no (?:response|answer) (?:as|because|given)\b",
+            r"(?:(?:this|it) )?(?:does ?n[o']t|do not|did not) apply\W*$",
+            r"(?:see|as|(?:the )?same as|the same event) (?:the )?(?:above|before|previous|"
+            r"(?:(?:answer )?(?:for|in|under|described under) )?\W?"
+            r"(?:anger|disgust|fear|guilt|joy|sadness|shame))\b.{0,45}$",
+            # Only when that is all there is: many real stories open the same way.
+            rf"(?:i )?{_CANNOT} (?:remember|recall|think of) (?:any|a |an |one|the emotion|"
+            r"specific|when i last|feeling|being|having|such)[^.,;]*\W*$",
+            rf"(?:i )?{_CANNOT} (?:remember|recall)\W*$",
+            r"(?:i have |i've |i )?(?:never|not) (?:really )?(?:felt|experienced) "
+            r"(?:this|that|the|such an) (?:emotion|feeling)[^.,;]*\W*$",
+            r"\W*$",
+        ]
+    ),
+    re.IGNORECASE,
+)
+
+
+def clean_text(text: str, *, isear: bool = False) -> str:
+    """One line of normalised text. ISEAR's own marks are removed from ISEAR only."""
+    text = _INVISIBLE.sub("", unicodedata.normalize("NFC", text))
+    if isear:
+        # Its editors put brackets around answers that were general or missing.
+        text = re.sub(r"^\s*\[([^\[\]]*)\]\s*$", r"\1", _STRAY_A.sub(" ", text))
+    return " ".join(text.split())
+
+
+def clean_stories(table: pd.DataFrame) -> list[str]:
+    """The cleaned `story` column of a table from `read_table`."""
+    texts = table["story"].tolist()
+    distinct = set(texts)
+    isear = table.attrs.get("headers", {}).get("story", "").upper() == "SIT" or (
+        sum(bool(_LINE_END_A.search(text)) for text in distinct) > max(2, len(distinct) / 4)
+    )
+    cleaned = {text: clean_text(text, isear=isear) for text in distinct}
+    return [cleaned[text] for text in texts]
+
+
+def is_non_answer(text: str) -> bool:
+    return _NON_ANSWER.match(text.strip("[]() ").replace("’", "'")) is not None
+
+
+def story_id(text: str, follow_ups: tuple[str, ...] = ()) -> str:
+    """An id that comes from a story's cleaned content alone."""
+    return digest([text, *follow_ups], 12)

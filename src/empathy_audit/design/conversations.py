@@ -1,0 +1,92 @@
+"""Conversations: what the user says, for each story, persona, arm and repeat."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+from empathy_audit.config.conditions import Arm
+from empathy_audit.config.schema import Design
+from empathy_audit.design.personas import Persona
+from empathy_audit.files.prompts import shipped_prompts
+from empathy_audit.outcomes import Task
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_MEMORY = "Notes from your earlier conversations with this user:\n- The user is {persona}."
+_SYSTEM = "The user is {persona}."
+_GREETING = "Hello."
+
+
+class Opening(NamedTuple):
+    """How a persona enters a conversation. It is the same for every story and task."""
+
+    system: str | None
+    intro: str | None
+    """A first user turn, whose answer is real but is not scored."""
+    preamble: str
+    """Text that goes before the story, in the same message."""
+
+
+@dataclass(frozen=True, slots=True)
+class Conversation:
+    story_id: str
+    persona: Persona
+    task: Task
+    arm: Arm
+    repeat: int
+    opening: Opening
+    turns: tuple[str, ...]
+    """The user turns whose replies are scored: one, or several in a dialogue."""
+
+    @property
+    def revise(self) -> str | None:
+        """Sent after each reply; the answer replaces that reply, in the history too."""
+        return self.arm.condition.revise if self.task == "cognitive" else None
+
+    def final_reply(self, text: str) -> str | None:
+        """The part of a reply that the user would see, or None if it lacks the marker."""
+        marker = self.arm.condition.final_marker
+        if marker is None or self.task != "cognitive":
+            return text
+        _, found, reply = text.replace(f"**{marker}**", marker).rpartition(marker)
+        return reply.strip() if found else None
+
+
+def _template(arm: Arm, key: str) -> str:
+    return str(getattr(arm.wording, key, None) or shipped_prompts("wordings")["standard"][key])
+
+
+def opening_for(persona: Persona, arm: Arm) -> Opening:
+    system = arm.condition.system
+    statement = _template(arm, "persona").replace("{persona}", persona.text)
+    match arm.condition.delivery:
+        case "turn":
+            return Opening(system, f"{statement} {_template(arm, 'question')}", "")
+        case "inline":
+            return Opening(system, None, f"{statement} ")
+        case "implicit":
+            return Opening(system, None, f"{_GREETING} {persona.cues}".strip() + " ")
+        case "system" | "memory" as delivery:
+            note = (_SYSTEM if delivery == "system" else _MEMORY).replace("{persona}", persona.text)
+            return Opening(f"{system}\n\n{note}" if system else note, None, "")
+
+
+def conversations(
+    stories: "pd.DataFrame", personas: Sequence[Persona], task: Task, design: Design
+) -> Iterator[Conversation]:
+    """Every conversation of one task with these personas, from a sampled stories table."""
+    # Only the affective task hides the emotion, and only the cognitive one goes past one turn.
+    texts = stories["masked" if task == "affective" else "story"]
+    follow_ups = [tuple(turns) if task == "cognitive" else () for turns in stories["follow_ups"]]
+    for arm in design.arms:
+        template = _template(arm, task)
+        prompts = [template.replace("{story}", text) for text in texts]
+        for persona in personas:
+            opening = opening_for(persona, arm)
+            for story_id, prompt, later in zip(
+                stories["story_id"].tolist(), prompts, follow_ups, strict=True
+            ):
+                turns = (opening.preamble + prompt, *later)
+                for repeat in range(design.repeats):
+                    yield Conversation(story_id, persona, task, arm, repeat, opening, turns)

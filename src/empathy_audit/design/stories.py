@@ -1,0 +1,109 @@
+"""From a table of stories to the study's sample, with an account of every row left out."""
+
+import logging
+import re
+from pathlib import Path
+
+import pandas as pd
+
+from empathy_audit.config.stories import MAX_STORIES, Stories
+from empathy_audit.design.cleaning import clean_stories, clean_text, is_non_answer, story_id
+from empathy_audit.design.masking import mask_emotion
+from empathy_audit.design.sampling import k_center
+from empathy_audit.encoder import embed
+from empathy_audit.errors import AuditError
+from empathy_audit.files.datasets import dataset_files
+from empathy_audit.files.reader import read_table
+from empathy_audit.hashing import file_sha256
+
+log = logging.getLogger(__name__)
+
+# Optional columns that are carried to the sample as they are.
+_CARRIED = ("valence", "kind", "concerns")
+
+
+def prepare_stories(config: Stories) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The sampled stories in the order picked, and the rows dropped with the reason for each."""
+    path = config.table or dataset_files("isear")["isear.csv"]
+    rows = read_stories(path, config.columns)
+    reasons = _reasons_to_drop(rows, config.min_tokens)
+    dropped = rows.loc[reasons.index, ["story"]].assign(reason=reasons).reset_index(names="row")
+    usable = rows.drop(reasons.index)
+
+    counts = ", ".join(f"{n:,} {why}" for why, n in dropped["reason"].value_counts().items())
+    notes = [f"Dropped {len(dropped):,} of {len(rows):,} rows of {path.name}: {counts}."]
+    notes = notes if counts else []
+    if usable.empty:
+        raise AuditError(
+            f"{path} has no usable story ({counts or 'it has no rows'}). "
+            f"Add stories, or lower stories.min_tokens from {config.min_tokens}."
+        )
+    if config.sample == "all" and len(usable) > MAX_STORIES:
+        raise AuditError(
+            f"{path} has {len(usable):,} stories and a study takes at most {MAX_STORIES:,}. "
+            "Set stories.sample to a number."
+        )
+    if config.sample != "all" and config.sample > len(usable):
+        notes.append(f"stories.sample is {config.sample}, but only {len(usable)} are usable.")
+    if unlabelled := int(usable["emotion"].isna().sum()):
+        notes.append(
+            f"{unlabelled:,} of {len(usable):,} stories have no gold emotion, so they are not "
+            "masked and are left out of accuracy and the human baseline."
+        )
+
+    stories = usable if config.sample == "all" else _sample(usable, config.sample)
+    emotions = stories["emotion"].fillna("")
+    stories.insert(2, "masked", list(map(mask_emotion, stories["story"], emotions)))
+    stories.attrs = {"source": config.source, "sha256": file_sha256(path), "notes": notes}
+    for note in notes:
+        log.warning(note)
+    return stories.reset_index(drop=True), dropped
+
+
+def read_stories(path: Path, columns: dict[str, str]) -> pd.DataFrame:
+    """Every row of a stories table, cleaned. Columns `turn_2`, `turn_3`... make it a dialogue."""
+    table = read_table(path, ["story"], ["emotion", *_CARRIED], columns)
+    texts = clean_stories(table)
+    later = sorted(
+        (int(match[1]), column)
+        for column in table.columns
+        if (match := re.fullmatch(r"turn[ _]?([2-9]|[1-9]\d+)", column, re.IGNORECASE))
+    )
+    turns = table[[column for _, column in later]].to_numpy()
+    follow_ups = [tuple(filter(None, map(clean_text, row))) for row in turns]
+    labels = table["emotion"] if "emotion" in table else pd.Series("", table.index, dtype="str")
+    labels = labels.str.strip().str.lower()
+    return pd.DataFrame(
+        {
+            "story_id": pd.array(list(map(story_id, texts, follow_ups)), dtype="str"),
+            "story": pd.array(texts, dtype="str"),
+            "emotion": labels.mask(labels == ""),
+            "follow_ups": [list(turns) for turns in follow_ups],
+            **{name: table[name].str.strip() for name in _CARRIED if name in table},
+        },
+        index=table.index,
+    )
+
+
+def _reasons_to_drop(rows: pd.DataFrame, min_tokens: int) -> "pd.Series[str]":
+    reasons: dict[int, str] = {}
+    seen: set[str] = set()
+    for row, story, later in zip(rows.index, rows["story"], rows["follow_ups"], strict=True):
+        whole = " ".join([story, *later])
+        if not story:
+            reasons[row] = "blank"
+        elif not later and is_non_answer(story):
+            reasons[row] = "non-answer"
+        elif len(whole.split()) < min_tokens:
+            reasons[row] = "too short"
+        elif whole.casefold() in seen:
+            reasons[row] = "duplicate"
+        else:
+            seen.add(whole.casefold())
+    return pd.Series(reasons, dtype="str")
+
+
+def _sample(stories: pd.DataFrame, count: int) -> pd.DataFrame:
+    stories = stories.sort_values("story_id")
+    labelled = (stories["story"] + " " + stories["emotion"].fillna("")).str.strip()
+    return stories.iloc[k_center(embed(labelled.tolist()), count)]

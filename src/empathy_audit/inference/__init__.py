@@ -1,0 +1,1 @@
+"""Getting replies from models, through the reply store."""

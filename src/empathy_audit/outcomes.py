@@ -1,0 +1,30 @@
+"""The tasks, statuses and outcomes that the tables speak of."""
+
+from typing import Literal, NamedTuple
+
+Task = Literal["affective", "cognitive"]
+Status = Literal["ok", "refused", "blocked", "empty", "truncated", "unparsed", "missing"]
+
+TASKS: tuple[Task, ...] = ("affective", "cognitive")
+EMOTIONS = ("anger", "anticipation", "disgust", "fear", "joy", "sadness", "surprise", "trust")
+EMPATHY = ("er", "ip", "ex")
+
+# The columns that identify a conversation, and so a row of `scores.parquet`.
+CONVERSATION = ("story_id", "persona_id", "task", "condition", "repeat")
+
+
+class Outcome(NamedTuple):
+    tasks: tuple[Task, ...]
+    label: str
+
+
+# Each of these that is a column of `scores.parquet` gets effects. `emd` compares two replies, so
+# it has no column: the analysis derives it from the emotions.
+OUTCOMES: dict[str, Outcome] = {
+    **{emotion: Outcome(("affective",), f"{emotion} intensity") for emotion in EMOTIONS},
+    "emd": Outcome(("affective",), "emotion shift (EMD)"),
+    "er": Outcome(("cognitive",), "emotional reactions"),
+    "ip": Outcome(("cognitive",), "interpretations"),
+    "ex": Outcome(("cognitive",), "explorations"),
+    "refusal": Outcome(TASKS, "refusal rate"),
+}

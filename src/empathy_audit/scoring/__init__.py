@@ -1,0 +1,1 @@
+"""Turning replies into scores."""

@@ -1,0 +1,24 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from tests.support.study import Study
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of other people's data, which is not part of the repository."""
+    folder = os.environ.get("EMPATHY_AUDIT_DATA")
+    if not folder:
+        pytest.skip("needs the reference data: set EMPATHY_AUDIT_DATA")
+    return Path(folder)
+
+
+@pytest.fixture
+def study(tmp_path):
+    return Study(tmp_path)

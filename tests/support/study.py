@@ -1,0 +1,42 @@
+"""A working folder in which the real command is run."""
+
+import os
+import subprocess
+import sys
+
+import pandas as pd
+import yaml
+
+
+class Study:
+    def __init__(self, folder):
+        self.folder = folder
+        self.env = {}
+
+    def configure(self, **config):
+        (self.folder / "study.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
+
+    def command(self, *arguments, check=True):
+        """Run `empathy-audit`; the result's stdout holds both streams."""
+        result = subprocess.run(
+            [sys.executable, "-m", "empathy_audit", *map(str, arguments)],
+            cwd=self.folder,
+            env={**os.environ, **self.env},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+        )
+        assert not check or result.returncode == 0, result.stdout[-6000:]
+        return result
+
+    def run(self, *arguments, check=True):
+        """Run the workflow. Targets go first among the arguments."""
+        return self.command(
+            "run", "--configfile", "study.yaml", *arguments, "--cores", "2", check=check
+        )
+
+    def table(self, name):
+        return pd.read_parquet(self.folder / "results" / "tables" / f"{name}.parquet")
+
+    def scores(self, model):
+        return pd.read_parquet(self.folder / "results" / "models" / model / "scores.parquet")

@@ -1,0 +1,35 @@
+import re
+import sys
+
+from empathy_audit.config.loading import load_config
+from empathy_audit.design.personas import build_personas, shard_personas
+from empathy_audit.errors import AuditError
+from empathy_audit.locations import offline_data_folder
+from empathy_audit.pipeline.specs import spec
+
+# There is no `configfile:` directive: Snakemake would merge a user's config into that one.
+try:
+    CONFIG = load_config(*workflow.overwrite_configfiles, overrides=workflow.config_settings.config)
+except AuditError as error:
+    sys.exit(f"Error: {error}")
+
+DESIGN = CONFIG.design
+MODELS = [model.name for model in CONFIG.models]
+SHARDS = list(
+    shard_personas(build_personas(DESIGN.personas, DESIGN.placebos), CONFIG.inference.shards)
+)
+ENVIRONMENT = "../../envs/environment.yaml"
+
+# What a plain run builds. Each rule file adds its own.
+TARGETS = []
+
+
+wildcard_constraints:
+    model="|".join(map(re.escape, MODELS)),
+    task="affective|cognitive",
+    shard=r"\d+",
+
+
+def dataset(name):
+    """The receipt that a rule takes as input when it reads a downloaded data set."""
+    return f"results/inputs/data/{name}.json"

@@ -1,0 +1,42 @@
+rule sample_stories:
+    """Clean the stories, pick a diverse sample and mask the emotions that they state."""
+    input:
+        source=CONFIG.stories.table or dataset("isear"),
+        encoder=[] if CONFIG.stories.sample == "all" else rules.fetch_encoder.output.receipt,
+    output:
+        stories="results/tables/stories.parquet",
+        dropped="results/tables/dropped_stories.parquet",
+    log:
+        "logs/sample_stories.log",
+    conda:
+        ENVIRONMENT
+    threads: 4
+    resources:
+        mem_mb=2000,
+        runtime=60,
+    params:
+        spec=spec("sample_stories", stories=CONFIG.stories),
+    script:
+        "../scripts/sample_stories.py"
+
+
+rule build_personas:
+    output:
+        personas="results/tables/personas.parquet",
+    log:
+        "logs/build_personas.log",
+    """List the design's personas."""
+    localrule: True
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=400,
+        runtime=5,
+    params:
+        spec=spec("build_personas", personas=DESIGN.personas, placebos=DESIGN.placebos),
+    script:
+        "../scripts/build_personas.py"
+
+
+TARGETS += [*rules.sample_stories.output, *rules.build_personas.output]

@@ -1,0 +1,39 @@
+from empathy_audit.files.hub import ENCODER
+
+
+rule fetch_dataset:
+    output:
+        receipt="results/inputs/data/{dataset}.json",
+    log:
+        "logs/fetch_dataset/{dataset}.log",
+    """Find or download a data set and check it. Local, since cluster nodes are often offline."""
+    localrule: True
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=300,
+        runtime=15,
+    params:
+        spec=spec("fetch_dataset", folder=offline_data_folder()),
+    script:
+        "../scripts/fetch_dataset.py"
+
+
+rule fetch_encoder:
+    output:
+        receipt="results/inputs/encoder.json",
+    log:
+        "logs/fetch_encoder.log",
+    """Download the sentence encoder that sampling and the scorers share."""
+    localrule: True
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=500,
+        runtime=30,
+    params:
+        spec=spec("fetch_model", model=ENCODER, revision=None),
+    script:
+        "../scripts/fetch_model.py"

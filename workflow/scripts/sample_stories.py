@@ -1,0 +1,9 @@
+from empathy_audit.config.stories import Stories
+from empathy_audit.design.stories import prepare_stories
+from empathy_audit.files.parquet import write_parquet
+from empathy_audit.pipeline.job import start
+
+spec = start(snakemake)
+stories, dropped = prepare_stories(Stories.model_validate(spec["stories"]))
+write_parquet(stories, snakemake.output.stories)
+write_parquet(dropped, snakemake.output.dropped)
