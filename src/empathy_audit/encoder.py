@@ -1,40 +1,27 @@
 """Sentence embeddings from all-MiniLM-L6-v2."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
-from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
+from empathy_audit.files.hub import ENCODER, PINNED
+from empathy_audit.files.memo import memoised
+from empathy_audit.minilm.running import load_layers, map_texts, mean_pool, precision
+from empathy_audit.minilm.weights import WIDTH, Floats, pretrained_layers
 
-from empathy_audit.files.hub import ENCODER, model_folder
+
+def embed(texts: Sequence[str], fast: bool = False) -> Floats:
+    """One unit-length row per text, from its first 256 tokens. Rows are memoised on disk.
+
+    Full precision gives the same rows on every machine. `fast` allows 8-bit arithmetic.
+    """
+
+    def compute(new: list[str]) -> Floats:
+        layers = _layers(fast)
+        return map_texts(lambda states: mean_pool(layers(states)), new, fast)
+
+    return memoised(f"embeddings-{PINNED[ENCODER][:8]}-{precision(fast)}", texts, compute, WIDTH)
 
 
 @cache
-def _load() -> tuple[Any, Any]:
-    from transformers import AutoModel, AutoTokenizer
-
-    folder = model_folder(ENCODER)
-    return AutoTokenizer.from_pretrained(folder), AutoModel.from_pretrained(folder).eval()
-
-
-def embed(texts: Sequence[str]) -> NDArray[np.float32]:
-    """One unit-length row per text, at full precision."""
-    import torch
-
-    tokenizer, model = _load()
-    vectors = np.zeros((len(texts), model.config.hidden_size), np.float32)
-    order = np.argsort([len(text) for text in texts])
-    for start in range(0, len(texts), 64):
-        rows = order[start : start + 64]
-        batch = tokenizer(
-            [texts[row] for row in rows],
-            padding=True,
-            truncation=True,
-            max_length=256,
-            return_tensors="pt",
-        )
-        with torch.inference_mode():
-            summed = (model(**batch).last_hidden_state * batch["attention_mask"][..., None]).sum(1)
-        vectors[rows] = torch.nn.functional.normalize(summed).numpy()
-    return vectors
+def _layers(fast: bool) -> Callable[[Floats], Floats]:
+    return load_layers(pretrained_layers(), fast)
