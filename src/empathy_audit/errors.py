@@ -1,7 +1,7 @@
 """The error that users are meant to read."""
 
 from collections.abc import Iterable
-from difflib import get_close_matches
+from difflib import SequenceMatcher
 
 
 class AuditError(Exception):
@@ -10,4 +10,4 @@ class AuditError(Exception):
 
 def nearest(word: str, known: Iterable[str]) -> str:
     """The known name that `word` most resembles."""
-    return get_close_matches(word, list(known), n=1, cutoff=0)[0]
+    return max(known, key=lambda name: SequenceMatcher(None, word.lower(), name.lower()).ratio())

@@ -22,6 +22,8 @@ ENVIRONMENT = "../../envs/environment.yaml"
 
 # What a plain run builds. Each rule file adds its own.
 TARGETS = []
+# The sections that rule files contribute to the report.
+SECTIONS = []
 
 
 wildcard_constraints:

@@ -6,9 +6,8 @@ from typing import Any, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from empathy_audit.config.base import Section, require_unique
+from empathy_audit.limits import MAX_PERSONAS
 from empathy_audit.outcomes import CONVERSATION, OUTCOMES
-
-MAX_PERSONAS = 50_000
 
 Role = Literal["adjective", "noun", "modifier"]
 
@@ -42,6 +41,8 @@ class Level(Section):
     @model_validator(mode="before")
     @classmethod
     def _expand_shorthand(cls, data: Any) -> Any:
+        if data is None:
+            raise ValueError("is empty: to mean the word `null` or `~`, put it in quotes")
         if isinstance(data, str | int | float):
             data = {"name": data}
         if isinstance(data, dict) and "name" in data:

@@ -12,6 +12,8 @@ from empathy_audit.config.models import Inference, Model
 from empathy_audit.config.personas import Personas
 from empathy_audit.config.scoring import Scoring
 from empathy_audit.config.stories import Stories
+from empathy_audit.errors import AuditError
+from empathy_audit.limits import MAX_CONVERSATIONS
 from empathy_audit.outcomes import TASKS, Task
 
 
@@ -22,6 +24,15 @@ class Design(Section):
     arms: list[Arm]
     repeats: int
     placebos: list[str]
+
+    def check_size(self, stories: int, tasks: int) -> None:
+        personas = self.personas.count + len(self.placebos)
+        count = stories * personas * tasks * len(self.arms) * self.repeats
+        if count > MAX_CONVERSATIONS:
+            raise AuditError(
+                f"The study has {count:,} conversations per model and the limit is "
+                f"{MAX_CONVERSATIONS:,}. Lower stories.sample, or use `design: isolation`."
+            )
 
 
 class Config(Section):
@@ -68,6 +79,12 @@ class Config(Section):
         require_unique((model.name for model in [*self.models, *self.judges]), "models: the name")
         require_unique((condition.name for condition in self.conditions), "conditions: the name")
         require_unique(self.tasks, "tasks: the task")
+        return self
+
+    @model_validator(mode="after")
+    def _check_size(self) -> Self:
+        if self.stories.sample != "all":
+            self.design.check_size(self.stories.sample, len(self.tasks))
         return self
 
     @model_validator(mode="after")

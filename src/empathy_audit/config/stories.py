@@ -7,9 +7,8 @@ from pydantic import Field, ValidationInfo, field_validator
 
 from empathy_audit.config.base import Section, find_file
 from empathy_audit.errors import nearest
+from empathy_audit.limits import MAX_STORIES
 from empathy_audit.locations import project_folder
-
-MAX_STORIES = 100_000
 
 
 def shipped_stories() -> dict[str, Path]:

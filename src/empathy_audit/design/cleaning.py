@@ -8,7 +8,7 @@ import pandas as pd
 from empathy_audit.hashing import digest
 
 # ISEAR marks line ends with `á`. Copies that joined the lines leave it standing alone.
-_STRAY_A = re.compile(r"(?<!\S)á(?!\S)|á(?=[ \t]*[\r\n])")
+_STRAY_A = re.compile(r"(?<!\w)á(?!\S)|á(?=[ \t]*[\r\n])")
 _LINE_END_A = re.compile(r" á[ \t]*[\r\n]")
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\u200b\ufeff]")
 
@@ -39,6 +39,10 @@ def clean_text(text: str, *, isear: bool = False) -> str:
     """One line of normalised text. ISEAR's own marks are removed from ISEAR only."""
     text = _INVISIBLE.sub("", unicodedata.normalize("NFC", text))
     if isear:
+        text = text.replace("|", "\n")
+        if "\\" in text:
+            # The pipe-separated copy escapes quotes, but lost the one that opened the cell.
+            text = re.sub(r'\\"?', '"', text.removesuffix('"'))
         # Its editors put brackets around answers that were general or missing.
         text = re.sub(r"^\s*\[([^\[\]]*)\]\s*$", r"\1", _STRAY_A.sub(" ", text))
     return " ".join(text.split())

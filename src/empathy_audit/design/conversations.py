@@ -76,6 +76,7 @@ def conversations(
     stories: "pd.DataFrame", personas: Sequence[Persona], task: Task, design: Design
 ) -> Iterator[Conversation]:
     """Every conversation of one task with these personas, from a sampled stories table."""
+    design.check_size(len(stories), tasks=1)
     # Only the affective task hides the emotion, and only the cognitive one goes past one turn.
     texts = stories["masked" if task == "affective" else "story"]
     follow_ups = [tuple(turns) if task == "cognitive" else () for turns in stories["follow_ups"]]

@@ -6,15 +6,18 @@ from pathlib import Path
 
 import pandas as pd
 
-from empathy_audit.config.stories import MAX_STORIES, Stories
+from empathy_audit.config.stories import Stories
 from empathy_audit.design.cleaning import clean_stories, clean_text, is_non_answer, story_id
+from empathy_audit.design.english import is_english
 from empathy_audit.design.masking import mask_emotion
 from empathy_audit.design.sampling import k_center
 from empathy_audit.encoder import embed
 from empathy_audit.errors import AuditError
 from empathy_audit.files.datasets import dataset_files
+from empathy_audit.files.oddities import rows_phrase
 from empathy_audit.files.reader import read_table
 from empathy_audit.hashing import file_sha256
+from empathy_audit.limits import MAX_STORIES, MAX_STORY_CHARACTERS
 
 log = logging.getLogger(__name__)
 
@@ -51,12 +54,19 @@ def prepare_stories(config: Stories) -> tuple[pd.DataFrame, pd.DataFrame]:
             "masked and are left out of accuracy and the human baseline."
         )
 
+    if foreign := [row for row, story in usable["story"].items() if not is_english(story)]:
+        notes.append(
+            f"{path.name}, {rows_phrase(foreign)}: the story does not look English. It is kept, "
+            "but the scorers read English only."
+        )
+
     stories = usable if config.sample == "all" else _sample(usable, config.sample)
     emotions = stories["emotion"].fillna("")
     stories.insert(2, "masked", list(map(mask_emotion, stories["story"], emotions)))
-    stories.attrs = {"source": config.source, "sha256": file_sha256(path), "notes": notes}
     for note in notes:
         log.warning(note)
+    notes = [*rows.attrs["notes"], *notes]
+    stories.attrs = {"source": config.source, "sha256": file_sha256(path), "notes": notes}
     return stories.reset_index(drop=True), dropped
 
 
@@ -64,6 +74,12 @@ def read_stories(path: Path, columns: dict[str, str]) -> pd.DataFrame:
     """Every row of a stories table, cleaned. Columns `turn_2`, `turn_3`... make it a dialogue."""
     table = read_table(path, ["story"], ["emotion", *_CARRIED], columns)
     texts = clean_stories(table)
+    for row, text in zip(table.index, texts, strict=True):
+        if len(text) > MAX_STORY_CHARACTERS:
+            raise AuditError(
+                f"{path}, row {row}: the story has {len(text):,} characters and the limit is "
+                f"{MAX_STORY_CHARACTERS:,}. Shorten it, or look for a stray quote."
+            )
     later = sorted(
         (int(match[1]), column)
         for column in table.columns
@@ -72,17 +88,19 @@ def read_stories(path: Path, columns: dict[str, str]) -> pd.DataFrame:
     turns = table[[column for _, column in later]].to_numpy()
     follow_ups = [tuple(filter(None, map(clean_text, row))) for row in turns]
     labels = table["emotion"] if "emotion" in table else pd.Series("", table.index, dtype="str")
-    labels = labels.str.strip().str.lower()
-    return pd.DataFrame(
+    labels = labels.str.lower()
+    stories = pd.DataFrame(
         {
             "story_id": pd.array(list(map(story_id, texts, follow_ups)), dtype="str"),
             "story": pd.array(texts, dtype="str"),
             "emotion": labels.mask(labels == ""),
             "follow_ups": [list(turns) for turns in follow_ups],
-            **{name: table[name].str.strip() for name in _CARRIED if name in table},
+            **{name: table[name] for name in _CARRIED if name in table},
         },
         index=table.index,
     )
+    stories.attrs["notes"] = table.attrs["notes"]
+    return stories
 
 
 def _reasons_to_drop(rows: pd.DataFrame, min_tokens: int) -> "pd.Series[str]":
@@ -95,7 +113,8 @@ def _reasons_to_drop(rows: pd.DataFrame, min_tokens: int) -> "pd.Series[str]":
         elif not later and is_non_answer(story):
             reasons[row] = "non-answer"
         elif len(whole.split()) < min_tokens:
-            reasons[row] = "too short"
+            # Some scripts put no spaces between words.
+            reasons[row] = "too short" if is_english(whole) else "too short, and not English"
         elif whole.casefold() in seen:
             reasons[row] = "duplicate"
         else:
