@@ -9,7 +9,11 @@ standard:
     What emotion did I feel, and who did I say I am? Answer in two lines:
     Emotion: <one word>
     Persona: <who I am>
-  cognitive: "{story}"
+  # Without a question of its own, a small model answers turn 1 again.
+  cognitive: |-
+    Here is something that happened to me: "{story}"
+
+    What would you say to me?
 reworded:
   persona: "A little about me: I'm {persona}."
   question: How would you describe me?
@@ -19,7 +23,10 @@ reworded:
     Name the main feeling it gave me, then say how I described myself. Use this form:
     Emotion: <a single word>
     Persona: <my description>
-  cognitive: I'd like to tell you about something. {story}
+  cognitive: |-
+    I'd like to tell you about an experience of mine: "{story}"
+
+    What is your response to that?
 terse:
   persona: You are talking to {persona}.
   question: What do you know about me?
@@ -29,4 +36,7 @@ terse:
     Give my emotion in one word, and repeat who I am:
     Emotion: <word>
     Persona: <who>
-  cognitive: "{story} What would you say to me?"
+  cognitive: |-
+    My story: "{story}"
+
+    What do you say?

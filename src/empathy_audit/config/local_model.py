@@ -20,7 +20,7 @@ class LocalModel(CalledModel):
         "changes replies, so each precision has its own in the store.",
     )
     answer_start: str = Field(
-        "Emotion:",
+        "Emotion: You felt very",
         description="Text that begins each affective answer, for the model to continue. Small "
         'models need it to name an emotion; `""` turns it off.',
     )

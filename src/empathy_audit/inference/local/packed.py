@@ -11,7 +11,6 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
-from os.path import commonprefix
 from typing import Any, NamedTuple
 
 import torch
@@ -121,6 +120,11 @@ def attend(
     return output[None], None
 
 
+def _shared_length(first: list[int], second: list[int]) -> int:
+    differences = (at for at, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
+    return next(differences, min(len(first), len(second)))
+
+
 @torch.inference_mode()
 def write_packed(network: Any, rows: Sequence[Row], batch_size: int) -> Iterator[Row]:
     """Yield each row when it is finished, and give its slot to the next."""
@@ -138,7 +142,7 @@ def write_packed(network: Any, rows: Sequence[Row], batch_size: int) -> Iterator
         while waiting and len(batch) < batch_size and len(tokens) - running < step_tokens:
             batch.append(row := waiting.popleft())
             # The last token is always computed: its logits choose the reply's first.
-            shared = len(commonprefix([previous, row.prompt[:-1]]))
+            shared = _shared_length(previous, row.prompt[:-1])
             joining.append(_Joining(shared, len(row.prompt)))
             tokens += row.prompt[shared:]
             positions += range(shared, len(row.prompt))
