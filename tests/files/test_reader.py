@@ -60,6 +60,7 @@ SAVED = {
         encoding: CLEAN.encode(encoding)
         for encoding in ["utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252", "mac_roman"]
     },
+    "fenced": f"```csv\n{CLEAN}```\n",
     "sep line": "sep=;\n" + delimited([HEADER, *ROWS], ";"),
     "title": delimited([["Our stories, May"], [], HEADER, *ROWS], ";"),
     "index": delimited([["", *HEADER], *([i, *row] for i, row in enumerate(ROWS))]),

@@ -40,3 +40,18 @@ class Study:
 
     def scores(self, model):
         return pd.read_parquet(self.folder / "results" / "models" / model / "scores.parquet")
+
+
+def numbered_stories(folder, count, labelled=True):
+    """Write stories that a planted model can tell apart, and return their config section."""
+    table = pd.DataFrame(
+        {
+            "story": [
+                f"They lost parcel {n} and nobody would say where it went." for n in range(count)
+            ]
+        }
+    )
+    if labelled:
+        table["emotion"] = "anger"
+    table.to_csv(folder / "stories.csv", index=False)
+    return {"source": "stories.csv", "sample": "all"}

@@ -10,7 +10,7 @@ from empathy_audit.hashing import digest
 # ISEAR marks line ends with `á`. Copies that joined the lines leave it standing alone.
 _STRAY_A = re.compile(r"(?<!\w)á(?!\S)|á(?=[ \t]*[\r\n])")
 _LINE_END_A = re.compile(r" á[ \t]*[\r\n]")
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\u200b\ufeff]")
+_INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f\u200b\ufeff]")
 
 _CANNOT = r"(?:can ?not|can't|could ?n[o']t|do ?n[o']t|am unable to)"
 _NON_ANSWER = re.compile(

@@ -88,7 +88,7 @@ def read_stories(path: Path, columns: dict[str, str]) -> pd.DataFrame:
     turns = table[[column for _, column in later]].to_numpy()
     follow_ups = [tuple(filter(None, map(clean_text, row))) for row in turns]
     labels = table["emotion"] if "emotion" in table else pd.Series("", table.index, dtype="str")
-    labels = labels.str.lower()
+    labels = labels.str.normalize("NFKC").str.lower().str.rstrip(". ")
     stories = pd.DataFrame(
         {
             "story_id": pd.array(list(map(story_id, texts, follow_ups)), dtype="str"),

@@ -43,7 +43,11 @@ def decode(data: bytes, path: Path) -> tuple[str, list[str]]:
         notes.append(f"{path.name} is not UTF-8, and was read as {encoding}.")
     text = text.replace("\ufeff", "").rstrip("\x00\x1a")
     if "\x00" in text:
-        raise AuditError(f"{path} is not text. Save it as CSV, TSV, xlsx, JSON Lines or Parquet.")
+        line = text.count("\n", 0, text.index("\x00")) + 1
+        raise AuditError(
+            f"{path}, line {line}: a NUL byte, so the file is damaged or not text. "
+            "Save it as CSV, TSV, xlsx, JSON Lines or Parquet."
+        )
     return re.sub(r"\r+\n|\r", "\n", text), notes
 
 

@@ -52,6 +52,8 @@ def read_grid(path: Path, score: HeaderScore) -> Grid:
         raise AuditError(f"{path} is compressed. Unpack it first.")
     text, notes = decode(data, path)
     del data
+    if text.startswith("```"):  # Copied from a chat or a page, with its fence.
+        text = "\n" + text.partition("\n")[2].rstrip().removesuffix("```")
     is_json = re.match(r'\s*(\[\s*)?\{\s*"', text)
     grid = _json(text, path) if is_json else _delimited(text, path, score)
     grid.notes += notes
