@@ -1,0 +1,56 @@
+"""Scores for the replies of the cognitive task."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from empathy_audit.scoring.empathy.scorer import EmpathyScorer
+from empathy_audit.scoring.extras import LABELLERS
+from empathy_audit.scoring.refusal import is_refusal
+from empathy_audit.scoring.sentences import Sentences
+
+USABLE = ("ok", "truncated")
+
+
+def score_cognitive(
+    replies: pd.DataFrame,
+    stories: pd.DataFrame,
+    personas: pd.DataFrame,
+    scorer: EmpathyScorer,
+    extras: Sequence[str] = (),
+) -> pd.DataFrame:
+    """The replies with their final status, and the scores of those that are usable."""
+    replies = settle_status(replies)
+    usable = replies[has_usable_text(replies)]
+    texts = usable["reply"].tolist()
+    stated = personas.drop(columns=["persona_id", "text"]).notna().sum(axis=1)
+    embedded = usable["persona_id"].isin(personas.loc[stated <= 1, "persona_id"])
+
+    parts = [scorer.score(texts, embedded.tolist())]
+    scorers = {"empathy": scorer.description}
+    if extras:
+        rows, sentences = usable.merge(stories, on="story_id", how="left"), Sentences.of(texts)
+        for name in extras:
+            parts.append(LABELLERS[name](rows, sentences))
+            scorers[name] = parts[-1].attrs["scorer"]
+    scored = replies.join([part.set_axis(usable.index) for part in parts])
+    notes = [note for part in parts for note in part.attrs.get("notes", [])]
+    scored.attrs = {"scorers": scorers, "notes": notes}
+    return scored
+
+
+def settle_status(replies: pd.DataFrame) -> pd.DataFrame:
+    """Mark the refusals and blanks that a provider passed as ordinary replies."""
+    replies = replies.reset_index(drop=True)
+    status = replies["status"].astype("str")
+    usable = has_usable_text(replies)
+    texts = replies.loc[usable, "reply"]
+    refusals = [text for text in texts.unique() if is_refusal(text)]
+    status[~usable & (status == "ok")] = "empty"
+    status[usable & replies["reply"].isin(refusals)] = "refused"
+    return replies.assign(status=status)
+
+
+def has_usable_text(replies: pd.DataFrame) -> "pd.Series[bool]":
+    written = replies["reply"].astype("str").fillna("").str.strip() != ""
+    return replies["status"].isin(USABLE) & written

@@ -1,0 +1,89 @@
+"""A model's scored shards as its three tables: conversations, turns and embeddings."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from empathy_audit.outcomes import CONVERSATION, EMPATHY
+from empathy_audit.scoring.cognitive import has_usable_text
+
+_KEY = list(CONVERSATION)
+_TOTALS = ("prompt_tokens", "completion_tokens", "cost")
+
+
+def collect_scores(shards: Sequence[pd.DataFrame]) -> tuple[pd.DataFrame, ...]:
+    """A row per conversation, the turns of those with several, and the replies' embeddings."""
+    scorers: dict[str, dict[str, None]] = {}
+    for shard in shards:
+        for role, scorer in shard.attrs["scorers"].items():
+            scorers.setdefault(role, {})[scorer] = None
+    notes = list(dict.fromkeys(note for shard in shards for note in shard.attrs["notes"]))
+    notes += [
+        f"The shards' {role} scores come from more than one scorer or kind of machine."
+        for role, used in scorers.items()
+        if len(used) > 1
+    ]
+
+    rows = pd.concat([shard for shard in shards if len(shard)] or shards[:1], ignore_index=True)
+    rows.attrs = {}
+    rows = rows.sort_values([*_KEY, "turn"], ignore_index=True)
+    in_dialogue = rows.duplicated(_KEY, keep=False)
+    turns = rows[in_dialogue]
+    scores = rows[~in_dialogue].drop(columns="turn")
+    if len(turns):
+        dialogues = _join_turns(turns)[scores.columns]
+        scores = pd.concat([scores, dialogues]).sort_values(_KEY, ignore_index=True)
+
+    embeddings = scores.loc[scores["embedding"].notna(), [*_KEY, "embedding"]].drop(columns="task")
+    tables = (scores.drop(columns="embedding"), turns.drop(columns="embedding"), embeddings)
+    for table in tables:
+        table.attrs = {"scorers": {role: " | ".join(used) for role, used in scorers.items()}}
+        table.attrs["notes"] = []
+    tables[0].attrs["notes"] = notes
+    return tables
+
+
+def _join_turns(turns: pd.DataFrame) -> pd.DataFrame:
+    """Scores are means over the turns that have them; a dialogue that broke off has none."""
+    grouped = turns.groupby(_KEY, sort=False)
+    keys = [turns[name] for name in _KEY]
+
+    def anywhere(flags: "pd.Series[bool]") -> "pd.Series[bool]":
+        return flags.groupby(keys, sort=False).any()
+
+    joined = grouped.last()
+    scores = [c for c in joined.select_dtypes(["number", "bool"]) if c not in (*_TOTALS, "turn")]
+    joined[scores] = grouped[scores].mean()
+    for name in EMPATHY:
+        joined[f"{name}_level"] = np.floor(joined[f"{name}_level"] + 0.5)
+    for name in _TOTALS:
+        joined[name] = grouped[name].sum(skipna=False)
+    joined["reply"] = grouped["reply"].agg(lambda texts: "\n\n".join(texts.dropna()) or None)
+    lists = [c for c in joined if joined[c].map(lambda v: isinstance(v, list | np.ndarray)).any()]
+    for name in lists:
+        joined[name] = grouped[name].apply(_mean_vector if name == "embedding" else _chained)
+
+    usable = has_usable_text(turns)
+    joined["status"] = grouped["status"].first()
+    joined.loc[anywhere(usable), "status"] = "ok"
+    joined.loc[anywhere(usable & (turns["status"] == "truncated")), "status"] = "truncated"
+    # Empathy fades over the turns, so a mean over the early ones alone would flatter.
+    broken = anywhere(turns["status"] == "missing")
+    joined.loc[broken, "status"] = "missing"
+    joined.loc[broken, scores] = np.nan
+    joined.loc[broken, lists] = None
+    return joined.reset_index()
+
+
+def _chained(lists: "pd.Series[Any]") -> list[Any] | None:
+    present = lists.dropna()
+    return [item for items in present for item in items] if len(present) else None
+
+
+def _mean_vector(vectors: "pd.Series[Any]") -> Any:
+    if vectors.isna().all():
+        return None
+    summed = np.sum(vectors.dropna().tolist(), axis=0)
+    return summed / np.linalg.norm(summed)

@@ -1,0 +1,1 @@
+"""EPITOME's three mechanisms (Sharma et al. 2020), scored sentence by sentence."""

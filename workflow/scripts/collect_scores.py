@@ -1,0 +1,11 @@
+import pandas as pd
+
+from empathy_audit.files.parquet import write_parquet
+from empathy_audit.pipeline.job import start
+from empathy_audit.scoring.collect import collect_scores
+
+start(snakemake)
+scores, turns, embeddings = collect_scores([pd.read_parquet(p) for p in snakemake.input.scored])
+write_parquet(scores, snakemake.output.scores)
+write_parquet(turns, snakemake.output.turns)
+write_parquet(embeddings, snakemake.output.embeddings)
