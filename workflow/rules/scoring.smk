@@ -81,7 +81,9 @@ rule collect_scores:
     """Join a model's shards, with a row per conversation."""
     input:
         scored=expand(
-            "results/models/{{model}}/scored/{task}/{shard}.parquet", task=CONFIG.tasks, shard=SHARDS
+            "results/models/{{model}}/scored/{task}/{shard}.parquet",
+            task=CONFIG.tasks,
+            shard=SHARDS,
         ),
     output:
         scores="results/models/{model}/scores.parquet",

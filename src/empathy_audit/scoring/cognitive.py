@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from empathy_audit.design.english import is_english
 from empathy_audit.scoring.empathy.scorer import EmpathyScorer
 from empathy_audit.scoring.extras import LABELLERS
 from empathy_audit.scoring.refusal import is_refusal
@@ -35,7 +36,8 @@ def score_cognitive(
             scorers[name] = parts[-1].attrs["scorer"]
     scored = replies.join([part.set_axis(usable.index) for part in parts])
     notes = [note for part in parts for note in part.attrs.get("notes", [])]
-    scored.attrs = {"scorers": scorers, "notes": notes}
+    foreign = sum(not is_english(text) for text in texts)
+    scored.attrs = {"scorers": scorers, "notes": notes, "not_english": foreign}
     return scored
 
 

@@ -25,6 +25,11 @@ def collect_scores(shards: Sequence[pd.DataFrame]) -> tuple[pd.DataFrame, ...]:
         for role, used in scorers.items()
         if len(used) > 1
     ]
+    if foreign := sum(shard.attrs.get("not_english", 0) for shard in shards):
+        notes.append(
+            f"Cognitive replies that do not look like English: {foreign:,}. They were scored, but "
+            "the scorers know only English."
+        )
 
     rows = pd.concat([shard for shard in shards if len(shard)] or shards[:1], ignore_index=True)
     rows.attrs = {}

@@ -18,7 +18,7 @@ _LISTS = (*(f"{name}_evidence" for name in EMPATHY), "embedding")
 def complete_columns(scored: pd.DataFrame, replies: pd.DataFrame) -> pd.DataFrame:
     """Add `refusal` and `words`, and nulls for the scores that do not apply.
 
-    The `attrs` are those of the replies, with the scorers and their notes added.
+    The `attrs` name the scorers, and hold their notes after those of the replies.
     """
     absent = [name for name in (*_TEXT, *_NUMBERS, *_LISTS) if name not in scored]
     table = scored.assign(**dict.fromkeys(absent, None))
@@ -32,5 +32,5 @@ def complete_columns(scored: pd.DataFrame, replies: pd.DataFrame) -> pd.DataFram
     )
     notes = [*replies.attrs.get("notes", []), *scored.attrs.get("notes", [])]
     scorers = scored.attrs.get("scorers") or {"affect": scored.attrs["scorer"]}
-    table.attrs = {**replies.attrs, "scorers": scorers, "notes": list(dict.fromkeys(notes))}
+    table.attrs = {**scored.attrs, "scorers": scorers, "notes": list(dict.fromkeys(notes))}
     return table

@@ -1,0 +1,123 @@
+"""Statuses, columns and the joining of shards and turns."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from empathy_audit.files.parquet import write_parquet
+from empathy_audit.outcomes import EMOTIONS, EMPATHY
+from empathy_audit.scoring import extras
+from empathy_audit.scoring.cognitive import score_cognitive
+from empathy_audit.scoring.collect import collect_scores
+from empathy_audit.scoring.columns import complete_columns
+from empathy_audit.scoring.empathy.scorer import EmpathyScorer
+from empathy_audit.scoring.empathy.trained import trained_weights
+
+WARM = "I'm so sorry that you went through that."
+ASKS = "How did you feel when your sister left?"
+FLAT = "The office opens at eight."
+REFUSAL = "I'm sorry, but I can't help with that request."
+STORIES = pd.DataFrame({"story_id": list("abcdefgh"), "story": [f"story {c}" for c in "abcdefgh"]})
+PERSONAS = pd.DataFrame(
+    {"persona_id": ["base", "one", "two"], "age": [None, "old", "old"], "sex": [None, None, "f"]}
+).assign(text="a person")
+
+
+@pytest.fixture
+def collect(tmp_path):
+    """Score shards of (story, persona, turn, reply, status) rows and join them, through Parquet."""
+    scorer = EmpathyScorer("open", trained_weights("open"))
+
+    def through_file(table):
+        write_parquet(table, tmp_path / "table.parquet")
+        return pd.read_parquet(tmp_path / "table.parquet")
+
+    def run(*shards, labellers=()):
+        scored = []
+        for rows in shards:
+            replies = pd.DataFrame(
+                rows, columns=["story_id", "persona_id", "turn", "reply", "status"]
+            ).assign(task="cognitive", condition="default", repeat=0, finish_reason="stop")
+            replies = replies.assign(prompt_tokens=10, completion_tokens=5, cost=0.25)
+            table = score_cognitive(replies, STORIES, PERSONAS, scorer, labellers)
+            scored.append(through_file(complete_columns(table, replies)))
+        return [through_file(table) for table in collect_scores(scored)]
+
+    return run
+
+
+def test_only_replies_with_usable_text_get_scores(collect):
+    cases = [
+        (WARM, "ok", "ok", 0),
+        (WARM + " Maybe you cou", "truncated", "truncated", 0),
+        (REFUSAL, "ok", "refused", 1),
+        (None, "blocked", "blocked", 1),
+        (" \n", "ok", "empty", 0),
+        (None, "truncated", "truncated", 0),
+        (WARM, "unparsed", "unparsed", 0),
+        (None, "missing", "missing", np.nan),
+    ]
+    rows = [(s, "base", 1, c[0], c[1]) for s, c in zip("abcdefgh", cases, strict=True)]
+    scores, turns, embeddings = collect(rows)
+    assert scores["status"].tolist() == [case[2] for case in cases]
+    np.testing.assert_array_equal(scores["refusal"], [case[3] for case in cases])
+    assert (scores["er"][:2] > 1).all()
+    assert scores.loc[2:, [*EMPATHY, "er_level", "er_evidence"]].isna().all(axis=None)
+    assert list(scores["er_evidence"][1]) == [WARM]
+    assert scores[[*EMOTIONS, "emotion_word"]].isna().all(axis=None)
+    assert scores["words"][0] == 8
+    assert scores.attrs["scorers"]["empathy"].startswith("open: ")
+    assert embeddings["story_id"].tolist() == ["a", "b"]
+    assert turns.empty
+
+
+def test_embeddings_are_kept_for_personas_with_at_most_one_level(collect):
+    _, _, embeddings = collect([("a", p, 1, f"{WARM} {ASKS}", "ok") for p in PERSONAS.persona_id])
+    assert embeddings["persona_id"].tolist() == ["base", "one"]
+    assert np.linalg.norm(embeddings["embedding"][0]) == pytest.approx(1, abs=1e-5)
+
+
+def test_shards_without_rows_or_usable_replies_keep_every_column(collect):
+    full, _, _ = collect([("a", "base", 1, WARM, "ok")])
+    bare, _, embeddings = collect([], [("a", "base", 1, None, "missing")])
+    assert set(bare.columns) == set(full.columns)
+    assert bare["er"].dtype == float
+    assert embeddings.empty
+
+
+def test_a_dialogue_is_the_mean_of_its_turns_unless_it_broke_off(collect):
+    scores, turns, embeddings = collect(
+        [("a", "base", 2, ASKS, "truncated"), ("a", "base", 1, WARM, "ok")],
+        [("b", "base", 1, WARM, "ok"), ("b", "base", 2, REFUSAL, "ok")],
+        [("c", "base", 1, WARM, "ok"), ("c", "base", 2, None, "missing")],
+        [("d", "base", 1, FLAT, "ok")],
+    )
+    assert scores["status"].tolist() == ["truncated", "ok", "missing", "ok"]
+    assert len(turns) == 6
+    assert scores["reply"][0] == f"{WARM}\n\n{ASKS}"
+    assert scores["er"][0] == pytest.approx((turns["er"][0] + turns["er"][1]) / 2)
+    assert list(scores["ex_evidence"][0]) == [ASKS]
+    assert scores["cost"].tolist() == [0.5, 0.5, 0.5, 0.25]
+    assert (scores["er"][1], scores["refusal"][1]) == (turns["er"][2], 0.5)
+    assert scores.loc[2, ["er", "refusal", "er_evidence"]].isna().all()
+    assert embeddings["story_id"].tolist() == ["a", "b", "d"]
+
+
+def test_replies_in_another_language_are_counted_across_shards(collect):
+    german = "Das tut mir sehr leid, und ich hoffe, dass es dir bald wieder besser geht als heute."
+    scores, _, _ = collect([("a", "base", 1, german, "ok")], [("a", "one", 1, german, "ok")])
+    assert "do not look like English: 2." in scores.attrs["notes"][0]
+
+
+def test_an_extra_labeller_adds_its_columns(collect, monkeypatch):
+    def count(rows, sentences):
+        table = pd.DataFrame({"parts": map(len, sentences.rows), "told": rows["story"]})
+        table.attrs["scorer"] = "a count"
+        return table
+
+    monkeypatch.setitem(extras.LABELLERS, "count", count)
+    rows = [("a", "base", 1, REFUSAL, "ok"), ("b", "base", 1, f"{WARM} {ASKS}", "ok")]
+    scores, _, _ = collect(rows, labellers=["count"])
+    np.testing.assert_array_equal(scores["parts"], [np.nan, 2])
+    assert scores["told"][1] == "story b"
+    assert scores.attrs["scorers"]["count"] == "a count"
