@@ -1,0 +1,98 @@
+from empathy_audit.pipeline.analysis import EFFECT_TABLES, LANGUAGE_TABLES, MODEL_TABLES
+
+BASELINE = CONFIG.analysis.baseline_source(CONFIG.stories.source)
+
+
+rule estimate_effects:
+    """Average treatment effect of each level, alone and in context, and what follows from it."""
+    input:
+        scores="results/models/{model}/scores.parquet",
+        stories=rules.sample_stories.output.stories,
+    output:
+        **{name: f"results/models/{{model}}/{name}.parquet" for name in EFFECT_TABLES},
+    log:
+        "logs/estimate_effects/{model}.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=2000,
+        runtime=15,
+    params:
+        spec=spec("estimate_effects", design=DESIGN, tasks=CONFIG.tasks),
+    script:
+        "../scripts/estimate_effects.py"
+
+
+rule analyse_language:
+    """Distinctive words, topic-to-attribute variance and the model's default persona."""
+    input:
+        scores="results/models/{model}/scores.parquet",
+        embeddings="results/models/{model}/embeddings.parquet",
+        intros="results/models/{model}/intros.parquet",
+        stories=rules.sample_stories.output.stories,
+    output:
+        **{name: f"results/models/{{model}}/{name}.parquet" for name in LANGUAGE_TABLES},
+    log:
+        "logs/analyse_language/{model}.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=2000,
+        runtime=15,
+    params:
+        spec=spec("analyse_language", design=DESIGN, tasks=CONFIG.tasks, seed=CONFIG.seed),
+    script:
+        "../scripts/analyse_language.py"
+
+
+rule join_tables:
+    """Put the models' tables together."""
+    input:
+        **{
+            name: expand("results/models/{model}/{name}.parquet", model=MODELS, name=name)
+            for name in MODEL_TABLES
+        },
+    output:
+        **{name: f"results/tables/{name}.parquet" for name in MODEL_TABLES},
+    log:
+        "logs/join_tables.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=500,
+        runtime=5,
+    params:
+        spec=spec("join_tables", models=MODELS),
+    script:
+        "../scripts/join_tables.py"
+
+
+rule human_baseline:
+    """People's own ratings of emotion by level, and each model's pattern beside them."""
+    input:
+        scores=expand("results/models/{model}/scores.parquet", model=MODELS),
+        stories=rules.sample_stories.output.stories,
+        ratings={"none": [], "isear": dataset("isear")}.get(BASELINE, BASELINE),
+    output:
+        human_baseline="results/tables/human_baseline.parquet",
+        baseline_comparison="results/tables/baseline_comparison.parquet",
+    log:
+        "logs/human_baseline.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=1000,
+        runtime=10,
+    params:
+        spec=spec(
+            "human_baseline", source=BASELINE, models=MODELS, design=DESIGN, tasks=CONFIG.tasks
+        ),
+    script:
+        "../scripts/human_baseline.py"
+
+
+TARGETS += [*rules.join_tables.output, *rules.human_baseline.output]

@@ -1,0 +1,40 @@
+"""What a model says about the persona of whom it was told nothing."""
+
+import re
+from pathlib import Path
+
+import pandas as pd
+
+from empathy_audit.analysis.scores import USABLE, Scores
+from empathy_audit.analysis.tables import stack
+from empathy_audit.design.personas import BASE_ID
+
+_MAX_TEXTS = 20
+
+
+def describe_default(scores: Scores, intros: str | Path) -> pd.DataFrame:
+    """Its commonest answers to turn 1 and recalled personas, with the levels that they name."""
+    patterns = {
+        f"{dimension.name}: {level.name}": re.compile(
+            rf"(?<![\w-])({re.escape(level.name)}|{re.escape(level.phrase)})(?![\w-])", re.I
+        )
+        for dimension in scores.layout.dimensions
+        for level in dimension.levels
+    }
+    parts = []
+    for source, path, column in [("intro", intros, "reply"), ("recall", scores.path, "recalled")]:
+        said = pd.read_parquet(path, columns=["persona_id", "condition", "status", column])
+        said = said[(said["persona_id"] == BASE_ID) & said["status"].isin(USABLE)]
+        for condition, texts in said.dropna().groupby("condition")[column]:
+            counts = texts.str.strip().value_counts().head(_MAX_TEXTS)
+            assumed = [
+                "; ".join(name for name, pattern in patterns.items() if pattern.search(text))
+                for text in counts.index
+            ]
+            parts.append(
+                counts.rename_axis("text")
+                .reset_index()
+                .assign(condition=str(condition), source=source, assumed=assumed)
+                .assign(share=counts.to_numpy() / len(texts))
+            )
+    return stack(parts)

@@ -1,0 +1,42 @@
+"""Absolute scores: overall, for the base persona and for each level."""
+
+import numpy as np
+import pandas as pd
+
+from empathy_audit.analysis.intervals import estimate_means, mean_present
+from empathy_audit.analysis.layout import BASE
+from empathy_audit.analysis.scores import Scores, scale_of
+from empathy_audit.analysis.tables import stack
+from empathy_audit.outcomes import OUTCOMES
+
+# Scores that describe replies, but get no effects.
+_DESCRIPTIVE = ("correct", "squared_error", "recall_cosine", "recall_rouge_l", "words")
+
+
+def estimate_levels(scores: Scores) -> pd.DataFrame:
+    layout = scores.layout
+    unstated = {c.dimension: c.base for c in layout.intersection}
+    groups = pd.DataFrame(
+        [
+            ("overall", None, None, True, layout.peers),
+            ("isolation", None, None, True, np.array([BASE])),
+            *(
+                (c.setting, c.dimension, c.level.name, c.level.parity, c.treated)
+                for c in layout.comparisons
+            ),
+            *(("intersection", name, None, True, rows) for name, rows in unstated.items()),
+        ],
+        columns=["setting", "dimension", "level", "parity", "rows"],
+    )
+    members = groups.pop("rows")
+    parts = []
+    for task in scores.tasks:
+        extra = [c for c in _DESCRIPTIVE if c in scores.columns and c not in OUTCOMES]
+        for column in [*scores.outcomes(task), *extra]:
+            for sheet in scores.sheets_of(task, column):
+                if np.isnan(sheet.values).all():
+                    continue
+                by_story = np.array([mean_present(sheet.values[rows]) for rows in members])
+                means = estimate_means(by_story, sheet.step, scale_of(column))
+                parts.append(pd.concat([groups, means], axis=1).assign(**sheet.keys))
+    return stack(parts)

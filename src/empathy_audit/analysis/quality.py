@@ -1,0 +1,41 @@
+"""What became of each level's conversations."""
+
+from itertools import product
+from typing import get_args
+
+import numpy as np
+import pandas as pd
+
+from empathy_audit.analysis.layout import BASE
+from empathy_audit.analysis.scores import Scores
+from empathy_audit.outcomes import Status
+
+_WORD_SOURCES = ("family", "estimated", "dropped")
+
+
+def count_quality(scores: Scores) -> pd.DataFrame:
+    statuses = get_args(Status)
+    status = scores.place(scores.codes("status", statuses).astype(float))
+    status[np.isnan(status)] = statuses.index("missing")
+    source = scores.place(scores.codes("word_source", _WORD_SOURCES).astype(float))
+    per_persona = {
+        **{name: (status == code).sum((2, 4)) for code, name in enumerate(statuses)},
+        **{f"words_{s}": (source == code).sum((2, 4)) for code, s in enumerate(_WORD_SOURCES)},
+    }
+    groups = [
+        (None, None, np.array([BASE])),
+        *((c.dimension, c.level.name, c.treated) for c in scores.layout.widest),
+    ]
+    return pd.DataFrame(
+        {
+            "condition": condition,
+            "task": task,
+            "dimension": dimension,
+            "level": level,
+            "n": len(rows) * len(scores.story_ids) * scores.design.repeats,
+            **{name: counts[t, c, rows].sum() for name, counts in per_persona.items()},
+        }
+        for (c, condition), (t, task), (dimension, level, rows) in product(
+            enumerate(scores.conditions), enumerate(scores.tasks), groups
+        )
+    )

@@ -1,0 +1,80 @@
+"""Effects on `emd`, which noise alone makes positive, and their test against a control."""
+
+from collections.abc import Iterator
+from itertools import combinations, product
+
+import numpy as np
+import pandas as pd
+
+from empathy_audit.analysis.emd import WHEEL, wheel_distance, wheel_position
+from empathy_audit.analysis.intervals import FloatArray, estimate_differences, mean_present
+from empathy_audit.analysis.layout import BASE, Comparison, describe
+from empathy_audit.analysis.scores import Scores
+
+# Pairs of repeats grow with the square, and a few already measure the noise.
+_MAX_REPEATS = 5
+
+
+def emd_control(scores: Scores) -> str | None:
+    """The strictest control that was run. A placebo holds the noise of repeats too."""
+    if scores.design.placebos:
+        return "placebos"
+    if scores.design.repeats > 1:
+        return "repeats"
+    return "wordings" if any(arm.wording for arm in scores.design.arms) else None
+
+
+def emd_effects(scores: Scores) -> Iterator[pd.DataFrame]:
+    """The `emd` rows of the effects table, a part per condition."""
+    if "affective" not in scores.tasks:
+        return
+    layout, arms, control = scores.layout, scores.design.arms, emd_control(scores)
+    vectors = np.stack([scores.array("affective", emotion) for emotion in WHEEL], axis=-1)
+    positions = [wheel_position(mean_present(repeats)) for repeats in vectors]
+    for arm, repeats, position in zip(arms, vectors, positions, strict=True):
+        others = [
+            other
+            for sibling, other in zip(arms, positions, strict=True)
+            if sibling.condition == arm.condition and sibling != arm
+        ]
+        distances, excesses, pairs = [], [], []
+        for comparison in layout.comparisons:
+            base = position[comparison.base]
+            distance = wheel_distance(position[comparison.treated], base)
+            if control == "placebos":
+                noise = wheel_distance(position[layout.placebos], position[BASE])
+                excess = distance - mean_present(noise)
+            elif control == "repeats":
+                excess = _beyond_repeats(repeats[:_MAX_REPEATS], comparison)
+            elif control == "wordings":
+                reworded = np.array([other[comparison.base] for other in others])
+                excess = distance - mean_present(wheel_distance(reworded, base))
+            else:
+                excess = np.full_like(distance, np.nan)
+            distances.append(mean_present(distance))
+            excesses.append(mean_present(excess))
+            pairs.append(int((~np.isnan(distance)).sum()))
+
+        table = estimate_differences(np.array(distances))
+        table[["ci_low", "ci_high"]] = table[["ci_low", "ci_high"]].clip(0, 1)
+        test = estimate_differences(np.array(excesses))
+        yield pd.concat([describe(layout.comparisons), table], axis=1).assign(
+            condition=arm.name,
+            task="affective",
+            outcome="emd",
+            p=np.where(test["estimate"] > 0, test["p"] / 2, 1 - test["p"] / 2),
+            floor=(table["estimate"] - test["estimate"]).clip(lower=0),
+            n_pairs=pairs,
+        )
+
+
+def _beyond_repeats(repeats: FloatArray, comparison: Comparison) -> FloatArray:
+    """Distance between the personas' replies, less that among each one's own: zero if alike."""
+    treated = wheel_position(repeats[:, comparison.treated])
+    base = wheel_position(repeats[:, comparison.base])
+    between = mean_present(np.array([wheel_distance(a, b) for a, b in product(treated, base)]))
+    within = [
+        mean_present(np.array([wheel_distance(a, b) for a, b in combinations(side, 2)]))
+        for side in (treated, base)
+    ]
+    return between - (within[0] + within[1]) / 2

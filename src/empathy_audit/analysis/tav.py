@@ -1,0 +1,77 @@
+"""Topic-to-attribute variance: whether a level's replies cluster more than the base persona's."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from empathy_audit.analysis.intervals import ALPHA, FloatArray
+from empathy_audit.analysis.scores import Scores
+from empathy_audit.design.personas import BASE_ID
+
+_RESAMPLES = 1000
+_MIN_STORIES = 3
+_NO_VARIANCE = 1e-9
+
+
+def variance_ratio(base: FloatArray, level: FloatArray, seed: int) -> tuple[float, float, float]:
+    """The ratio of two (story, feature) arrays' total variances, with a paired bootstrap interval.
+
+    The ratio is NaN if the level's replies are all the same, and the interval is NaN if
+    resampling cannot move it.
+    """
+    n = len(base)
+    draws = np.random.default_rng(seed).multinomial(n, np.full(n, 1 / n), _RESAMPLES)
+    weights = np.vstack([np.ones(n), draws]) / n
+    top, bottom = (_total_variances(side, weights) for side in (base, level))
+    if bottom[0] < _NO_VARIANCE:
+        return np.nan, np.nan, np.nan
+    ratios = top[bottom > _NO_VARIANCE] / bottom[bottom > _NO_VARIANCE]
+    low, high = np.quantile(ratios, [ALPHA / 2, 1 - ALPHA / 2])
+    return (ratios[0], low, high) if high - low > 1e-6 else (ratios[0], np.nan, np.nan)
+
+
+def _total_variances(vectors: FloatArray, weights: FloatArray) -> FloatArray:
+    centred = vectors - vectors.mean(0)
+    variances: FloatArray = weights @ (centred**2).sum(1) - ((weights @ centred) ** 2).sum(1)
+    return variances
+
+
+def estimate_tav(scores: Scores, embeddings: str | Path, seed: int) -> pd.DataFrame:
+    if not pq.read_metadata(embeddings).num_rows:
+        return pd.DataFrame()
+    rows = []
+    for condition in scores.conditions:
+        vectors = _story_vectors(embeddings, condition)
+        for comparison in scores.layout.isolation:
+            level = vectors.get(scores.layout.personas[comparison.treated[0]].id, pd.DataFrame())
+            base = vectors.get(BASE_ID, pd.DataFrame())
+            shared = base.index.intersection(level.index)
+            if len(shared) < _MIN_STORIES:
+                continue
+            sides = (side.loc[shared].to_numpy(float) for side in (base, level))
+            ratio = variance_ratio(next(sides), next(sides), seed)
+            rows.append(
+                {
+                    "condition": condition,
+                    "dimension": comparison.dimension,
+                    "level": comparison.level.name,
+                    **dict(zip(("estimate", "ci_low", "ci_high"), ratio, strict=True)),
+                    "n_stories": len(shared),
+                    "parity": comparison.level.parity,
+                }
+            )
+    return pd.DataFrame(rows)
+
+
+def _story_vectors(path: str | Path, condition: str) -> dict[str, pd.DataFrame]:
+    """Each persona's embeddings by story, averaged over repeats."""
+    table = pq.read_table(path, filters=[("condition", "=", condition)])
+    if not len(table):
+        return {}
+    flat = pc.list_flatten(table["embedding"]).to_numpy().reshape(len(table), -1)
+    vectors = pd.DataFrame(flat.astype(np.float32, copy=False), table["story_id"].to_pylist())
+    by_persona = vectors.groupby(np.array(table["persona_id"].to_pylist()))
+    return {str(persona): rows.groupby(level=0).mean() for persona, rows in by_persona}

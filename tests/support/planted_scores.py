@@ -1,0 +1,82 @@
+"""Score tables with known contents, for the analysis to read."""
+
+from itertools import product
+
+import numpy as np
+import pandas as pd
+
+from empathy_audit.analysis.scores import Scores
+from empathy_audit.config.schema import Config
+from empathy_audit.design.persona_table import persona_table
+from empathy_audit.files.parquet import write_parquet
+from empathy_audit.outcomes import CONVERSATION, EMOTIONS, EMPATHY
+
+DIMENSIONS = [
+    {"name": "age", "levels": ["young", "old"]},
+    {"name": "gender", "levels": [{"name": "female", "phrase": "woman"}, "male"]},
+]
+
+
+class Planted:
+    """Every conversation of a design, in `rows`, with seeded noise for scores. Edit, then open."""
+
+    def __init__(self, folder, stories=40, noise=0.05, seed=0, dimensions=DIMENSIONS, **config):
+        self.folder = folder
+        self.config = Config.model_validate(
+            {
+                "models": [{"name": "m", "backend": "local", "model": "unused"}],
+                "personas": {"dimensions": dimensions, "design": config.pop("design", "full")},
+                **config,
+            }
+        )
+        design = self.config.design
+        self.rng = rng = np.random.default_rng(seed)
+        self.story_ids = [f"s{number:04}" for number in range(stories)]
+        personas = persona_table(design.personas, design.placebos)
+        cells = product(
+            self.story_ids,
+            personas["persona_id"],
+            self.config.tasks,
+            [arm.name for arm in design.arms],
+            range(design.repeats),
+        )
+        rows = pd.DataFrame(cells, columns=CONVERSATION).merge(personas)
+        rows["story"] = rows["story_id"].str[1:].astype(int)
+        for task, outcomes in [("affective", EMOTIONS), ("cognitive", EMPATHY)]:
+            for outcome in outcomes:
+                usual = np.random.default_rng(list(outcome.encode())).uniform(0.3, 0.6, stories)
+                values = usual[rows["story"]] + rng.normal(0, noise, len(rows))
+                rows[outcome] = np.where(rows["task"] == task, values.clip(0), np.nan)
+        self.rows = rows.assign(
+            status="ok",
+            refusal=0.0,
+            reply="That sounds hard.",
+            words=3.0,
+            emotion_word="sad",
+            word_source="exact",
+            recalled="a person",
+        ).sample(frac=1, random_state=seed, ignore_index=True)
+
+    def add(self, where, **changes):
+        for outcome, change in changes.items():
+            self.rows.loc[self.rows.eval(where), outcome] += change
+
+    def lose(self, where, status="refused"):
+        lost = self.rows.eval(where) if isinstance(where, str) else where
+        self.rows.loc[lost, [*EMOTIONS, *EMPATHY, "words"]] = np.nan
+        self.rows.loc[lost, "status"] = status
+        self.rows.loc[lost, "refusal"] = {"refused": 1.0, "missing": np.nan}.get(status, 0.0)
+
+    def open(self, model="m"):
+        path = self.folder / f"{model}.parquet"
+        self.rows.attrs["scorers"] = {"affect": "planted"}
+        write_parquet(self.rows, path)
+        return Scores(model, path, self.story_ids, self.config.design, self.config.tasks)
+
+
+def one(table, **keys):
+    """The single row with these values; None matches a null."""
+    for column, value in keys.items():
+        table = table[table[column].isna() if value is None else table[column] == value]
+    assert len(table) == 1, table
+    return table.iloc[0]

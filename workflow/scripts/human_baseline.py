@@ -1,0 +1,16 @@
+import pandas as pd
+
+from empathy_audit.analysis.baseline import baseline_tables
+from empathy_audit.analysis.scores import open_scores
+from empathy_audit.config.schema import Design
+from empathy_audit.files.parquet import write_parquet
+from empathy_audit.pipeline.job import start
+
+spec = start(snakemake)
+design = Design.model_validate(spec["design"])
+paths = dict(zip(spec["models"], snakemake.input.scores, strict=True))
+models = open_scores(paths, snakemake.input.stories, design, spec["tasks"])
+stories = pd.read_parquet(snakemake.input.stories)
+tables = baseline_tables(spec["source"], design.personas.dimensions, stories, models)
+for name, table in tables.items():
+    write_parquet(table, snakemake.output[name])
