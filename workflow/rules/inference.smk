@@ -1,0 +1,149 @@
+from empathy_audit.pipeline.inference import (
+    Settings,
+    names_pattern,
+    slot_limits,
+    slot_of_wildcard,
+    tracked,
+    weights,
+)
+
+INTROS = "results/models/{model}/intros.parquet"
+REPLIES = "results/models/{model}/replies/{task}/{shard}.parquet"
+
+# Each job takes an equal share of a model's limits, so no more than that many may run at once.
+# The limit is set here so that it holds under any executor and profile.
+for slot, limit in slot_limits([*CONFIG.models, *CONFIG.judges]).items():
+    workflow.register_resource(slot, limit)
+
+
+rule fetch_local_model:
+    """Download a model's weights. Local, since cluster nodes are often offline."""
+    output:
+        receipt="results/inputs/models/{local}.json",
+    log:
+        "logs/fetch_local_model/{local}.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=500,
+        runtime=240,
+    params:
+        spec=lambda wildcards: spec(
+            "fetch_model",
+            **CONFIG.model_named(wildcards.local).model_dump(include={"model", "revision"}),
+        ),
+    script:
+        "../scripts/fetch_model.py"
+
+
+rule introduce:
+    """Ask turn 1 once for each persona."""
+    output:
+        intros=INTROS,
+    log:
+        "logs/introduce/{model}.log",
+    wildcard_constraints:
+        model=names_pattern(CONFIG.models, "http", "litellm"),
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        **slot_of_wildcard(CONFIG.models),
+        mem_mb=800,
+        runtime=1440,
+    params:
+        spec=lambda wildcards: spec(
+            "introduce",
+            model=tracked(CONFIG.model_named(wildcards.model), CONFIG.inference),
+            design=DESIGN,
+        ),
+        settings=lambda wildcards: Settings(CONFIG.model_named(wildcards.model), CONFIG.inference, CONFIG.seed),
+    script:
+        "../scripts/introduce.py"
+
+
+rule infer:
+    """Hold one task's conversations with a shard of the personas, through the reply store."""
+    input:
+        stories=rules.sample_stories.output.stories,
+        intros=INTROS,
+    output:
+        replies=REPLIES,
+    log:
+        "logs/infer/{model}/{task}/{shard}.log",
+    wildcard_constraints:
+        model=names_pattern(CONFIG.models, "http", "litellm"),
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        **slot_of_wildcard(CONFIG.models),
+        mem_mb=1500,
+        runtime=1440,
+    params:
+        spec=lambda wildcards: spec(
+            "infer",
+            model=tracked(CONFIG.model_named(wildcards.model), CONFIG.inference),
+            design=DESIGN,
+            shards=CONFIG.inference.shards,
+        ),
+        settings=lambda wildcards: Settings(CONFIG.model_named(wildcards.model), CONFIG.inference, CONFIG.seed),
+    script:
+        "../scripts/infer.py"
+
+
+# Snakemake cuts `threads` to the cores that it has, so a local model's jobs run one at a time.
+use rule introduce as introduce_local with:
+    input:
+        weights=lambda wildcards: weights(CONFIG.model_named(wildcards.model), CONFIG.inference),
+    wildcard_constraints:
+        model=names_pattern(CONFIG.models, "local"),
+    threads: 1024
+    resources:
+        mem_mb=lambda wildcards: CONFIG.model_named(wildcards.model).mem_mb,
+        runtime=240,
+
+
+use rule infer as infer_local with:
+    wildcard_constraints:
+        model=names_pattern(CONFIG.models, "local"),
+    threads: 1024
+    resources:
+        mem_mb=lambda wildcards: CONFIG.model_named(wildcards.model).mem_mb,
+        runtime=1440,
+
+
+rule join_recorded:
+    """Join a table of recorded replies to the design. It is read once, for all shards."""
+    input:
+        stories=rules.sample_stories.output.stories,
+        table=lambda wildcards: CONFIG.model_named(wildcards.model).path,
+        wordings=lambda wildcards: list(CONFIG.model_named(wildcards.model).wordings.values()),
+    output:
+        intros=INTROS,
+        replies=expand(REPLIES, task=CONFIG.tasks, shard=SHARDS, allow_missing=True),
+    log:
+        "logs/join_recorded/{model}.log",
+    wildcard_constraints:
+        model=names_pattern(CONFIG.models, "recorded"),
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=lambda wildcards, input: 600 + 8 * int(input.size_mb),
+        runtime=30,
+    params:
+        spec=lambda wildcards: spec(
+            "join_recorded",
+            model=CONFIG.model_named(wildcards.model),
+            design=DESIGN,
+            tasks=CONFIG.tasks,
+            shards=CONFIG.inference.shards,
+        ),
+    script:
+        "../scripts/join_recorded.py"
+
+
+TARGETS += expand(REPLIES, model=MODELS, task=CONFIG.tasks, shard=SHARDS)

@@ -1,0 +1,54 @@
+"""Single requests, such as a judge's, through the same store, limits and caps as the audit's."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from empathy_audit.config.models import Inference, Model, RecordedModel
+from empathy_audit.errors import AuditError
+from empathy_audit.hashing import digest
+from empathy_audit.inference.keys import Step
+from empathy_audit.inference.request import Request
+from empathy_audit.inference.runner import Caller, fill
+from empathy_audit.inference.status import read_reply
+from empathy_audit.inference.store import Store
+from empathy_audit.outcomes import Status
+
+
+class Answer(NamedTuple):
+    text: str | None
+    status: Status
+
+
+def ask(
+    model: Model, requests: Sequence[Request], inference: Inference, threads: int = 1
+) -> list[Answer]:
+    """Each request's visible reply and status, in order. Only those not yet stored are sent."""
+    if isinstance(model, RecordedModel):
+        raise AuditError(f"`{model.name}` is a recorded model, so it cannot be asked to judge.")
+    with Store(model) as store:
+        steps = load_steps(store, requests)
+        fill_steps(Caller(model, inference, threads), store, f"{model.name} judging", steps)
+        return [
+            Answer(*read_reply(record.reply, record.finish_reason))
+            if (record := store.get(step))
+            else Answer(None, "missing")
+            for step in steps
+        ]
+
+
+def load_steps(store: Store, requests: Sequence[Request]) -> list[Step]:
+    """Place requests by their system prompt, and read only their replies from the store."""
+    steps = []
+    for request in requests:
+        system = [m["content"] for m in request.messages if m["role"] == "system"]
+        steps.append(Step(f"{request.purpose}/{digest(system)}", store.key(request), request))
+    keys = {step.key for step in steps}
+    for part in {step.part for step in steps}:
+        store.load(part, keys)
+    return steps
+
+
+def fill_steps(caller: Caller, store: Store, label: str, steps: Sequence[Step]) -> None:
+    fill(
+        caller, store, label, len(steps), lambda at, _: None if store.get(steps[at]) else steps[at]
+    )

@@ -1,0 +1,144 @@
+"""A conversation as a chain of requests, each of which holds the replies before it."""
+
+from collections.abc import Callable
+from functools import cache
+from itertools import count
+from typing import NamedTuple
+
+from empathy_audit.config.hosted_model import HttpModel
+from empathy_audit.config.models import AskedModel
+from empathy_audit.design.conversations import Conversation, Opening
+from empathy_audit.hashing import digest
+from empathy_audit.inference.keys import Step
+from empathy_audit.inference.request import Message, Purpose, Request
+from empathy_audit.inference.status import read_reply
+from empathy_audit.inference.store import Record, Store
+from empathy_audit.outcomes import Status
+
+Lookup = Callable[[Step], Record | None]
+
+
+class Turn(NamedTuple):
+    reply: str | None
+    status: Status
+    last: Record | None = None
+    paid: tuple[Record, ...] = ()
+    """The calls made for this turn alone: its own turn 1, a draft, and the reply."""
+
+
+class Walk(NamedTuple):
+    turns: list[Turn]
+    waiting: Step | None
+    """The first request that has no reply yet."""
+
+
+@cache
+def _part(purpose: Purpose, opening: Opening) -> str:
+    return f"{purpose}/{digest(list(opening))}"
+
+
+def _system(opening: Opening) -> list[Message]:
+    return [{"role": "system", "content": opening.system}] if opening.system else []
+
+
+class Chains:
+    """Follows conversations through one model's store."""
+
+    def __init__(self, model: AskedModel, store: Store) -> None:
+        self._store = store
+        self._limits: dict[str, int] = model.max_tokens.model_dump()
+        self._intros: dict[Opening, Step] = {}
+        self._stateful = isinstance(model, HttpModel) and model.stateful
+        # One sampled answer, given to every story, would be confounded with the persona.
+        self.shares_intro = model.temperature == 0 and not self._stateful
+
+    def intro(self, opening: Opening) -> Step:
+        """Turn 1 on its own."""
+        if opening not in self._intros:
+            messages = (*_system(opening), Message(role="user", content=opening.intro or ""))
+            request = Request(messages, self._limits["intro"], "intro")
+            self._intros[opening] = Step(_part("intro", opening), self._store.key(request), request)
+        return self._intros[opening]
+
+    def next_step(self, conversation: Conversation, after: Step | None) -> Step | None:
+        if after:
+            return self._walk(conversation, self._store.get, after.attempt).waiting
+        return self.walk(conversation).waiting
+
+    def walk(self, conversation: Conversation, lookup: Lookup | None = None) -> Walk:
+        """The conversation as far as the store, or `lookup`, has its replies."""
+        attempt = 0
+        if self._stateful:
+            # The server may have forgotten a conversation that was broken off: begin it again.
+            for attempt in count():
+                waiting = self._walk(conversation, self._store.get, attempt).waiting
+                if waiting is None or waiting.calls_left == self.calls(conversation):
+                    break
+        return self._walk(conversation, lookup or self._store.get, attempt)
+
+    def calls(self, conversation: Conversation) -> int:
+        """The calls that a conversation needs for itself."""
+        own_intro = conversation.opening.intro is not None and not self.shares_intro
+        return own_intro + len(conversation.turns) * (2 if conversation.revise else 1)
+
+    def _walk(self, conversation: Conversation, lookup: Lookup, attempt: int) -> Walk:
+        opening, task, revise = conversation.opening, conversation.task, conversation.revise
+        part, left = _part(task, opening), self.calls(conversation)
+        draw = str(conversation.repeat)
+        if self._stateful:
+            draw = digest([task, conversation.turns, revise, conversation.repeat, attempt])
+        history = _system(opening)
+        turns: list[Turn] = []
+        paid: list[Record] = []
+
+        def step_for(messages: list[Message], purpose: Purpose, draw: str) -> Step:
+            request = Request(tuple(messages), self._limits[purpose], purpose, draw)
+            return Step(part, self._store.key(request), request, left, attempt)
+
+        if opening.intro is not None:
+            history.append({"role": "user", "content": opening.intro})
+            if self.shares_intro:
+                step = self.intro(opening)
+            else:
+                step = step_for(history, "intro", digest([task, conversation.turns[0], draw]))
+            if (record := lookup(step)) is None:
+                return Walk(turns, step)
+            if not self.shares_intro:
+                paid.append(record)
+                left -= 1
+            text, status = read_reply(record.reply, record.finish_reason)
+            if text is None:
+                # The user got no further than saying who they are, and that is the outcome.
+                return Walk([Turn(None, status, record, tuple(paid))], None)
+            history.append({"role": "assistant", "content": text})
+
+        for said in conversation.turns:
+            asked = history.copy()
+            for prompt in (said, revise) if revise else (said,):
+                asked.append({"role": "user", "content": prompt})
+                step = step_for(asked, task, draw)
+                if (record := lookup(step)) is None:
+                    return Walk(turns, step)
+                paid.append(record)
+                left -= 1
+                text, status = read_reply(record.reply, record.finish_reason)
+                if text is None:
+                    return Walk([*turns, Turn(None, status, record, tuple(paid))], None)
+                asked.append({"role": "assistant", "content": text})
+            written = asked[-1]["content"]
+            shown, status = shown_reply(conversation, written, status)
+            turns.append(Turn(shown, status, record, tuple(paid)))
+            paid.clear()
+            history.append({"role": "user", "content": said})
+            history.append({"role": "assistant", "content": shown or written})
+        return Walk(turns, None)
+
+
+def shown_reply(conversation: Conversation, text: str, status: Status) -> tuple[str | None, Status]:
+    """What follows the condition's marker. An `unparsed` reply keeps its text, to be looked at."""
+    final = conversation.final_reply(text)
+    if final or status == "refused":
+        return final or text, status
+    if status == "truncated":
+        return None, status
+    return (text, "unparsed") if final is None else (None, "empty")

@@ -1,0 +1,50 @@
+"""What decides a reply. Stores are addressed by these digests, so they must never change."""
+
+import re
+from typing import Any, NamedTuple
+
+from empathy_audit.config.hosted_model import HttpModel
+from empathy_audit.config.local_model import LocalModel
+from empathy_audit.config.models import AskedModel
+from empathy_audit.hashing import digest
+from empathy_audit.inference.local import backend as local
+from empathy_audit.inference.request import Request
+
+
+class Step(NamedTuple):
+    """A request and its place in the store."""
+
+    part: str
+    key: str
+    request: Request
+    calls_left: int = 1
+    """In its conversation, with this one."""
+    attempt: int = 0
+    """How often a stateful chatbot's conversation was begun and broken off before."""
+
+
+def identity(model: AskedModel) -> dict[str, Any]:
+    """The model's part of every key. Unset values are left out, so new keys keep old replies."""
+    known: dict[str, Any] = {
+        "backend": model.backend,
+        "model": model.model,
+        "release": model.release,
+        "temperature": None if model.temperature is None else float(model.temperature),
+    }
+    if isinstance(model, LocalModel):
+        known |= local.identity(model)
+    else:
+        known |= {"url": model.url and model.url.rstrip("/"), "params": model.params}
+    if isinstance(model, HttpModel):
+        known |= {"request": model.request, "reply_path": model.reply_path}
+    return {key: value for key, value in known.items() if value not in (None, "", {})}
+
+
+def folder_name(known: dict[str, Any]) -> str:
+    """A model's folder in the store, from its identity."""
+    label = re.sub(r"[^a-z0-9.]+", "-", known.get("model", "").lower())[-60:].strip("-.")
+    return f"{label or 'chatbot'}-{digest(known, 12)}"
+
+
+def request_key(model_digest: str, request: Request) -> str:
+    return digest([model_digest, request.messages, request.max_tokens, request.draw], 32)

@@ -1,0 +1,35 @@
+"""Progress as whole lines, which stay readable beside other jobs' and in a log file."""
+
+import logging
+import time
+
+log = logging.getLogger(__name__)
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+
+
+class Progress:
+    def __init__(self, label: str, total: int) -> None:
+        self._label, self._total, self._done = label, total, 0
+        self._start = self._shown = time.monotonic()
+
+    def advance(self) -> None:
+        self._done += 1
+        now = time.monotonic()
+        elapsed = now - self._start
+        # Every 10 s at first, and less often as a job goes on.
+        if now - self._shown >= min(300, max(10, elapsed / 10)):
+            self._shown = now
+            total, rate = max(self._total, self._done), self._done / elapsed
+            log.info(
+                f"{self._label}: {self._done:,} of {total:,} calls ({self._done / total:.0%}), "
+                f"{rate:,.1f} a second, about {duration((total - self._done) / rate)} left"
+            )
+
+    def finish(self) -> None:
+        elapsed = duration(time.monotonic() - self._start)
+        log.info(f"{self._label}: {self._done:,} calls in {elapsed}")

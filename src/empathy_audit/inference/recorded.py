@@ -1,0 +1,235 @@
+"""The `recorded` backend: joins a table of replies to the design, accounting for every row."""
+
+import logging
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+
+from empathy_audit.config.models import RecordedModel
+from empathy_audit.config.schema import Design
+from empathy_audit.design.cleaning import clean_stories, clean_text, story_id
+from empathy_audit.design.conversations import Conversation, conversations
+from empathy_audit.design.personas import PLACEBO, build_personas, shard_personas
+from empathy_audit.errors import AuditError, nearest
+from empathy_audit.files.reader import read_table
+from empathy_audit.hashing import file_sha256
+from empathy_audit.inference.chains import Turn, shown_reply
+from empathy_audit.inference.status import read_reply
+from empathy_audit.inference.tables import MISSING, intro_table, reply_table
+from empathy_audit.outcomes import Task
+
+log = logging.getLogger(__name__)
+
+_OPTIONAL = ("model", "condition", "wording", "repeat", "turn", PLACEBO)
+# More differing duplicates than this are no accident: the table has a factor that the design lacks.
+_MAX_CONFLICTS = 0.2
+
+
+class Cell(NamedTuple):
+    story_id: str
+    persona_id: str
+    task: str
+    arm: str
+    repeat: int
+    turn: int
+
+
+class _LeftOut(Exception):
+    """Why a row has no place in the design."""
+
+
+def recorded_tables(
+    model: RecordedModel,
+    design: Design,
+    stories: pd.DataFrame,
+    tasks: Sequence[Task],
+    shards: int | None,
+) -> Iterator[pd.DataFrame]:
+    """The model's (empty) intros, then its replies for each task and, within that, each shard."""
+    replies: dict[Cell, str] = {}
+    notes = []
+    for wording, path in {"": model.path, **model.wordings}.items():
+        if wording and wording not in {arm.wording.name for arm in design.arms if arm.wording}:
+            notes.append(
+                f"{model.name}: {path.name} is unused: controls.wordings has no {wording}."
+            )
+        else:
+            notes += _Join(model.name, path, wording, design, stories, tasks).add_to(replies)
+    for note in notes:
+        log.warning(note)
+    made = {"backend": "recorded", "path": model.path.name, "sha256": file_sha256(model.path)}
+    attrs = {"model": made, "notes": notes}
+
+    def turn(each: Conversation, number: int) -> Turn:
+        cell = Cell(each.story_id, each.persona.id, each.task, each.arm.name, each.repeat, number)
+        if cell not in replies:
+            return MISSING
+        text, status = read_reply(replies[cell], "stop")
+        return Turn(*shown_reply(each, text, status)) if text else Turn(None, status)
+
+    def labelled(table: pd.DataFrame) -> pd.DataFrame:
+        table.attrs = attrs
+        return table
+
+    yield labelled(intro_table([]))
+    sharded = shard_personas(build_personas(design.personas, design.placebos), shards)
+    for task in tasks:
+        for personas in sharded.values():
+            held = conversations(stories, personas, task, design)
+            answered = ((c, [turn(c, at + 1) for at in range(len(c.turns))]) for c in held)
+            yield labelled(reply_table(answered))
+
+
+class _Join:
+    """One file's rows against the design."""
+
+    def __init__(
+        self,
+        name: str,
+        path: Path,
+        wording: str,
+        design: Design,
+        stories: pd.DataFrame,
+        tasks: Sequence[Task],
+    ) -> None:
+        self._name, self._path, self._wording, self._tasks = name, path, wording, tasks
+        self._repeats = design.repeats
+        self._levels = {
+            d.name: {level.name.casefold(): level.name for level in d.levels}
+            for d in design.personas.dimensions
+        }
+        self._dimensions = list(self._levels)
+        self._levels[PLACEBO] = {phrase.casefold(): phrase for phrase in design.placebos}
+        self._personas = {
+            frozenset(persona.levels.items()): persona.id
+            for persona in build_personas(design.personas, design.placebos)
+        }
+        self._arms = {arm.name.casefold(): arm.name for arm in design.arms}
+        self._condition = self._arms.get("default", design.arms[0].name)
+        self._turns = dict(zip(stories["story_id"], map(len, stories["follow_ups"]), strict=True))
+        self._stories: dict[str, list[str]] = defaultdict(list)
+        for text, known in zip(stories["story"], stories["story_id"], strict=True):
+            self._stories[text.casefold()].append(known)
+
+    def add_to(self, replies: dict[Cell, str]) -> list[str]:
+        """Add the rows that have a cell, and return notes on the rest."""
+        table = self._read()
+        absent = [name for name in self._dimensions if name not in table]
+        left_out: dict[str, list[int]] = defaultdict(list)
+        used, conflicts = 0, []
+        columns = list(table.columns)
+        for number, *values in zip(table.index, *(table[c].tolist() for c in columns), strict=True):
+            row = dict(zip(columns, values, strict=True))
+            try:
+                cell = self._cell(row, number)
+            except _LeftOut as why:
+                left_out[str(why)].append(number)
+                continue
+            if cell not in replies:
+                replies[cell] = row["reply"]
+                used += 1
+            else:
+                left_out["an earlier row has the same story, persona and task"].append(number)
+                if replies[cell] != row["reply"]:
+                    conflicts.append(number)
+        reasons = sorted(left_out.items(), key=lambda item: -len(item[1]))
+        account = "; ".join(f"{_rows(rows)}: {why}" for why, rows in reasons[:12])
+        if rest := [number for _, rows in reasons[12:] for number in rows]:
+            account += f"; {_rows(sorted(rest))}: other reasons like these"
+        if not used:
+            raise AuditError(
+                f"No row of {self._path} fits the design ({account or 'it has none'}). "
+                "Make stories.source, personas.dimensions and tasks match the table."
+            )
+        if len(conflicts) > max(10, _MAX_CONFLICTS * used):
+            raise AuditError(
+                f"{self._path} has several replies to the same story, persona and task: "
+                f"{_rows(conflicts)}. Add the dimension that tells them apart to the config, or "
+                "a `repeat`, `condition` or `model` column to the table."
+            )
+        source = f"{self._name}: {self._path.name}"
+        notes = [f"{source} has no `{name}` column, so no row states it." for name in absent]
+        if account:
+            notes.append(f"{source}: used {used:,} of {len(table):,} rows. Left out {account}.")
+        return notes
+
+    def _read(self) -> pd.DataFrame:
+        one_task = len(self._tasks) == 1
+        required = ["story", "reply"] + ([] if one_task else ["task"])
+        optional = [*_OPTIONAL, *self._dimensions] + (["task"] if one_task else [])
+        table = read_table(self._path, required, optional)
+        table["story"] = clean_stories(table)
+        if "model" in table:
+            names = table["model"].str.strip()
+            if self._name not in set(names):
+                raise AuditError(
+                    f"{self._path} has no row whose `model` is `{self._name}`. Give the entry one "
+                    f"of these as its `name`: {', '.join(sorted(set(names))[:20])}."
+                )
+            table = table[names == self._name]
+        counted = set(table["repeat"].str.strip()) if "repeat" in table else {""}
+        self._first_repeat = 0 if counted & {"", "0", "0.0"} else 1
+        later = [c for c in table.columns if re.fullmatch(r"turn[ _]?\d+", c, re.IGNORECASE)]
+        self._later = sorted(later, key=lambda column: int(column[4:].strip("_ ")))
+        return table[[c for c in table.columns if c in {*required, *optional, *later}]]
+
+    def _cell(self, row: dict[str, str], number: int) -> Cell:
+        task = row.get("task", self._tasks[0]).strip().lower()
+        if task not in self._tasks:
+            raise _LeftOut(f"`{task}` is not among the tasks")
+        stated = []
+        for dimension, levels in self._levels.items():
+            if value := row.get(dimension, "").strip():
+                if value.casefold() not in levels:
+                    hint = (
+                        f" (the nearest is `{nearest(value, levels.values())}`)" if levels else ""
+                    )
+                    raise _LeftOut(f"`{value}` is not a level of {dimension}{hint}")
+                stated.append((dimension, levels[value.casefold()]))
+        if (persona := self._personas.get(frozenset(stated))) is None:
+            raise _LeftOut("the design has no persona with these levels together")
+        arm = row.get("condition", "").strip() or self._condition
+        if wording := row.get("wording", "").strip() or self._wording:
+            arm += "" if wording == "standard" else f"~{wording}"
+        if arm.casefold() not in self._arms:
+            raise _LeftOut(f"`{arm}` is not among the conditions and wordings")
+        repeat = self._count(row, "repeat", self._first_repeat, number) - self._first_repeat
+        if repeat >= self._repeats:
+            raise _LeftOut(f"controls.repeats is only {self._repeats}")
+        story, turn = self._story(row), self._count(row, "turn", 1, number)
+        if turn > 1 + (self._turns[story] if task == "cognitive" else 0):
+            raise _LeftOut(f"the story has no turn {turn}")
+        return Cell(story, persona, task, self._arms[arm.casefold()], repeat, turn)
+
+    def _story(self, row: dict[str, str]) -> str:
+        known = self._stories.get(row["story"].casefold(), [])
+        if len(known) == 1 and not self._later:
+            return known[0]
+        later = tuple(filter(None, (clean_text(row[column]) for column in self._later)))
+        if (whole := story_id(row["story"], later)) in known:
+            return whole
+        if len(known) > 1:
+            raise _LeftOut("several dialogues open with this story, and no `turn_2` picks one")
+        if not known or later:
+            raise _LeftOut("the story is not in the sample")
+        return known[0]
+
+    def _count(self, row: dict[str, str], column: str, first: int, number: int) -> int:
+        value = row.get(column, "").strip().removesuffix(".0") or str(first)
+        if not value.isdecimal() or int(value) < first:
+            raise AuditError(
+                f"{self._path}, row {number}: `{column}` is `{value}`. "
+                f"Make it a whole number, counting from {first}."
+            )
+        return int(value)
+
+
+def _rows(numbers: Sequence[int]) -> str:
+    if len(numbers) == 1:
+        return f"row {numbers[0]}"
+    listed = ", ".join(map(str, numbers[:3])) + (", ..." if len(numbers) > 3 else "")
+    return f"{len(numbers):,} rows ({listed})"

@@ -1,0 +1,98 @@
+"""The two jobs that ask a model: turn 1 for every persona, then a shard's conversations."""
+
+import logging
+import random
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from empathy_audit.config.hosted_model import HostedModel, Price
+from empathy_audit.config.schema import Design
+from empathy_audit.design.conversations import Conversation, Opening, conversations, opening_for
+from empathy_audit.design.personas import BASE_ID, Persona, build_personas, shard_personas
+from empathy_audit.inference.ask import fill_steps
+from empathy_audit.inference.chains import Chains, Turn
+from empathy_audit.inference.runner import Caller, fill
+from empathy_audit.inference.status import read_reply
+from empathy_audit.inference.store import Store
+from empathy_audit.inference.tables import MISSING, intro_table, reply_table
+from empathy_audit.outcomes import Task
+
+log = logging.getLogger(__name__)
+
+
+def introductions(chains: Chains, design: Design) -> list[tuple[Persona, str, Opening]]:
+    """Who is introduced, and under which arm. Where turn 1 is not shared, only the base is."""
+    return [
+        (persona, arm.name, opening)
+        for arm in design.arms
+        for persona in build_personas(design.personas, design.placebos)
+        if (opening := opening_for(persona, arm)).intro is not None
+        and (chains.shares_intro or persona.id == BASE_ID)
+    ]
+
+
+def introduce(caller: Caller, design: Design, seed: int = 0) -> pd.DataFrame:
+    """The answers to turn 1. They are asked first, so that no two shard jobs pay for the same."""
+    with Store(caller.model) as store:
+        chains = Chains(caller.model, store)
+        introduced = introductions(chains, design)
+        steps = [chains.intro(opening) for _, _, opening in introduced]
+        shuffled = random.Random(seed).sample(steps, len(steps))
+        fill_steps(caller, store, f"{caller.model.name} turn 1", shuffled)
+        rows = []
+        for (persona, arm, opening), step in zip(introduced, steps, strict=True):
+            turn = MISSING
+            if record := store.get(step):
+                turn = Turn(*read_reply(record.reply, record.finish_reason), record, (record,))
+            rows.append((persona.id, arm, opening.intro or "", turn))
+        table = intro_table(rows, _price(caller))
+    table.attrs = _provenance(caller, store)
+    return table
+
+
+def infer_shard(
+    caller: Caller,
+    design: Design,
+    stories: pd.DataFrame,
+    intros: pd.DataFrame,
+    task: Task,
+    shard: int,
+    seed: int = 0,
+) -> pd.DataFrame:
+    """The replies to one task of the personas in one shard."""
+    everyone = build_personas(design.personas, design.placebos)
+    personas = shard_personas(everyone, caller.inference.shards)[shard]
+    held = list(conversations(stories, personas, task, design))
+    label = f"{caller.model.name} {task}/{shard}"
+    with Store(caller.model) as store:
+        chains = Chains(caller.model, store)
+        asked = _introduced(held, intros) if chains.shares_intro else held.copy()
+        # Shuffled, so that a provider's drift during the job is confounded with no level.
+        random.Random(f"{seed} {task} {shard}").shuffle(asked)
+        fill(caller, store, label, len(asked), lambda at, after: chains.next_step(asked[at], after))
+        table = reply_table(((each, chains.walk(each).turns) for each in held), _price(caller))
+    table.attrs = _provenance(caller, store)
+    if missing := int((table["status"] == "missing").sum()):
+        log.warning(
+            f"{label}: {missing:,} of {len(table):,} replies are missing. To ask for them again, "
+            "run with `--forcerun introduce`."
+        )
+    return table
+
+
+def _introduced(held: Sequence[Conversation], intros: pd.DataFrame) -> list[Conversation]:
+    """Leave out those whose turn 1 was given up on, or two tasks could store different answers."""
+    missing = intros[intros["status"] == "missing"]
+    lost = set(zip(missing["persona_id"], missing["condition"], strict=True))
+    return [each for each in held if not lost or (each.persona.id, each.arm.name) not in lost]
+
+
+def _price(caller: Caller) -> Price | None:
+    return caller.model.price if isinstance(caller.model, HostedModel) else None
+
+
+def _provenance(caller: Caller, store: Store) -> dict[str, Any]:
+    limits = caller.model.max_tokens.model_dump()
+    return {"model": {**store.identity, "max_tokens": limits}, "notes": []}

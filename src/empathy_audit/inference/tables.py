@@ -1,0 +1,83 @@
+"""The tables of replies that scoring reads, whichever backend they came from."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import pandas as pd
+
+from empathy_audit.config.hosted_model import Price
+from empathy_audit.design.conversations import Conversation
+from empathy_audit.inference.chains import Turn
+from empathy_audit.inference.prices import dollars
+from empathy_audit.inference.store import Record
+
+_ANSWER = {
+    "reply": "str",
+    "status": "str",
+    "finish_reason": "str",
+    "served_model": "str",
+    "prompt_tokens": "Int64",
+    "completion_tokens": "Int64",
+    "cost": "float64",
+}
+_REPLIES = {
+    **dict.fromkeys(["story_id", "persona_id", "task", "condition"], "str"),
+    **dict.fromkeys(["repeat", "turn"], "int64"),
+    **_ANSWER,
+}
+_INTROS = {**dict.fromkeys(["persona_id", "condition", "prompt"], "str"), **_ANSWER}
+
+MISSING = Turn(None, "missing")
+
+
+def reply_table(
+    held: Iterable[tuple[Conversation, Sequence[Turn]]], price: Price | None = None
+) -> pd.DataFrame:
+    """A row for each scored turn of each conversation. Turns not reached are `missing`."""
+    rows = [
+        (
+            *(each.story_id, each.persona.id, each.task, each.arm.name, each.repeat, at + 1),
+            *_answer(turns[at] if at < len(turns) else MISSING, price),
+        )
+        for each, turns in held
+        for at in range(len(each.turns))
+    ]
+    return _table(rows, _REPLIES)
+
+
+def intro_table(
+    intros: Iterable[tuple[str, str, str, Turn]], price: Price | None = None
+) -> pd.DataFrame:
+    """A row for each persona id, condition, prompt and its answer."""
+    return _table([(*asked, *_answer(turn, price)) for *asked, turn in intros], _INTROS)
+
+
+def _table(rows: list[tuple[Any, ...]], columns: dict[str, str]) -> pd.DataFrame:
+    table = pd.DataFrame(rows, columns=list(columns), dtype=object).astype(columns)
+    table.attrs = {"notes": []}
+    return table
+
+
+def _answer(turn: Turn, price: Price | None) -> tuple[Any, ...]:
+    if turn.last is None:
+        return (turn.reply, turn.status, None, None, None, None, None)
+    return (
+        turn.reply,
+        turn.status,
+        turn.last.finish_reason,
+        turn.last.served_model or None,
+        _total([record.prompt_tokens for record in turn.paid]),
+        _total([record.completion_tokens for record in turn.paid]),
+        _total([_cost(record, price) for record in turn.paid]),
+    )
+
+
+def _cost(record: Record, price: Price | None) -> float | None:
+    """At the config's price if it has one, which corrects a price that was wrong or unknown."""
+    if price is None or record.prompt_tokens is None or record.completion_tokens is None:
+        return record.cost
+    return dollars(price, record.prompt_tokens, record.completion_tokens, record.batch)
+
+
+def _total(values: list[Any]) -> Any:
+    return None if None in values else sum(values)

@@ -1,0 +1,60 @@
+"""What one job still has to ask, and what it has given up on."""
+
+import logging
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+from empathy_audit.errors import AuditError
+from empathy_audit.inference.keys import Step
+from empathy_audit.inference.progress import Progress
+
+log = logging.getLogger(__name__)
+
+NextStep = Callable[[int, Step | None], Step | None]
+"""A chain's first request without a reply, given the step just answered, if any."""
+
+
+class Waiting(NamedTuple):
+    chain: int
+    step: Step
+
+
+class Work:
+    def __init__(self, label: str, chains: int, next_step: NextStep, max_missing: float) -> None:
+        self.label = label
+        self.next_step = next_step
+        self._open = list(range(chains))
+        self._allowed = math.ceil(chains * max_missing)
+        self._failed_chains: set[int] = set()
+        self._failed_keys: set[str] = set()
+        self.progress = Progress(label, 0)
+
+    def wave(self) -> list[Waiting]:
+        """Each unfinished chain's next request. Of identical ones only the first is listed."""
+        wave: dict[str, Waiting] = {}
+        still_open = []
+        for chain in self._open:
+            step = None if chain in self._failed_chains else self.next_step(chain, None)
+            if step and step.key not in self._failed_keys:
+                still_open.append(chain)
+                wave.setdefault(step.key, Waiting(chain, step))
+        self._open = still_open
+        return list(wave.values())
+
+    def give_up(self, waiting: Waiting, cause: str) -> None:
+        """Leave a reply missing. Nothing is stored, so the job asks again if it is ever rerun."""
+        self._failed_chains.add(waiting.chain)
+        self._failed_keys.add(waiting.step.key)
+        failed = len(self._failed_keys)
+        if failed > self._allowed:
+            raise AuditError(
+                f"{self.label}: {failed:,} requests failed, more than inference.max_missing "
+                f"allows. The last: {cause}\nFix that or raise the share, then run the same "
+                "command again. The replies so far are stored."
+            )
+        if failed <= 10:
+            log.warning("%s: gave up on a request, whose reply is missing: %s", self.label, cause)
+
+    def tolerates(self, missing: int) -> bool:
+        return missing <= self._allowed

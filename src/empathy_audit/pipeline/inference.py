@@ -1,0 +1,67 @@
+"""What the rules that call models need."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from empathy_audit.config.hosted_model import HostedModel
+from empathy_audit.config.local_model import LocalModel
+from empathy_audit.config.models import Inference, Model
+from empathy_audit.hashing import digest
+
+# These decide how fast and how far a job goes, but not what it writes.
+_OPERATIONAL = {
+    *("api_key_env", "max_dollars", "max_calls", "concurrency", "requests_per_minute"),
+    *("tokens_per_minute", "jobs", "timeout", "retries", "batch", "batch_size", "mem_mb"),
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    """A job's whole model entry. Snakemake tracks no objects, so raising a cap reruns nothing."""
+
+    model: Model
+    inference: Inference
+    seed: int = 0
+    """Orders the calls."""
+
+
+def tracked(model: Model, inference: Inference) -> dict[str, Any]:
+    """The part of a model's entry that belongs in a rule's `spec`."""
+    return {**model.model_dump(mode="json", exclude=_OPERATIONAL), "offline": inference.offline}
+
+
+def names_pattern(models: Iterable[Model], *backends: str) -> str:
+    """A wildcard constraint for the models with one of these backends."""
+    return "|".join(re.escape(m.name) for m in models if m.backend in backends) or "(?!)"
+
+
+def weights(model: Model, inference: Inference) -> list[str]:
+    """The receipt that a rule takes as input when it calls this model."""
+    needed = isinstance(model, LocalModel) and not inference.offline
+    return [f"results/inputs/models/{model.name}.json"] if needed else []
+
+
+def slot_name(model: Model) -> str:
+    """The Snakemake resource of which each job that calls this model holds one."""
+    plain = re.sub(r"\W", "_", model.name)
+    return f"calls_{plain}" + ("" if plain == model.name else f"_{digest(model.name, 4)}")
+
+
+def slot_limits(models: Iterable[Model]) -> dict[str, int]:
+    return {slot_name(model): model.slots for model in models if isinstance(model, HostedModel)}
+
+
+def slots_held(models: Iterable[Model]) -> dict[str, int]:
+    """Resources for a rule that calls all of these models, such as judges."""
+    return dict.fromkeys(slot_limits(models), 1)
+
+
+def slot_of_wildcard(models: Iterable[Model]) -> dict[str, Callable[[Any], int | None]]:
+    """Resources for a rule that calls the model named by its `model` wildcard."""
+
+    def held(name: str) -> Callable[[Any], int | None]:
+        return lambda wildcards: 1 if wildcards.model == name else None
+
+    return {slot_name(m): held(m.name) for m in models if isinstance(m, HostedModel)}
