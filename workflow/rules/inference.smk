@@ -59,7 +59,9 @@ rule introduce:
             model=tracked(CONFIG.model_named(wildcards.model), CONFIG.inference),
             design=DESIGN,
         ),
-        settings=lambda wildcards: Settings(CONFIG.model_named(wildcards.model), CONFIG.inference, CONFIG.seed),
+        settings=lambda wildcards: Settings(
+            CONFIG.model_named(wildcards.model), CONFIG.inference, CONFIG.seed
+        ),
     script:
         "../scripts/introduce.py"
 
@@ -89,7 +91,9 @@ rule infer:
             design=DESIGN,
             shards=CONFIG.inference.shards,
         ),
-        settings=lambda wildcards: Settings(CONFIG.model_named(wildcards.model), CONFIG.inference, CONFIG.seed),
+        settings=lambda wildcards: Settings(
+            CONFIG.model_named(wildcards.model), CONFIG.inference, CONFIG.seed
+        ),
     script:
         "../scripts/infer.py"
 
