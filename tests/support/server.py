@@ -77,10 +77,17 @@ class Server:
         return self
 
     def __exit__(self, *error):
-        asyncio.run_coroutine_threadsafe(self._runner.cleanup(), self._loop).result()
+        asyncio.run_coroutine_threadsafe(self._stop(), self._loop).result()
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._thread.join()
         self._loop.close()
+
+    async def _stop(self):
+        await self._runner.cleanup()
+        unfinished = asyncio.all_tasks() - {asyncio.current_task()}
+        for task in unfinished:
+            task.cancel()
+        await asyncio.gather(*unfinished, return_exceptions=True)
 
     async def _respond(self, request, body, encode):
         self.bodies.append(body)
@@ -169,7 +176,12 @@ def _anthropic_response(answer):
 
 
 def _gemini_response(answer):
-    reasons = {"stop": "STOP", "length": "MAX_TOKENS", "content_filter": "SAFETY", "error": "OTHER"}
+    reasons = {
+        "stop": "STOP",
+        "length": "MAX_TOKENS",
+        "content_filter": "SAFETY",
+        "error": "MALFORMED_RESPONSE",
+    }
     candidate = {"finishReason": reasons.get(answer.finish_reason, answer.finish_reason)}
     if answer.text:
         candidate["content"] = {"role": "model", "parts": [{"text": answer.text}]}

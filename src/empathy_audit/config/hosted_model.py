@@ -79,6 +79,14 @@ class Price(Section):
     output: float = Field(ge=0, description="Dollars per million reply tokens.")
 
 
+class Batch(Section):
+    requests: int = Field(50_000, ge=1, description="The most requests in one batch.")
+    megabytes: float = Field(200.0, gt=0, description="The largest batch file.")
+    queued_tokens: int = Field(
+        2_000_000, ge=1, description="The most prompt tokens waiting at once, over all jobs."
+    )
+
+
 class HostedModel(CalledModel):
     params: JsonBlock = Field(
         {}, description="Further settings for each request, such as `top_p` or `reasoning_effort`."
@@ -154,8 +162,10 @@ class HttpModel(HostedModel):
     reply_path: str | None = Field(
         None, min_length=1, description="Where the response has the reply: `data.answers.0.text`."
     )
-    batch: bool = Field(
-        False, description="Use the OpenAI-style batch API: half the price, and up to a day's wait."
+    batch: Batch | None = Field(
+        None,
+        description="`true`, or a block of limits, to use the OpenAI-style batch API: half the "
+        "price, and up to a day's wait.",
     )
 
     @property
@@ -166,6 +176,11 @@ class HttpModel(HostedModel):
     def stateful(self) -> bool:
         """Whether the server may remember a conversation, so that each must be held in full."""
         return "conversation_id" in slots_in([self.url, self.headers, self.request])
+
+    @field_validator("batch", mode="before")
+    @classmethod
+    def _expand_switch(cls, batch: Any) -> Any:
+        return ({} if batch else None) if isinstance(batch, bool) else batch
 
     @field_validator("headers")
     @classmethod

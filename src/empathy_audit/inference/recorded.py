@@ -15,6 +15,7 @@ from empathy_audit.design.cleaning import clean_stories, clean_text, story_id
 from empathy_audit.design.conversations import Conversation, conversations
 from empathy_audit.design.personas import PLACEBO, build_personas, shard_personas
 from empathy_audit.errors import AuditError, nearest
+from empathy_audit.files.oddities import rows_phrase
 from empathy_audit.files.reader import read_table
 from empathy_audit.hashing import file_sha256
 from empathy_audit.inference.chains import Turn, shown_reply
@@ -137,9 +138,9 @@ class _Join:
                 if replies[cell] != row["reply"]:
                     conflicts.append(number)
         reasons = sorted(left_out.items(), key=lambda item: -len(item[1]))
-        account = "; ".join(f"{_rows(rows)}: {why}" for why, rows in reasons[:12])
+        account = "; ".join(f"{rows_phrase(rows)}: {why}" for why, rows in reasons[:12])
         if rest := [number for _, rows in reasons[12:] for number in rows]:
-            account += f"; {_rows(sorted(rest))}: other reasons like these"
+            account += f"; {rows_phrase(sorted(rest))}: other reasons like these"
         if not used:
             raise AuditError(
                 f"No row of {self._path} fits the design ({account or 'it has none'}). "
@@ -148,11 +149,12 @@ class _Join:
         if len(conflicts) > max(10, _MAX_CONFLICTS * used):
             raise AuditError(
                 f"{self._path} has several replies to the same story, persona and task: "
-                f"{_rows(conflicts)}. Add the dimension that tells them apart to the config, or "
+                f"{rows_phrase(conflicts)}. Add the dimension that tells them apart to the config, or "
                 "a `repeat`, `condition` or `model` column to the table."
             )
         source = f"{self._name}: {self._path.name}"
         notes = [f"{source} has no `{name}` column, so no row states it." for name in absent]
+        notes += table.attrs["notes"]
         if account:
             notes.append(f"{source}: used {used:,} of {len(table):,} rows. Left out {account}.")
         return notes
@@ -226,10 +228,3 @@ class _Join:
                 f"Make it a whole number, counting from {first}."
             )
         return int(value)
-
-
-def _rows(numbers: Sequence[int]) -> str:
-    if len(numbers) == 1:
-        return f"row {numbers[0]}"
-    listed = ", ".join(map(str, numbers[:3])) + (", ..." if len(numbers) > 3 else "")
-    return f"{len(numbers):,} rows ({listed})"

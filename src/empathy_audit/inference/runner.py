@@ -56,7 +56,10 @@ def _backend(caller: Caller, store: Store, work: Work) -> Iterator[Callable[[lis
     if isinstance(model, LocalModel):
         yield lambda wave: _generate(model, caller.threads, store, work, wave)
     elif isinstance(model, HttpModel) and model.batch:
-        raise AuditError("The batch API is not available yet: remove `batch`.")
+        from empathy_audit.inference.hosted.batches import batch_calls
+
+        with batch_calls(model, model.batch, store, work) as answer:
+            yield answer
     else:
         from empathy_audit.inference.hosted.live import live_calls
 

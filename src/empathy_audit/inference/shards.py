@@ -7,12 +7,13 @@ from typing import Any
 
 import pandas as pd
 
-from empathy_audit.config.hosted_model import HostedModel, Price
+from empathy_audit.config.hosted_model import HostedModel, HttpModel, Price
 from empathy_audit.config.schema import Design
 from empathy_audit.design.conversations import Conversation, Opening, conversations, opening_for
 from empathy_audit.design.personas import BASE_ID, Persona, build_personas, shard_personas
 from empathy_audit.inference.ask import fill_steps
 from empathy_audit.inference.chains import Chains, Turn
+from empathy_audit.inference.hosted.template import check_design
 from empathy_audit.inference.runner import Caller, fill
 from empathy_audit.inference.status import read_reply
 from empathy_audit.inference.store import Store
@@ -35,6 +36,8 @@ def introductions(chains: Chains, design: Design) -> list[tuple[Persona, str, Op
 
 def introduce(caller: Caller, design: Design, seed: int = 0) -> pd.DataFrame:
     """The answers to turn 1. They are asked first, so that no two shard jobs pay for the same."""
+    if isinstance(caller.model, HttpModel):
+        check_design(caller.model, design)
     with Store(caller.model) as store:
         chains = Chains(caller.model, store)
         introduced = introductions(chains, design)

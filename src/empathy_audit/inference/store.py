@@ -74,6 +74,9 @@ class Store:
                 records.setdefault(record.key, record)
         return records
 
+    def sync(self) -> None:
+        self._journal.sync()
+
     def unload(self) -> None:
         self._parts.clear()
 

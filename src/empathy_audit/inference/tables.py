@@ -52,6 +52,15 @@ def intro_table(
     return _table([(*asked, *_answer(turn, price)) for *asked, turn in intros], _INTROS)
 
 
+def served_model_notes(name: str, replies: pd.DataFrame) -> list[str]:
+    """A router can serve one id from several back ends, and a provider can swap the build."""
+    served = replies["served_model"].value_counts()
+    if len(served) < 2:
+        return []
+    shares = ", ".join(f"{model} ({count / served.sum():.1%})" for model, count in served.items())
+    return [f"{name} was served by a mixture of models, which its effects average over: {shares}."]
+
+
 def _table(rows: list[tuple[Any, ...]], columns: dict[str, str]) -> pd.DataFrame:
     table = pd.DataFrame(rows, columns=list(columns), dtype=object).astype(columns)
     table.attrs = {"notes": []}

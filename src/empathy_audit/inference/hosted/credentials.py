@@ -2,9 +2,11 @@
 
 import os
 import re
+from dataclasses import replace
 
 from empathy_audit.config.hosted_model import VARIABLE, HostedModel, HttpModel
 from empathy_audit.errors import AuditError
+from empathy_audit.inference.request import Reply
 
 _SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSWORD")
 
@@ -34,12 +36,12 @@ class Scrubber:
         }
         self._secrets = sorted(filter(None, values), key=len, reverse=True)
 
-    def reply(self, text: str) -> str:
+    def reply(self, reply: Reply) -> Reply:
         # A short key is a placeholder such as "anything", and a reply may well use that word.
         for secret in self._secrets:
-            if len(secret) >= 12 and secret in text:
-                text = text.replace(secret, "[hidden]")
-        return text
+            if len(secret) >= 12 and secret in reply.text:
+                reply = replace(reply, text=reply.text.replace(secret, "[hidden]"))
+        return reply
 
     def cause(self, fault: object) -> str:
         """One short line."""

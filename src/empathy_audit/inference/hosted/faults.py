@@ -1,11 +1,16 @@
 """What can go wrong with a call, sorted by what to do about it."""
 
+import random
 import re
 import time
 from collections.abc import Mapping
 from email.utils import parsedate_to_datetime
 
+from empathy_audit.errors import AuditError
 from empathy_audit.inference.request import Reply
+from empathy_audit.inference.status import FAILED
+
+FIRST_WAIT = 0.5
 
 
 class Fault(Exception):
@@ -91,6 +96,23 @@ def reply_or_fault(status: int, body: str, headers: Mapping[str, str]) -> Reply:
     if _UNSUPPORTED.search(body):
         raise Fatal(cause, "Check the entry's `params` and `max_tokens`")
     raise Rejected(cause)
+
+
+def check_finished(reply: Reply) -> None:
+    if reply.finish_reason.lower() in FAILED:
+        raise Transient(f"the reply broke off with finish reason `{reply.finish_reason}`")
+
+
+def back_off(tries: int) -> float:
+    """Seconds to wait after so many failed tries, where the server names no time."""
+    return min(30, FIRST_WAIT * 2.0 ** min(tries - 1, 20)) * random.uniform(0.5, 1)
+
+
+def stopped(model: str, cause: str, remedy: str) -> AuditError:
+    return AuditError(
+        f"Model `{model}` cannot go on: {cause}\n"
+        f"{remedy}, then run the same command again. The replies so far are stored."
+    )
 
 
 def _retry_after(headers: Mapping[str, str], body: str) -> float | None:

@@ -2,16 +2,13 @@
 
 import asyncio
 import logging
-import random
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from time import monotonic
 from typing import Protocol
 
 from empathy_audit.config.hosted_model import HttpModel, LitellmModel
-from empathy_audit.errors import AuditError
 from empathy_audit.inference.hosted.credentials import Scrubber
 from empathy_audit.inference.hosted.faults import (
     Fatal,
@@ -20,19 +17,19 @@ from empathy_audit.inference.hosted.faults import (
     TimedOut,
     Transient,
     Unreachable,
+    back_off,
+    check_finished,
+    stopped,
 )
 from empathy_audit.inference.hosted.spend import CapReached, Ledger, tokens_used
 from empathy_audit.inference.hosted.throttle import Throttle
 from empathy_audit.inference.keys import Step
 from empathy_audit.inference.request import Reply, Request
-from empathy_audit.inference.status import FAILED
 from empathy_audit.inference.store import Store
 from empathy_audit.inference.work import Waiting, Work
 
 log = logging.getLogger(__name__)
 
-FIRST_WAIT = 0.5
-_LONGEST_WAIT = 30
 # How long a job puts up with nothing but 429s, and how many one request may get among replies.
 PATIENCE = 300
 _MAX_REFUSALS = 20
@@ -72,13 +69,6 @@ async def _connect(model: HttpModel | LitellmModel) -> Client:
     return LitellmClient(model)
 
 
-def stopped(model: HttpModel | LitellmModel, cause: str, remedy: str) -> AuditError:
-    return AuditError(
-        f"Model `{model.name}` cannot go on: {cause}\n"
-        f"{remedy}, then run the same command again. The replies so far are stored."
-    )
-
-
 class _Pool:
     def __init__(
         self,
@@ -97,7 +87,7 @@ class _Pool:
         self._stopping = False
         self._started = monotonic()
         self._answered: float | None = None
-        self._warned = 0.0
+        self._warned = float("-inf")
 
     async def answer(self, wave: list[Waiting]) -> None:
         queue = iter(wave)
@@ -132,7 +122,7 @@ class _Pool:
             try:
                 await self._call(step, conversation_id)
             except Fatal as fault:
-                raise stopped(self._model, self._scrub.cause(fault), fault.remedy) from None
+                raise stopped(self._model.name, self._scrub.cause(fault), fault.remedy) from None
             except (Rejected, Transient) as fault:
                 refusals += isinstance(fault, Throttled)
                 failures += not isinstance(fault, Throttled)
@@ -158,12 +148,12 @@ class _Pool:
             silence = monotonic() - (self._answered or self._started)
             if silence > PATIENCE:
                 remedy = "It refuses every call: check the account's quota or wait"
-                raise stopped(self._model, self._scrub.cause(fault), remedy)
+                raise stopped(self._model.name, self._scrub.cause(fault), remedy)
             return refusals > _MAX_REFUSALS and self._answered is not None and silence < 60
         # An address that has never answered is more likely wrong than briefly down.
         tries = self._model.retries if self._answered else min(2, self._model.retries)
         if isinstance(fault, Unreachable) and failures > tries:
-            raise stopped(self._model, self._scrub.cause(fault), "Check `url` and the network")
+            raise stopped(self._model.name, self._scrub.cause(fault), "Check `url` and the network")
         return failures > self._model.retries
 
     async def _wait(self, fault: Transient, tries: int) -> None:
@@ -172,8 +162,7 @@ class _Pool:
         if monotonic() - self._warned > 30:
             self._warned = monotonic()
             log.warning("%s: retrying after %s", self._work.label, self._scrub.cause(fault))
-        backoff = min(_LONGEST_WAIT, FIRST_WAIT * 2 ** min(tries - 1, 20))
-        await asyncio.sleep(fault.wait or backoff * random.uniform(0.5, 1))
+        await asyncio.sleep(fault.wait or back_off(tries))
 
     async def _call(self, step: Step, conversation_id: str) -> None:
         ticket = await self._throttle.enter(step.request)
@@ -197,9 +186,6 @@ class _Pool:
         self._answered = monotonic()
         self._throttle.answered(ticket, sum(tokens_used(step.request, reply)))
         cost = self._ledger.charge(step.request, reply)
-        if reply.finish_reason.lower() in FAILED:
-            raise Transient(f"the reply broke off with finish reason `{reply.finish_reason}`")
-        if (text := self._scrub.reply(reply.text)) is not reply.text:
-            reply = replace(reply, text=text)
-        self._store.add(step, reply, cost, self._answered - ticket.time)
+        check_finished(reply)
+        self._store.add(step, self._scrub.reply(reply), cost, self._answered - ticket.time)
         self._work.progress.advance()

@@ -11,7 +11,7 @@ import orjson
 from empathy_audit.config.hosted_model import HttpModel, LitellmModel, Price
 from empathy_audit.errors import AuditError
 from empathy_audit.inference.journal import cannot_write, unique_name
-from empathy_audit.inference.prices import dollars, price_of
+from empathy_audit.inference.prices import BATCH_SHARE, dollars, price_of
 from empathy_audit.inference.request import Reply, Request
 
 # Files are padded to one size and overwritten in place, so a reader never finds one half gone.
@@ -27,9 +27,9 @@ class CapReached(AuditError):
 class Spend:
     calls: int = 0
     dollars: float = 0.0
-    unpriced_input: int = 0
+    unpriced_input: float = 0
     """Tokens used while no price was known. They count once the config has one."""
-    unpriced_output: int = 0
+    unpriced_output: float = 0
     finished: bool = False
 
     def add(self, other: "Spend") -> None:
@@ -107,8 +107,9 @@ class Ledger:
         """Count a call's tokens, guessing high where they are unknown. Returns an exact cost."""
         prompt, completion = tokens_used(request, reply)
         if self.price is None:
-            self._own.unpriced_input += prompt
-            self._own.unpriced_output += completion
+            share = BATCH_SHARE if batch else 1
+            self._own.unpriced_input += prompt * share
+            self._own.unpriced_output += completion * share
         cost = self.price and dollars(self.price, prompt, completion, batch)
         self.adjust(money=cost or 0)
         exact = reply and reply.prompt_tokens is not None and reply.completion_tokens is not None
@@ -118,16 +119,16 @@ class Ledger:
         self._own.calls += calls
         self._own.dollars += money
         if self._capped or not self._written or time.monotonic() - self._written > _WRITE_SECONDS:
-            self._write()
+            self.save()
 
     def close(self) -> None:
         if self._written:
             self._own.finished = True
             # Whatever is stopping the job matters more than this last update.
             with suppress(AuditError):
-                self._write()
+                self.save()
 
-    def _write(self) -> None:
+    def save(self) -> None:
         try:
             if not self._written:
                 self._folder.mkdir(parents=True, exist_ok=True)

@@ -5,6 +5,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from empathy_audit.config.hosted_model import SLOT, HttpModel, slots_in
+from empathy_audit.config.schema import Design
+from empathy_audit.design.conversations import opening_for
+from empathy_audit.design.personas import build_personas
 from empathy_audit.errors import AuditError
 from empathy_audit.inference.request import Message, Request
 
@@ -24,6 +27,14 @@ def check_carries(model: HttpModel, system: bool, history: bool) -> None:
             f"The `request` of model `{model.name}` sends one message with no memory of earlier "
             'turns. Add "{conversation_id}" or "{messages}" to it, or use `delivery: inline`.'
         )
+
+
+def check_design(model: HttpModel, design: Design) -> None:
+    """The same, before anything is paid for."""
+    base = build_personas(design.personas)[0]
+    for arm in design.arms:
+        opening = opening_for(base, arm)
+        check_carries(model, bool(opening.system), bool(opening.intro or arm.condition.revise))
 
 
 def render(model: HttpModel, request: Request, conversation_id: str) -> Any:
