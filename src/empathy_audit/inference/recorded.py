@@ -100,7 +100,8 @@ class _Join:
         self._name, self._path, self._wording, self._tasks = name, path, wording, tasks
         self._repeats = design.repeats
         self._levels = {
-            d.name: {level.name.casefold(): level.name for level in d.levels}
+            d.name: {level.phrase.casefold(): level.name for level in d.levels}
+            | {level.name.casefold(): level.name for level in d.levels}
             for d in design.personas.dimensions
         }
         self._dimensions = list(self._levels)

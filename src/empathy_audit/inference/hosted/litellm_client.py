@@ -32,10 +32,8 @@ class LitellmClient:
     def __init__(self, model: LitellmModel) -> None:
         self._model = model
         key = model.api_key_env and from_environment(model.api_key_env, model)
-        # Without the first, the import fetches a price list and can hang. Without the second, it
-        # loads any .env file that it finds above the installed package.
+        # Or the import fetches a price list, and can hang.
         os.environ["LITELLM_LOCAL_MODEL_COST_MAP"] = "True"
-        os.environ.setdefault("LITELLM_MODE", "PRODUCTION")
         import litellm
 
         litellm.suppress_debug_info = True
