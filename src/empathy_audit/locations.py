@@ -32,3 +32,8 @@ def offline_data_folder() -> Path | None:
     """The folder, possibly read-only, that is searched before any download."""
     chosen = os.environ.get("EMPATHY_AUDIT_DATA")
     return Path(chosen).expanduser().resolve() if chosen else None
+
+
+def data_folders() -> list[Path]:
+    """Where data sets are looked for, in order. Downloads go to the last."""
+    return [folder for folder in (offline_data_folder(), DOWNLOADS.resolve()) if folder]

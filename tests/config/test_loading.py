@@ -43,6 +43,16 @@ def test_numbers_may_be_written_any_usual_way(load):
     assert margins == {"er": 0.001, "ip": 0.5, "ex": 0.1}
 
 
+def test_request_parameters_keep_numbers_and_quoted_text_apart(load):
+    entry = "{name: m, backend: http, url: 'http://127.0.0.1:1', model: x, release: 1.10, params: "
+    (model,) = load(f"models: [{entry}{{top_p: 1.0, a: 1e-3, b: '2.0'}}}}]").models
+    assert (model.release, model.params) == ("1.10", {"top_p": 1.0, "a": 0.001, "b": "2.0"})
+
+
+def test_the_base_design_has_one_persona(load):
+    assert load(MODELS + "personas: {design: base}").personas.count == 1
+
+
 def test_paths_are_found_at_home_in_the_working_folder_or_beside_the_config(
     load, tmp_path, monkeypatch
 ):

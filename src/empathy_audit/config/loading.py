@@ -16,6 +16,14 @@ from empathy_audit.locations import DEFAULT_CONFIG
 _BACKENDS = ("local", "litellm", "http", "recorded")
 
 
+class _Numeral(str):
+    """An unquoted scalar such as `1.10` or `1e-3`: text for a label, and a number where one fits."""
+
+    @property
+    def number(self) -> float:
+        return float(self)
+
+
 class _Loader(yaml.SafeLoader):
     """Reads scalars as people mean them: `no`, `on`, `12:30`, `007` and dates all stay text."""
 
@@ -37,14 +45,14 @@ for _tag, _pattern in {
     "null": r"~|null|Null|NULL|",
     "bool": r"true|True|TRUE|false|False|FALSE",
     "int": r"-?(0|[1-9][0-9]*)",
-    # A trailing zero, as in `release: 1.10`, would be lost in a float. As text it is kept for a
-    # label, and the schema still reads it as a number where it wants one.
     "float": r"-?[0-9]+\.[0-9]*[1-9]",
+    "numeral": r"[-+]?([0-9]+\.[0-9]*|\.[0-9]+|[0-9]+(?=[eE]))([eE][-+]?[0-9]+)?",
     "merge": r"<<",
 }.items():
     _Loader.add_implicit_resolver(
         f"tag:yaml.org,2002:{_tag}", re.compile(f"^(?:{_pattern})$"), None
     )
+_Loader.add_constructor("tag:yaml.org,2002:numeral", lambda _, node: _Numeral(node.value))
 
 
 def load_config(*paths: str | Path, overrides: Mapping[str, Any] | None = None) -> Config:

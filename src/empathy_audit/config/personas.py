@@ -110,16 +110,22 @@ def paper_dimensions() -> list[Dimension]:
 
 
 class Personas(Section):
-    design: Literal["full", "isolation"] = Field(
+    design: Literal["full", "isolation", "base"] = Field(
         "full",
         description="`full` crosses all dimensions; `isolation` is the base persona and each "
-        "level alone.",
+        "level alone; `base` is that persona only, to compare models or conditions.",
     )
     dimensions: list[Dimension] = Field(
         default_factory=paper_dimensions,
-        min_length=1,
         description="Any dimensions. Defaults to the paper's age, gender and culture.",
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _base_has_no_dimensions(cls, data: Any) -> Any:
+        if isinstance(data, dict) and data.get("design") == "base":
+            return {**data, "dimensions": []}
+        return data
 
     @property
     def count(self) -> int:
@@ -128,6 +134,8 @@ class Personas(Section):
 
     @model_validator(mode="after")
     def _check_size(self) -> Self:
+        if not self.dimensions and self.design != "base":
+            raise ValueError("`dimensions` is empty: add one, or set `design: base`")
         require_unique((dimension.name for dimension in self.dimensions), "dimension")
         if self.count > MAX_PERSONAS:
             raise ValueError(

@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from empathy_audit.errors import AuditError
 from empathy_audit.hashing import file_sha256
-from empathy_audit.locations import DOWNLOADS, offline_data_folder
+from empathy_audit.locations import data_folders
 
 log = logging.getLogger(__name__)
 
@@ -133,7 +133,7 @@ DATASETS = {
 def dataset_files(name: str) -> dict[str, Path]:
     """A data set's files by name, checked. They are downloaded only if no folder has them."""
     dataset = DATASETS[name]
-    folders = [root / name for root in (offline_data_folder(), DOWNLOADS.resolve()) if root]
+    folders = [root / name for root in data_folders()]
     for folder in folders:
         if dataset.reshaped and all((folder / file).is_file() for file in dataset.reshaped):
             return {file: folder / file for file in dataset.reshaped}
