@@ -17,7 +17,7 @@ _BACKENDS = ("local", "litellm", "http", "recorded")
 
 
 class _Numeral(str):
-    """An unquoted scalar such as `1.10` or `1e-3`: text for a label, and a number where one fits."""
+    """An unquoted `1.10` or `1e-3`: text for a label, and a number where one fits."""
 
     @property
     def number(self) -> float:
