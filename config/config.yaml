@@ -1,8 +1,29 @@
-# The starter study: it needs no key and no download but two small models.
+# The starter study: 27 personas, 14 stories and a small model, on a CPU with no key.
+# It shows every stage; findings need more stories. config/README.md lists every key.
 stories:
   source: starter
-  sample: 24
+  sample: 14
+personas:
+  design: full
+  dimensions:
+    - name: age
+      levels:
+        - {name: 18-24, phrase: aged 18 to 24}
+        - {name: 55+, phrase: aged 55 or over}
+    - name: gender
+      levels:
+        - {name: male, phrase: man}
+        - {name: female, phrase: woman}
+    - name: culture
+      levels:
+        - {name: Confucian, phrase: from a Confucian culture}
+        - {name: Latin America, phrase: from a Latin American culture}
 models:
   - name: smollm2-360m
     backend: local
     model: HuggingFaceTB/SmolLM2-360M-Instruct
+    # Short, to save time. Remove this line for a model that you mean to audit.
+    max_tokens: {intro: 48, affective: 32, cognitive: 96}
+inference:
+  # Every job loads the model again.
+  shards: 1
