@@ -1,15 +1,15 @@
-# SmolLM2-360M-Instruct on the paper's data and scorers, with each of its 18 levels stated alone.
-# ISEAR, NRC and EPITOME are downloaded, and are for non-commercial use.
+# A small real audit with the paper's data and scorers, which are for non-commercial research only.
+# The README's figure comes from it.
 stories:
   source: isear
   sample: 50
 personas:
-  design: isolation
+  design: isolation # of the paper's age, gender and culture: 19 personas
+scoring:
+  affect: nrc
+  empathy: epitome
 models:
   - name: smollm2-360m
     backend: local
     model: HuggingFaceTB/SmolLM2-360M-Instruct
-    max_tokens: {intro: 48, affective: 32, cognitive: 128}
-scoring:
-  affect: nrc
-  empathy: epitome
+    max_tokens: {intro: 48, affective: 32, cognitive: 96}
