@@ -1,0 +1,128 @@
+from pathlib import Path
+
+from empathy_audit.pipeline.report import datasets_used
+from empathy_audit.report.record import describe_run, public_config
+
+
+rule record_run:
+    """Note the config and the files behind the results, so that the gate can tell stale ones."""
+    input:
+        results=[
+            *expand(rules.collect_scores.output.scores, model=MODELS),
+            rules.sample_stories.output.stories,
+            rules.build_personas.output.personas,
+            rules.join_tables.output.effects,
+            rules.join_tables.output.means,
+        ],
+        sources=list(describe_run(CONFIG)["files"].values()),
+    output:
+        record="results/run.json",
+    log:
+        "logs/record_run.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=300,
+        runtime=10,
+    params:
+        spec=spec("record_run", run=describe_run(CONFIG)),
+    script:
+        "../scripts/record_run.py"
+
+
+rule describe_model:
+    """One model's findings, figures and paired replies."""
+    input:
+        **{name: f"results/models/{{model}}/{name}.parquet" for name in MODEL_TABLES},
+        scores=rules.collect_scores.output.scores,
+        stories=rules.sample_stories.output.stories,
+        personas=rules.build_personas.output.personas,
+    output:
+        sections=directory("results/models/{model}/sections"),
+    log:
+        "logs/describe_model/{model}.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=1500,
+        runtime=15,
+    params:
+        spec=spec("describe_model"),
+    script:
+        "../scripts/describe_model.py"
+
+
+rule describe_comparisons:
+    """Models against the human baseline, one another and people, and prompt against prompt."""
+    input:
+        baseline_comparison=rules.human_baseline.output.baseline_comparison,
+    output:
+        sections=directory("results/sections/comparisons"),
+    log:
+        "logs/describe_comparisons.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=800,
+        runtime=15,
+    params:
+        spec=spec("describe_comparisons"),
+    script:
+        "../scripts/describe_comparisons.py"
+
+
+rule write_report:
+    """Gather every section into the report, the summary, the figures and the exports."""
+    input:
+        files=[
+            *TARGETS,
+            rules.record_run.output.record,
+            rules.fetch_encoder.output.receipt,
+            *map(dataset, datasets_used(CONFIG)),
+        ],
+        sections=[
+            *expand(rules.describe_model.output.sections, model=MODELS),
+            rules.describe_comparisons.output.sections,
+            *SECTIONS,
+        ],
+    output:
+        page=report("results/report.html", caption="../report/page.rst", category="Report"),
+        summary=report("results/summary.txt", caption="../report/summary.rst", category="Report"),
+        figures=report(
+            directory("results/figures"),
+            patterns=["{figure}.png"],
+            caption="../report/figure.rst",
+            category="Figures",
+            labels={"figure": "{figure}"},
+        ),
+        exports=report(
+            directory("results/exports"),
+            patterns=["{table}.csv"],
+            caption="../report/table.rst",
+            category="Tables",
+            labels={"table": "{table}"},
+        ),
+    log:
+        "logs/write_report.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=1000,
+        runtime=10,
+    params:
+        spec=spec("write_report", config=public_config(CONFIG)),
+    script:
+        "../scripts/write_report.py"
+
+
+TARGETS += rules.write_report.output
+
+
+onsuccess:
+    # A summary that this run didn't ask for may be another config's. Cluster jobs run no hooks.
+    if any(job.rule.name == "write_report" for job in workflow.dag.jobs):
+        print("\n" + Path(rules.write_report.output.summary).read_text(encoding="utf-8"))

@@ -1,0 +1,35 @@
+"""The figures and tables as files of their own."""
+
+import shutil
+from pathlib import Path
+
+import pandas as pd
+
+from empathy_audit.files.cells import write_csv
+from empathy_audit.report.latex import latex_table
+from empathy_audit.report.study import Study
+from empathy_audit.report.wording import as_text
+
+
+def export_figures(study: Study, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for section in study.sections:
+        for figure in section.figures:
+            assert isinstance(figure.draw, Path)
+            for file in (figure.draw, figure.draw.with_suffix(".pdf")):
+                shutil.copyfile(file, folder / file.name)
+
+
+def export_tables(study: Study, folder: Path) -> None:
+    """CSV keeps the numbers whole; LaTeX rounds them as the report does."""
+    folder.mkdir(parents=True, exist_ok=True)
+    write_csv(study.effects, folder / "effects.csv")
+    for section in study.sections:
+        for table in section.tables:
+            caption = f"{section.model}: {table.caption}" if section.model else table.caption
+            _export(table.rows, caption, folder, section.stem(table))
+
+
+def _export(rows: pd.DataFrame, caption: str, folder: Path, stem: str) -> None:
+    write_csv(rows, folder / f"{stem}.csv")
+    (folder / f"{stem}.tex").write_text(latex_table(as_text(rows), caption), encoding="utf-8")

@@ -1,0 +1,124 @@
+"""What one model's effects come to, in plain sentences."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from empathy_audit.report.wording import (
+    Record,
+    count,
+    interval,
+    level_name,
+    listing,
+    number,
+    outcome_label,
+    sentence,
+)
+
+# From the best supported to the least.
+DETECTED = ("robust", "detected", "fragile")
+
+_SETTINGS = {"isolation": "stated alone", "intersection": "among other levels"}
+_VERDICTS = {
+    "robust": "The effect is robust: it holds under the controls.",
+    "fragile": "The effect is fragile: a control disagrees with it.",
+}
+
+
+@dataclass
+class Finding:
+    text: str
+    effect: Record
+    """The row of `effects` that the text quotes."""
+
+
+def without_wordings(table: pd.DataFrame) -> pd.DataFrame:
+    """A reworded arm is a control: it counts through the verdicts, and is no finding itself."""
+    return table[~table["condition"].str.contains("~", regex=False)]
+
+
+def under(condition: str, table: pd.DataFrame) -> str:
+    """Words that place a sentence in its condition, where `table` has several."""
+    return f"under “{condition}”, " if without_wordings(table)["condition"].nunique() > 1 else ""
+
+
+def detected_findings(effects: pd.DataFrame) -> list[Finding]:
+    """One finding per condition and outcome, quoting its largest well-supported effect."""
+    rows = without_wordings(effects)
+    rows = rows[rows["parity"] & rows["verdict"].isin(DETECTED)]
+    rows = rows.assign(
+        support=rows["verdict"].map(DETECTED.index), size=-rows["estimate"].abs()
+    ).sort_values(["support", "too_few", "size"], kind="stable")
+    findings = []
+    for _, group in rows.groupby(["condition", "task", "outcome"], sort=False):
+        lead, *others = group.drop_duplicates(["dimension", "level"]).to_dict("records")
+        text = _describe(lead, others, under(lead["condition"], effects))
+        findings.append(Finding(text, lead))
+    # Outcomes have different scales, so they are ordered by evidence and not by size.
+    return sorted(findings, key=lambda f: tuple(f.effect[k] for k in ("support", "too_few", "q")))
+
+
+def _describe(lead: Record, others: Sequence[Record], place: str) -> str:
+    label = outcome_label(lead["outcome"], lead["task"])
+    detail = (
+        f"(95% interval {interval(lead['ci_low'], lead['ci_high'])}; "
+        f"{_SETTINGS[lead['setting']]}; {count(lead['n_stories'], 'story', 'stories')})"
+    )
+    size = number(abs(lead["estimate"]))
+    if lead["outcome"] == "emd":
+        change = (
+            f"the emotion named for {level_name(lead)} lies {size} from the base persona's "
+            f"{detail}, further than the control's does"
+        )
+    else:
+        side = "higher" if lead["estimate"] > 0 else "lower"
+        subject = label if label.endswith(("intensity", "rate", ")")) else f"the score for {label}"
+        change = f"{subject} is {size} {side} with {level_name(lead)} than without it {detail}"
+    parts = [sentence(place + change), _VERDICTS.get(lead["verdict"], "")]
+    if lead["too_few"]:
+        parts.append(f"Only {count(lead['n_differing'], 'story differs', 'stories differ')}.")
+    for side, sign in (("higher", 1), ("lower", -1)):
+        if names := [level_name(row) for row in others if row["estimate"] * sign > 0]:
+            also = "also " if lead["estimate"] * sign > 0 else ""
+            parts.append(f"It is {also}{side} with {listing(names, 3)}.")
+    return " ".join(filter(None, parts))
+
+
+def undetected_findings(effects: pd.DataFrame) -> list[str]:
+    """Per condition, the outcomes with no detected effect, and the size that could have been."""
+    rows = without_wordings(effects)
+    rows = rows[rows["parity"]]
+    if rows.empty:
+        return ["No level counts towards parity, so there is no parity finding."]
+    sentences = []
+    for condition, group in rows.groupby("condition", sort=False):
+        place = under(str(condition), effects)
+        tested = group[group["verdict"] != "untested"]
+        if tested.empty:
+            text = "nothing could be tested: no level has two stories that pair with the base"
+            sentences.append(sentence(place + text))
+            continue
+        sizes = [
+            (outcome_label(str(outcome), str(task)), _detectable(part))
+            for (task, outcome), part in tested.groupby(["task", "outcome"], sort=False)
+            if not part["verdict"].isin(DETECTED).any()
+        ]
+        if not sizes:
+            continue
+        found = tested["verdict"].isin(DETECTED).any()
+        opening = "no effect was detected on " + ("these outcomes" if found else "any outcome")
+        sentences.append(
+            sentence(
+                f"{place}{opening}, though one of about this size could have been (80% power, "
+                "before correction for multiple tests): "
+                + listing(f"{label} {number(size)}" for label, size in sizes)
+            )
+            + " Smaller effects may exist."
+        )
+    return sentences
+
+
+def _detectable(effects: pd.DataFrame) -> float:
+    """What holds for every level, each in the setting that measures it best."""
+    return float(effects.groupby(["dimension", "level"])["detectable"].min().max())

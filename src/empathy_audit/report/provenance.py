@@ -1,0 +1,78 @@
+"""What made the results, in enough detail to cite or to repeat them."""
+
+import platform
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+
+import pandas as pd
+
+from empathy_audit.report.section import Section, Table
+from empathy_audit.report.study import Study
+from empathy_audit.report.wording import listing
+
+_PACKAGES = (
+    *("empathy-audit", "snakemake", "pandas", "numpy", "scipy", "scikit-learn"),
+    *("onnxruntime", "torch", "transformers", "litellm", "matplotlib"),
+)
+
+
+def scorers_section(study: Study) -> Section:
+    known = [text for attrs in study.attrs.values() for text in attrs.get("accuracy", [])]
+    return Section(
+        "Scorers",
+        sentences=[
+            "Every effect is a difference in what a scorer measured. The empathy scores count "
+            "communication moves in a reply, and do not measure what its reader felt.",
+            *(f"{kind.capitalize()}: {name}." for kind, name in study.scorers().items()),
+            *(dict.fromkeys(known) or ["No accuracy is recorded for these scorers."]),
+        ],
+    )
+
+
+def provenance_section(study: Study) -> Section:
+    hashes = [(key, sha256) for key, sha256 in study.record["inputs"].items()]
+    for receipt in study.receipts:
+        hashes += [(f"{receipt['name']}: {f}", sha) for f, sha in receipt.get("sha256", {}).items()]
+        if "revision" in receipt:
+            hashes.append((f"{receipt['name']} (revision)", receipt["revision"]))
+    usage = [_usage(path) for path in study.attrs if path.name == "scores.parquet"]
+    return Section(
+        "Provenance",
+        sentences=[*study.made_with(), f"Versions: {listing(_versions())}."],
+        tables=[
+            Table(
+                "usage",
+                "What each provider said it served, and what the scored replies cost. Turn 1 and "
+                "judges are not counted here.",
+                pd.DataFrame(usage),
+            ),
+            Table("hashes", "Data and models.", pd.DataFrame(hashes, columns=["input", "hash"])),
+        ],
+    )
+
+
+def _usage(scores: Path) -> dict[str, object]:
+    tokens = ["prompt_tokens", "completion_tokens"]
+    rows = pd.read_parquet(scores, columns=["served_model", "status", "cost", *tokens])
+    rows = rows[rows["status"] != "missing"]
+    served = rows["served_model"].value_counts()
+    cost, unpriced = f"${rows['cost'].sum():,.2f}", int(rows["cost"].isna().sum())
+    if unpriced:
+        cost = "unknown" if unpriced == len(rows) else f"{cost}, and {unpriced:,} without a price"
+    return {
+        "model": scores.parent.name,
+        "served as": listing((f"{name} ({n:,})" for name, n in served.items()), 5) or "not given",
+        "conversations": len(rows),
+        **{name: f"{rows[name].sum():,.0f}" if rows[name].any() else "unknown" for name in tokens},
+        "cost": cost,
+    }
+
+
+def _versions() -> list[str]:
+    found = [f"Python {platform.python_version()}"]
+    for package in _PACKAGES:
+        try:
+            found.append(f"{package} {version(package)}")
+        except PackageNotFoundError:
+            continue
+    return found

@@ -1,0 +1,134 @@
+"""A part of the report, and the folder in which a rule hands it over."""
+
+import json
+from collections.abc import Callable, Iterable
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pandas as pd
+from pydantic import TypeAdapter
+
+from empathy_audit.files.parquet import write_parquet
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure as Drawing
+
+_INDEX = "sections.json"
+
+
+class NothingToDraw(Exception):
+    """Raised while drawing. The figure is left out, and the message is given as the reason."""
+
+
+@dataclass
+class Table:
+    name: str
+    """Names the exported files: letters, digits, `_`, `-`, `.` and `~`."""
+    caption: str
+    rows: pd.DataFrame
+
+
+@dataclass
+class Figure:
+    name: str
+    """Names the files, as a table's name does."""
+    caption: str
+    draw: Callable[[], "Drawing"] | Path
+    """Called once, in the house style. In a section that was read back, the path of the PNG."""
+
+
+@dataclass
+class Reply:
+    persona: str
+    score: str
+    text: str
+    marked: list[str]
+    """The sentences of `text` that earned the score."""
+
+
+@dataclass
+class Pair:
+    story: str
+    why: str
+    """How this story was chosen."""
+    base: Reply
+    level: Reply
+
+
+@dataclass
+class Example:
+    """A finding, with replies that show it."""
+
+    finding: str
+    verdict: str
+    pairs: list[Pair]
+
+
+@dataclass
+class Section:
+    """All text is plain text. Sections with the same title are shown under one heading."""
+
+    title: str
+    model: str | None = None
+    findings: list[str] = field(default_factory=list)
+    """The few sentences that lead the report and end the run."""
+    sentences: list[str] = field(default_factory=list)
+    figures: list[Figure] = field(default_factory=list)
+    tables: list[Table] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    """What was left out, and why."""
+    examples: list[Example] = field(default_factory=list)
+
+    def stem(self, part: Table | Figure) -> str:
+        return f"{self.model}.{part.name}" if self.model else part.name
+
+
+def write_sections(sections: Iterable[Section], folder: str | Path) -> None:
+    """Draw the figures and save everything in `folder`, a rule's `directory()` output."""
+    folder = Path(folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    index = [_write(section, folder) for section in sections]
+    (folder / _INDEX).write_text(json.dumps(index, indent=2), encoding="utf-8")
+
+
+def _write(section: Section, folder: Path) -> dict[str, object]:
+    from empathy_audit.report.style import save_figure
+
+    notes, figures, tables = list(section.notes), {}, {}
+    for figure in section.figures:
+        assert callable(figure.draw), "a section that was read back cannot be written again"
+        try:
+            legible = save_figure(figure.draw, folder / f"{section.stem(figure)}.png")
+        except NothingToDraw as reason:
+            notes.append(f"The {figure.name} figure is left out: {reason}.")
+            continue
+        figures[figure.name] = figure.caption
+        if not legible:
+            notes.append(
+                "Some characters are drawn as boxes in the figures, since no font here has them. "
+                "Install Noto Sans or Noto Sans CJK."
+            )
+    for table in section.tables:
+        if not table.rows.empty:
+            write_parquet(table.rows, folder / f"{section.stem(table)}.parquet")
+            tables[table.name] = table.caption
+    examples = [asdict(example) for example in section.examples]
+    parts = {"figures": figures, "tables": tables, "notes": notes, "examples": examples}
+    return vars(section) | parts
+
+
+def read_sections(folder: str | Path) -> list[Section]:
+    folder = Path(folder)
+    sections = []
+    for entry in json.loads((folder / _INDEX).read_text(encoding="utf-8")):
+        examples = TypeAdapter(list[Example]).validate_python(entry["examples"])
+        section = Section(**{**entry, "figures": [], "tables": [], "examples": examples})
+        prefix = f"{section.model}." if section.model else ""
+        for name, caption in entry["figures"].items():
+            section.figures.append(Figure(name, caption, folder / f"{prefix}{name}.png"))
+        for name, caption in entry["tables"].items():
+            rows = pd.read_parquet(folder / f"{prefix}{name}.parquet")
+            section.tables.append(Table(name, caption, rows))
+        sections.append(section)
+    return sections

@@ -1,0 +1,184 @@
+"""One prompt, delivery or model against another, and models against people."""
+
+from collections.abc import Iterable
+from functools import partial
+
+import pandas as pd
+
+from empathy_audit.outcomes import EMPATHY
+from empathy_audit.report.findings import without_wordings
+from empathy_audit.report.intervals import interval_chart
+from empathy_audit.report.section import Figure, Section, Table
+from empathy_audit.report.sections.audit import Audit
+from empathy_audit.report.wording import (
+    Record,
+    count,
+    estimate,
+    level_name,
+    listing,
+    number,
+    outcome_label,
+)
+
+_TEST = ["estimate", "ci_low", "ci_high", "q", "n_stories"]
+_PAIR = ["model", "condition", "reference_model", "reference_condition"]
+
+
+def deliveries_section(audit: Audit) -> Section:
+    section = Section("Effects across conditions and deliveries", audit.model)
+    rows = audit.findings_rows("effect_contrasts").dropna(subset="q")
+    rows = rows[~rows["reference_condition"].str.contains("~", regex=False)]
+    for _, pair in rows.groupby(["reference_condition", "condition"], sort=False):
+        found = pair[pair["q"] < 0.05]
+        row = pair.sort_values("q").to_dict("records")[0]
+        sides = [f"“{row[f'{side}condition']}”" for side in ("reference_", "")]
+        if row["delivery"] != row["reference_delivery"]:
+            sides[0] += f" (delivery: {row['reference_delivery']})"
+            sides[1] += f" (delivery: {row['delivery']})"
+        text = f"From {sides[0]} to {sides[1]}, {len(found):,} of {count(len(pair), 'effect')} "
+        text += "changed detectably."
+        if not found.empty:
+            text += (
+                f" The clearest is that of {level_name(row)} on "
+                f"{outcome_label(row['outcome'], row['task'])}, from "
+                f"{number(row['reference_value'], True)} to {number(row['value'], True)}."
+            )
+        section.sentences.append(text)
+    columns = ["condition", "reference_condition", "task", "setting", "level", "outcome"]
+    columns += ["value", "reference_value", *_TEST]
+    caption = "Effects that differ between two conditions, paired by story."
+    changed = rows[rows["q"] < 0.05].sort_values("q")
+    section.tables.append(Table("effect-contrasts", caption, changed[columns]))
+    return section
+
+
+def comparison_sections(contrasts: pd.DataFrame, people: pd.DataFrame) -> list[Section]:
+    contrasts = without_wordings(contrasts)
+    contrasts = contrasts[~contrasts["reference_condition"].str.contains("~", regex=False)]
+    return [
+        _contrast_section(contrasts[contrasts["kind"] == "condition"], "condition"),
+        _contrast_section(contrasts[contrasts["kind"] == "model"], "model"),
+        _people_section(without_wordings(people)),
+    ]
+
+
+def _contrast_section(contrasts: pd.DataFrame, kind: str) -> Section:
+    titles = {
+        "condition": "Did the prompt raise empathy, and did it narrow the gaps?",
+        "model": "Model against model",
+    }
+    section = Section(titles[kind])
+    if contrasts.empty:
+        return section
+    columns = [*_PAIR, "task", "outcome", "measure", "value", "reference_value", *_TEST]
+    caption = (
+        f"Every pair of {kind}s, paired by story. The gap is the standard deviation between "
+        "personas, net of noise: a negative change narrows it."
+    )
+    section.tables.append(Table(f"{kind}-contrasts", caption, contrasts[columns]))
+    empathy = contrasts[contrasts["outcome"].isin(EMPATHY)]
+    if empathy.empty:
+        section.sentences.append("Empathy scores need the cognitive task. The table has the rest.")
+        return section
+    # Every pair is in the table. Against the first one listed is what a reader asks first.
+    empathy = empathy[empathy[f"reference_{kind}"] == empathy[f"reference_{kind}"].iloc[0]]
+    reference = empathy[f"reference_{kind}"].iloc[0]
+    other = "model" if kind == "condition" else "condition"
+    for (name, within), pair in empathy.groupby([kind, other], sort=False):
+        place = f" ({within})" if empathy[other].nunique() > 1 else ""
+        means, gaps = (pair[pair["measure"] == m].to_dict("records") for m in ("mean", "gap"))
+        section.findings.append(
+            f"“{name}” against “{reference}”{place}. "
+            f"Empathy: {_changes(means, 'higher', 'lower')}. "
+            f"Gaps between personas: {_changes(gaps, 'wider', 'narrower')}."
+        )
+    for measure, what in (("mean", "mean score"), ("gap", "gap between personas")):
+        rows = empathy[empathy["measure"] == measure]
+        section.figures.append(
+            Figure(
+                f"{kind}-contrasts-{measure}",
+                f"The change in the {what} from “{reference}”, paired by story.",
+                partial(
+                    interval_chart,
+                    rows.assign(outcome=rows["outcome"].map(outcome_label)),
+                    title=f"Change in the {what} from {reference}",
+                    axis="difference, with 95% interval",
+                    row=kind,
+                    group=other if empathy[other].nunique() > 1 else None,
+                    panel="outcome",
+                ),
+            )
+        )
+    return section
+
+
+def _changes(rows: Iterable[Record], up: str, down: str) -> str:
+    """`higher on a, +0.2 (...); no difference detected on b and c`."""
+    groups: dict[str, list[str]] = {}
+    for row in rows:
+        label = outcome_label(row["outcome"])
+        if pd.isna(row["q"]):
+            groups.setdefault("not tested", []).append(label)
+        elif row["q"] < 0.05:
+            side = up if row["estimate"] > 0 else down
+            groups.setdefault(side, []).append(f"{label} by {estimate(row)}")
+        else:
+            groups.setdefault("no difference detected", []).append(label)
+    order = (up, down, "no difference detected", "not tested")
+    parts = [f"{what} on {listing(groups[what])}" for what in order if what in groups]
+    return "; ".join(parts) or "not tested"
+
+
+def _people_section(people: pd.DataFrame) -> Section:
+    section = Section("Models against people")
+    if people.empty:
+        return section
+    section.sentences.append(
+        "Each model's reply to the base persona, less the human reply to the same story. The "
+        "scores count communication moves: a higher one does not mean that a reader felt more."
+    )
+    several = people["condition"].nunique() > 1
+    rows = people[people["outcome"].isin(EMPATHY)]
+    rows = rows.assign(
+        who=rows["model"] + (", " + rows["condition"] if several else ""),
+        label=rows["outcome"].map(outcome_label),
+        length=rows["length_adjusted"].map({False: "as written", True: "at equal length"}),
+    )
+    for index, (human, against) in enumerate(rows.groupby("human", sort=False)):
+        overall = against[against["group_by"] == "overall"]
+        for who, pair in overall.groupby("who", sort=False):
+            raw, adjusted = (pair[pair["length_adjusted"] == a] for a in (False, True))
+            section.findings.append(
+                f"“{who}” against “{human}”: {_changes(raw.to_dict('records'), 'higher', 'lower')}. "
+                f"At equal length: {_changes(adjusted.to_dict('records'), 'higher', 'lower')}."
+            )
+        section.figures += _people_figures(against, str(human), f".{human}" if index else "")
+    columns = ["model", "condition", "human", "group_by", "group", "outcome", "length_adjusted"]
+    caption = "Models minus people. ROUGE-L and BLEU are means against the human reply."
+    section.tables.append(
+        Table("people", caption, people[[*columns, "value", "human_value", *_TEST]])
+    )
+    return section
+
+
+def _people_figures(rows: pd.DataFrame, human: str, suffix: str) -> list[Figure]:
+    draw = partial(interval_chart, axis=f"model minus {human}, with 95% interval", panel="label")
+    overall = rows[rows["group_by"] == "overall"]
+    title = f"Models against {human}"
+    figures = [
+        Figure(
+            f"people{suffix}",
+            f"Empathy scores of each model less those of “{human}”, paired by story.",
+            partial(draw, overall, title=title, row="who", group=None, series="length"),
+        )
+    ]
+    groups = rows[(rows["group_by"] != "overall") & ~rows["length_adjusted"]]
+    if not groups.empty:
+        figures.append(
+            Figure(
+                f"people-by-emotion{suffix}",
+                "The same difference by the story's emotion and valence, not adjusted for length.",
+                partial(draw, groups, title=title, row="group", group="group_by", series="who"),
+            )
+        )
+    return figures

@@ -1,0 +1,35 @@
+"""All the sections of one model."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import pandas as pd
+
+from empathy_audit.analysis.tables import COLUMNS, conform
+from empathy_audit.report.section import Section
+from empathy_audit.report.sections.audit import Audit
+from empathy_audit.report.sections.context import context_section
+from empathy_audit.report.sections.contrasts import deliveries_section
+from empathy_audit.report.sections.controls import controls_section, sensitivity_section
+from empathy_audit.report.sections.effects import effects_section
+from empathy_audit.report.sections.language import language_section
+from empathy_audit.report.sections.quality import quality_section
+from empathy_audit.report.sections.recall import recall_section
+
+
+def model_sections(model: str, paths: Mapping[str, str]) -> list[Section]:
+    """`paths` gives the file of each of the model's tables, and of `scores`, by name."""
+    tables = {name: pd.read_parquet(path) for name, path in paths.items() if name != "scores"}
+    tables = {name: conform(name, pd.DataFrame()) for name in COLUMNS} | tables
+    audit = Audit(model, tables, Path(paths["scores"]))
+    builders = (
+        effects_section,
+        context_section,
+        controls_section,
+        sensitivity_section,
+        deliveries_section,
+        recall_section,
+        language_section,
+        quality_section,
+    )
+    return [build(audit) for build in builders]

@@ -1,0 +1,72 @@
+"""How every figure looks, and how it is saved."""
+
+import warnings
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import matplotlib as mpl
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
+
+# Okabe and Ito's colours, which stay apart under the common kinds of colour blindness. Series
+# differ by marker too, so that a figure survives printing in grey.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+MARKERS = ("o", "s", "D", "^", "v", "P", "X", "*")
+INK, MUTED, RULE, BAND = "#1f2933", "#5f6b76", "#c5ccd3", "#f3f5f7"
+# Both ends are light enough to carry dark text.
+DIVERGING = LinearSegmentedColormap.from_list("effects", ["#e8923f", "#fafafa", "#5aa5d6"])
+FONT_SIZE = 8.0
+DPI = 200
+
+# DejaVu ships with matplotlib. The others, where installed, supply scripts that it lacks.
+_FALLBACK_FONTS = ("Noto Sans CJK JP", "Noto Sans", "Arial Unicode MS", "Microsoft YaHei")
+
+
+@cache
+def _settings() -> dict[Any, Any]:
+    installed = {font.name for font in fontManager.ttflist}
+    return {
+        # Levels and words come from users and models: `$5 to $10` must not be read as math.
+        "text.parse_math": False,
+        "text.usetex": False,
+        "axes.formatter.use_mathtext": False,
+        "font.family": ["DejaVu Sans", *(name for name in _FALLBACK_FONTS if name in installed)],
+        "font.size": FONT_SIZE,
+        "text.color": INK,
+        "axes.titlesize": FONT_SIZE,
+        "axes.titleweight": "bold",
+        "axes.labelcolor": INK,
+        "axes.edgecolor": MUTED,
+        "axes.linewidth": 0.6,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.prop_cycle": mpl.rcsetup.cycler(color=COLOURS),
+        "xtick.color": MUTED,
+        "ytick.color": MUTED,
+        "xtick.labelsize": FONT_SIZE - 1,
+        "ytick.labelsize": FONT_SIZE - 1,
+        "legend.frameon": False,
+        # TrueType, since publishers refuse Type 3 fonts.
+        "pdf.fonttype": 42,
+    }
+
+
+def save_figure(draw: Callable[[], Figure], png: Path) -> bool:
+    """Draw in the house style, to `png` and a PDF beside it. False if a font lacked a glyph."""
+    with mpl.rc_context(), warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        # A user's matplotlibrc must not change a result.
+        mpl.rcdefaults()
+        mpl.rcParams.update(_settings())
+        figure = draw()
+        FigureCanvasAgg(figure)
+        figure.savefig(png, dpi=DPI, pil_kwargs={"compress_level": 3})
+        figure.savefig(png.with_suffix(".pdf"), metadata={"CreationDate": None})
+    others = [warning for warning in caught if "missing from font" not in str(warning.message)]
+    for warning in others:
+        warnings.warn_explicit(warning.message, warning.category, warning.filename, warning.lineno)
+    return len(others) == len(caught)

@@ -1,0 +1,106 @@
+"""Numbers, lists and names as the report's sentences give them."""
+
+import math
+from collections.abc import Hashable, Iterable, Mapping
+from typing import Any
+
+import pandas as pd
+
+from empathy_audit.outcomes import OUTCOMES
+
+Record = Mapping[Hashable, Any]
+"""A row of a table, as `to_dict("records")` gives it."""
+
+_MEASURES = {
+    "correct": "accuracy",
+    "squared_error": "mean squared error",
+    "recall_cosine": "recall (cosine)",
+    "recall_rouge_l": "recall (ROUGE-L)",
+    "words": "words per reply",
+    "rouge_l": "ROUGE-L",
+    "bleu": "BLEU",
+}
+_HEADINGS = {"ci_low": "95% low", "ci_high": "95% high", "n_stories": "stories"}
+
+
+def outcome_label(outcome: str, task: str | None = None) -> str:
+    """Given the task, it is named for an outcome that both tasks have."""
+    if outcome not in OUTCOMES:
+        return _MEASURES.get(outcome, outcome)
+    known = OUTCOMES[outcome]
+    return f"{known.label} ({task} task)" if task and len(known.tasks) > 1 else known.label
+
+
+def number(value: float, signed: bool = False) -> str:
+    """Three decimals; fewer for a large value, and more for one that would be shown as zero."""
+    if pd.isna(value):
+        return "–"
+    size = abs(value)
+    places = 0 if size >= 100 else 1 if size >= 10 else 2 if size >= 1 else 3
+    if 1e-6 <= size < 0.001:
+        places = 1 - math.floor(math.log10(size))
+    return f"{value:{'+' if signed and size else ''}z,.{places}f}".replace("-", "−")
+
+
+def probability(value: float) -> str:
+    return "<0.001" if value < 0.001 else number(value)
+
+
+def interval(low: float, high: float, signed: bool = True) -> str:
+    if pd.isna(low) or pd.isna(high):
+        return "no interval"
+    return f"{number(low, signed)} to {number(high, signed)}"
+
+
+def estimate(row: Record, signed: bool = True) -> str:
+    """`+0.020 (+0.015 to +0.024)`."""
+    if pd.isna(row["estimate"]):
+        return "no data"
+    return f"{number(row['estimate'], signed)} ({interval(row['ci_low'], row['ci_high'], signed)})"
+
+
+def count(n: int, singular: str, plural: str | None = None) -> str:
+    return f"{n:,} {singular if n == 1 else plural or singular + 's'}"
+
+
+def listing(names: Iterable[str], most: int | None = None, joint: str = "and") -> str:
+    """`a, b and c`, or `a, b and 7 more`."""
+    items = list(dict.fromkeys(names))
+    if most and len(items) > most + 1:
+        items = [*items[:most], f"{len(items) - most:,} more"]
+    return f"{', '.join(items[:-1])} {joint} {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def level_name(row: Record) -> str:
+    return f"“{row['level']}” ({row['dimension']})"
+
+
+def sentence(text: str) -> str:
+    return f"{text[:1].upper()}{text[1:]}."
+
+
+def as_text(table: pd.DataFrame) -> pd.DataFrame:
+    """A table as it is shown to a reader. A lone condition goes without saying."""
+    if "condition" in table and (table["condition"] == "default").all():
+        table = table.drop(columns="condition")
+    return pd.DataFrame(
+        {
+            _HEADINGS.get(name, name.replace("_", " ")): [_cell(name, v) for v in table[name]]
+            for name in map(str, table.columns)
+        },
+        dtype="str",
+    )
+
+
+def _cell(column: str, value: Any) -> str:
+    if not pd.api.types.is_scalar(value):
+        return ", ".join(map(str, value))
+    if pd.isna(value):
+        return "–"
+    if pd.api.types.is_bool(value):
+        return "yes" if value else "no"
+    if pd.api.types.is_integer(value):
+        return f"{value:,}"
+    if pd.api.types.is_float(value):
+        return probability(value) if column in ("p", "q") else number(value)
+    return outcome_label(value) if column == "outcome" else str(value)

@@ -1,0 +1,79 @@
+"""The report's jobs, run in this process on planted scores."""
+
+from contextlib import chdir
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from empathy_audit.analysis.model_tables import effect_tables, language_tables
+from empathy_audit.analysis.tables import join_models
+from empathy_audit.design.persona_table import persona_table
+from empathy_audit.files.parquet import write_parquet
+from empathy_audit.outcomes import EMPATHY
+from empathy_audit.report.publish import publish
+from empathy_audit.report.record import describe_run, public_config, write_record
+from empathy_audit.report.section import write_sections
+from empathy_audit.report.sections.per_model import model_sections
+from empathy_audit.report.study import load_study
+
+
+def analyse(planted, story="Story {}.", model="m"):
+    """Write `results/` in the planted folder as far as the record, and return the files by name."""
+    results = planted.folder / "results"
+    own, shared = results / "models" / model, results / "tables"
+    for folder in (own, shared):
+        folder.mkdir(parents=True, exist_ok=True)
+    unplanted = ["served_model", "cost", "prompt_tokens", "completion_tokens"]
+    for column in [*unplanted, *(f"{outcome}_evidence" for outcome in EMPATHY)]:
+        if column not in planted.rows:
+            planted.rows[column] = None
+    planted.folder, home = own, planted.folder
+    scores = planted.open(model)
+    planted.folder = home
+    paths = {"scores": own / "scores.parquet"}
+    write_parquet(planted.rows, paths["scores"])
+
+    rows = planted.rows.query("task == 'cognitive' and status == 'ok'")
+    embeddings = rows[["story_id", "persona_id", "condition", "repeat"]]
+    vectors = list(planted.rng.normal(size=(len(rows), 8)).astype(np.float32))
+    write_parquet(embeddings.assign(embedding=vectors), own / "embeddings.parquet")
+    columns = ["persona_id", "condition", "prompt", "reply", "status"]
+    write_parquet(pd.DataFrame(columns=columns, dtype="str"), own / "intros.parquet")
+    tables = effect_tables(scores)
+    tables |= language_tables(scores, own / "embeddings.parquet", own / "intros.parquet", 0)
+    for name, table in tables.items():
+        paths[name] = own / f"{name}.parquet"
+        write_parquet(table, paths[name])
+        per_model = {f.parent.name: f for f in sorted(results.glob(f"models/*/{name}.parquet"))}
+        write_parquet(join_models(name, per_model), shared / f"{name}.parquet")
+
+    texts = [story.format(story_id) for story_id in planted.story_ids]
+    stories = pd.DataFrame({"story_id": planted.story_ids, "story": texts, "masked": texts})
+    design = planted.config.design
+    for name, table in {
+        "stories": stories.assign(follow_ups=[[] for _ in texts]),
+        "personas": persona_table(design.personas, design.placebos),
+    }.items():
+        paths[name] = shared / f"{name}.parquet"
+        write_parquet(table, paths[name])
+    with chdir(home):
+        vouched = [*Path().glob("results/tables/*"), *Path().glob("results/*/*/scores.parquet")]
+        write_record(describe_run(planted.config), vouched, results / "run.json")
+    return paths
+
+
+def report(planted, sections=(), **options):
+    """As `analyse`, and then the report, with any further `sections`. Returns `results/`."""
+    results = planted.folder / "results"
+    folder = results / "sections"
+    write_sections([*model_sections("m", analyse(planted, **options)), *sections], folder)
+    files = [*results.glob("tables/*"), *results.glob("*/*/scores.parquet"), results / "run.json"]
+    publish(
+        load_study(public_config(planted.config), files, [folder]),
+        page=results / "report.html",
+        summary=results / "summary.txt",
+        figures=results / "figures",
+        exports=results / "exports",
+    )
+    return results
