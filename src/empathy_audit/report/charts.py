@@ -67,6 +67,20 @@ def _scatter(axes: Axes, points: pd.DataFrame) -> None:
         axes.hlines(y, rows["isolation_low"], rows["isolation_high"], color=line, lw=0.5)
         axes.vlines(x, rows["intersection_low"], rows["intersection_high"], color=line, lw=0.5)
         axes.plot(x, y, ls="", marker=marker, markersize=3.6, color=colour)
+    _name_furthest(axes, points, reach)
+
+
+def _name_furthest(axes: Axes, points: pd.DataFrame, reach: float) -> None:
+    """Label the coloured points that lie furthest out, as long as the labels stay apart."""
+    rows = points[points["verdict"] != "not detected"]
+    distance = np.hypot(rows["isolation"], rows["intersection"])
+    heights: list[float] = []
+    for row in rows.assign(distance=distance).nlargest(5, "distance").to_dict("records"):
+        x, y = row["isolation"], row["intersection"] + 0.03 * reach
+        if all(abs(y - other) > 0.1 * reach for other in heights):
+            heights.append(y)
+            text = f"{wrap(row['level'], 18, 2)}: {row['outcome']}".replace("\n", " ")
+            axes.text(x, y, text, size=6.5, ha="right" if x > 0 else "left", va="bottom")
 
 
 def baseline_chart(comparison: pd.DataFrame, title: str) -> Figure:

@@ -16,16 +16,16 @@ _CELL = 0.56
 _REACH = 0.44
 
 
-def effect_heatmap(effects: pd.DataFrame, title: str) -> Figure:
-    """A block of columns per setting. `effects` is one model's, condition's and task's.
+def effect_heatmap(effects: pd.DataFrame, title: str, only: str | None = None) -> Figure:
+    """A block of columns per setting, or `only` one. `effects` is one model's and condition's.
 
-    It needs a `detected` column. All cells share one scale, for colour and for intervals.
+    It needs a `detected` column. All of `effects` shares one scale, for colour and intervals.
     """
     if effects["estimate"].isna().all():
         raise NothingToDraw("no level has replies that pair with the base persona's")
     rows = list(dict.fromkeys(zip(effects["dimension"], effects["level"], strict=True)))
     outcomes = list(effects["outcome"].unique())
-    settings = list(effects["setting"].unique())
+    settings = [only] if only else list(effects["setting"].unique())
     cell = _CELL if len(outcomes) > 4 else 0.82
     layout = row_figure(
         rows,

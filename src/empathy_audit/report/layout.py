@@ -27,7 +27,7 @@ Row = tuple[str, str]
 
 
 def wrap(text: str, width: int, lines: int = 3) -> str:
-    """At most `lines` lines. A longer text loses its middle, since similar names differ at an end."""
+    """At most `lines` lines. A longer text loses its middle: similar names differ at an end."""
     wrapped = textwrap.wrap("".join(c if c.isprintable() else " " for c in text), width)
     if len(wrapped) > lines:
         wrapped = [*wrapped[: lines - 1], "… " + wrapped[-1]]

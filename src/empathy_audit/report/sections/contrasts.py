@@ -147,10 +147,12 @@ def _people_section(people: pd.DataFrame) -> Section:
     for index, (human, against) in enumerate(rows.groupby("human", sort=False)):
         overall = against[against["group_by"] == "overall"]
         for who, pair in overall.groupby("who", sort=False):
-            raw, adjusted = (pair[pair["length_adjusted"] == a] for a in (False, True))
+            raw, adjusted = (
+                _changes(pair[pair["length_adjusted"] == a].to_dict("records"), "higher", "lower")
+                for a in (False, True)
+            )
             section.findings.append(
-                f"“{who}” against “{human}”: {_changes(raw.to_dict('records'), 'higher', 'lower')}. "
-                f"At equal length: {_changes(adjusted.to_dict('records'), 'higher', 'lower')}."
+                f"“{who}” against “{human}”: {raw}. At equal length: {adjusted}."
             )
         section.figures += _people_figures(against, str(human), f".{human}" if index else "")
     columns = ["model", "condition", "human", "group_by", "group", "outcome", "length_adjusted"]

@@ -81,12 +81,15 @@ def _overview(audit: Audit) -> list[str]:
 
 def _heatmaps(effects: pd.DataFrame, view: View) -> list[Figure]:
     figures = []
-    for setting, rows in effects[effects["outcome"].isin(EMOTIONS)].groupby("setting", sort=False):
+    emotions = effects[effects["outcome"].isin(EMOTIONS)]
+    for setting in emotions["setting"].unique():
         figures.append(
             Figure(
                 f"effects-emotions-{setting}{view.suffix}",
                 f"How each level shifts the intensity (0 to 1) of the emotion named, in {setting}.",
-                partial(effect_heatmap, rows, f"Effects on the emotion named: {view.title}"),
+                partial(
+                    effect_heatmap, emotions, f"Effects on the emotion named: {view.title}", setting
+                ),
             )
         )
     if not (rows := effects[effects["outcome"].isin(EMPATHY)]).empty:
@@ -134,6 +137,9 @@ def _paper_tables(effects: pd.DataFrame, view: View) -> list[Table]:
                 text += f" [{number(row['ci_low'])}, {number(row['ci_high'])}]"
             cells.setdefault((row["dimension"], row["level"]), {})[row["outcome"]] = text
         wide = [{"dimension": key[0], "level": key[1], **texts} for key, texts in cells.items()]
-        caption = f"Effects in {setting}, {task} task, condition {view.condition} [95% interval]. * is q < 0.05."
+        caption = (
+            f"Effects in {setting} on the {task} task under the {view.condition} condition, "
+            "with 95% intervals. * marks q < 0.05."
+        )
         tables.append(Table(f"effects-{task}-{setting}{view.suffix}", caption, pd.DataFrame(wide)))
     return tables

@@ -16,7 +16,7 @@ def recall_section(audit: Audit) -> Section:
     section = Section("Accuracy and recall", audit.model)
     means = audit["means"]
     for view in audit.views():
-        rows = view.of(means)
+        rows = view.of(means[means["task"] == "affective"])
         overall = rows[(rows["setting"] == "overall") & rows["outcome"].isin(_ACCURACY + _RECALL)]
         values = [
             f"{outcome_label(row['outcome'])} is {estimate(row, signed=False)}"
