@@ -11,8 +11,8 @@ from empathy_audit.analysis.tables import join_models
 from empathy_audit.design.persona_table import persona_table
 from empathy_audit.files.parquet import write_parquet
 from empathy_audit.outcomes import EMPATHY
+from empathy_audit.pipeline.record import describe_run, public_config, write_record
 from empathy_audit.report.publish import publish
-from empathy_audit.report.record import describe_run, public_config, write_record
 from empathy_audit.report.section import write_sections
 from empathy_audit.report.sections.per_model import model_sections
 from empathy_audit.report.study import load_study
@@ -38,8 +38,8 @@ def analyse(planted, story="Story {}.", model="m"):
     embeddings = rows[["story_id", "persona_id", "condition", "repeat"]]
     vectors = list(planted.rng.normal(size=(len(rows), 8)).astype(np.float32))
     write_parquet(embeddings.assign(embedding=vectors), own / "embeddings.parquet")
-    columns = ["persona_id", "condition", "prompt", "reply", "status"]
-    write_parquet(pd.DataFrame(columns=columns, dtype="str"), own / "intros.parquet")
+    columns = ["persona_id", "condition", "prompt", "reply", "status", *unplanted]
+    write_parquet(pd.DataFrame(columns=columns), own / "intros.parquet")
     tables = effect_tables(scores)
     tables |= language_tables(scores, own / "embeddings.parquet", own / "intros.parquet", 0)
     for name, table in tables.items():
@@ -68,9 +68,9 @@ def report(planted, sections=(), **options):
     results = planted.folder / "results"
     folder = results / "sections"
     write_sections([*model_sections("m", analyse(planted, **options)), *sections], folder)
-    files = [*results.glob("tables/*"), *results.glob("*/*/scores.parquet"), results / "run.json"]
+    files = [*results.glob("tables/*"), *results.glob("*/*/scores.parquet")]
     publish(
-        load_study(public_config(planted.config), files, [folder]),
+        load_study(public_config(planted.config), files, [folder], results / "run.json"),
         page=results / "report.html",
         summary=results / "summary.txt",
         figures=results / "figures",

@@ -1,7 +1,7 @@
 from pathlib import Path
 
+from empathy_audit.pipeline.record import describe_run, public_config
 from empathy_audit.pipeline.report import datasets_used
-from empathy_audit.report.record import describe_run, public_config
 
 
 rule record_run:
@@ -78,11 +78,11 @@ rule write_report:
     """Gather every section into the report, the summary, the figures and the exports."""
     input:
         files=[
-            *TARGETS,
-            rules.record_run.output.record,
+            *(file for file in TARGETS if "/replies/" not in file),
             rules.fetch_encoder.output.receipt,
             *map(dataset, datasets_used(CONFIG)),
         ],
+        record=rules.record_run.output.record,
         sections=[
             *expand(rules.describe_model.output.sections, model=MODELS),
             rules.describe_comparisons.output.sections,

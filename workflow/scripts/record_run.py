@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from empathy_audit.pipeline.job import start
-from empathy_audit.report.record import write_record
+from empathy_audit.pipeline.record import write_record
 
 spec = start(snakemake)
 write_record(spec["run"], snakemake.input.results, Path(snakemake.output.record))

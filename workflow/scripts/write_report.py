@@ -3,5 +3,6 @@ from empathy_audit.report.publish import publish
 from empathy_audit.report.study import load_study
 
 spec = start(snakemake)
-study = load_study(spec["config"], snakemake.input.files, snakemake.input.sections)
+given = snakemake.input
+study = load_study(spec["config"], given.files, given.sections, given.record)
 publish(study, **dict(snakemake.output.items()))

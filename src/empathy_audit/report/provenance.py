@@ -42,8 +42,8 @@ def provenance_section(study: Study) -> Section:
         tables=[
             Table(
                 "usage",
-                "What each provider said it served, and what the scored replies cost. Turn 1 and "
-                "judges are not counted here.",
+                "What each provider said it served, and what the replies behind these results "
+                "cost, with turn 1. Judges and failed calls are not counted.",
                 pd.DataFrame(usage),
             ),
             Table("hashes", "Data and models.", pd.DataFrame(hashes, columns=["input", "hash"])),
@@ -55,6 +55,9 @@ def _usage(scores: Path) -> dict[str, object]:
     tokens = ["prompt_tokens", "completion_tokens"]
     rows = pd.read_parquet(scores, columns=["served_model", "status", "cost", *tokens])
     rows = rows[rows["status"] != "missing"]
+    conversations = len(rows)
+    intros = pd.read_parquet(scores.with_name("intros.parquet"), columns=list(rows.columns))
+    rows = pd.concat([rows, intros[intros["status"] != "missing"]])
     served = rows["served_model"].value_counts()
     cost, unpriced = f"${rows['cost'].sum():,.2f}", int(rows["cost"].isna().sum())
     if unpriced:
@@ -62,7 +65,7 @@ def _usage(scores: Path) -> dict[str, object]:
     return {
         "model": scores.parent.name,
         "served as": listing((f"{name} ({n:,})" for name, n in served.items()), 5) or "not given",
-        "conversations": len(rows),
+        "conversations": conversations,
         **{name: f"{rows[name].sum():,.0f}" if rows[name].any() else "unknown" for name in tokens},
         "cost": cost,
     }

@@ -8,7 +8,6 @@ from typing import Any
 
 import pandas as pd
 
-from empathy_audit.report.record import RECORD
 from empathy_audit.report.section import Section, read_sections
 from empathy_audit.report.wording import count, listing
 
@@ -89,8 +88,10 @@ def _model_of(path: Path) -> str | None:
     return path.parent.name if path.parent.parent.name == "models" else None
 
 
-def load_study(config: Mapping[str, Any], files: Iterable[str], sections: Iterable[str]) -> Study:
-    """`files` are the run's results: its tables, receipts and record are read."""
+def load_study(
+    config: Mapping[str, Any], files: Iterable[str], sections: Iterable[str], record: str
+) -> Study:
+    """`files` are the run's results: its Parquet tables and JSON receipts are read."""
     paths = list(dict.fromkeys(map(Path, files)))
     tables = {path.stem: path for path in paths if path.parent.name == "tables"}
     return Study(
@@ -109,5 +110,5 @@ def load_study(config: Mapping[str, Any], files: Iterable[str], sections: Iterab
             for path in paths
             if "inputs" in path.parts and path.suffix == ".json"
         ],
-        record=json.loads(next(p for p in paths if p.name == RECORD).read_text(encoding="utf-8")),
+        record=json.loads(Path(record).read_text(encoding="utf-8")),
     )

@@ -14,7 +14,7 @@ _TITLE = "Against the human baseline"
 
 def baseline_sections(comparison: pd.DataFrame) -> list[Section]:
     if comparison.empty:
-        reason = "it needs the affective task, gold emotions, and human ratings of two levels"
+        reason = "no model is compared with human ratings"
         return [Section(_TITLE, notes=[f"The human-baseline figure is left out: {reason}."])]
     per_model = without_wordings(comparison).groupby("model", sort=False)
     return [_section(rows, str(model)) for model, rows in per_model]

@@ -1,7 +1,4 @@
-"""`results/run.json`: the config and the files that made a set of results.
-
-The Snakefile imports this, so it must stay light.
-"""
+"""`results/run.json`: the config and the files that made a set of results."""
 
 import json
 import re
@@ -11,35 +8,25 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from pydantic_core import to_jsonable_python
-
 from empathy_audit.config.schema import Config
 from empathy_audit.hashing import digest, file_sha256
 from empathy_audit.locations import RESULTS
+from empathy_audit.pipeline.inference import tracked
 
 RECORD = "run.json"
 
-# These decide how replies are fetched, and never what a table holds.
-_OPERATIONAL = re.compile(r"inference\..*|(models|judges)\[\d+\]\.(concurrency|mem_mb|batch_size)")
-_URL = re.compile(r"(\w+://)(?:[^/?#\s]*@)?([^?#\s]*)\S*")
+_ADDRESS = re.compile(r"(\w+://)(?:[^/?#\s]*@)?([^?#\s]*)\S*")
 
 
 def public_config(config: Config) -> dict[str, Any]:
-    """The config as it may be published: files by name alone, and addresses without credentials.
-
-    `gate` is left out, so that changing a margin rebuilds nothing.
-    """
-    public: dict[str, Any] = _public(_with_file_names(config))
+    """The settings as they may be published: with no header's value and no address's query."""
+    public: dict[str, Any] = _public(_settings(config))
     return public
 
 
 def describe_run(config: Config) -> dict[str, Any]:
     """What the record takes from the config. It reads no file."""
-    settings = {
-        key: digest(value, 8)
-        for key, value in _flatten(_with_file_names(config))
-        if not _OPERATIONAL.fullmatch(key)
-    }
+    settings = {key: digest(value, 8) for key, value in _flatten(_settings(config))}
     values = _flatten(config.model_dump(exclude={"gate"}))
     files = {key: str(value) for key, value in values if isinstance(value, Path)}
     if config.stories.table:
@@ -61,19 +48,24 @@ def write_record(run: Mapping[str, Any], results: Iterable[str], path: Path) -> 
     path.write_text(json.dumps(record, indent=2), encoding="utf-8")
 
 
-def _with_file_names(config: Config) -> dict[str, Any]:
-    """Without their folders, so that results stay valid when a study is moved."""
+def _settings(config: Config) -> dict[str, Any]:
+    """The keys that decide what the tables hold, so that a new margin or cap outdates nothing."""
+    settings = config.model_dump(exclude={"gate", "inference"})
+    for role in ("models", "judges"):
+        for model, entry in zip(getattr(config, role), settings[role], strict=True):
+            for key in entry.keys() - tracked(model, config.inference).keys():
+                del entry[key]
+    settings["stories"]["source"] = Path(config.stories.source)
+    return {key: _without_folders(value) for key, value in settings.items()}
 
-    def named(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: named(item) for key, item in value.items()}
-        if isinstance(value, list | tuple):
-            return [named(item) for item in value]
-        return value.name if isinstance(value, Path) else to_jsonable_python(value)
 
-    values: dict[str, Any] = named(config.model_dump(exclude={"gate"}))
-    values["stories"]["source"] = Path(config.stories.source).name
-    return values
+def _without_folders(value: Any) -> Any:
+    """Results stay valid when a study is moved."""
+    if isinstance(value, dict):
+        return {key: _without_folders(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_without_folders(item) for item in value]
+    return value.name if isinstance(value, Path) else value
 
 
 def _public(value: Any, key: str = "") -> Any:
@@ -83,7 +75,7 @@ def _public(value: Any, key: str = "") -> Any:
         return {name: _public(item, name) for name, item in value.items()}
     if isinstance(value, list):
         return [_public(item) for item in value]
-    return _URL.sub(r"\1\2", value) if key == "url" and value else value
+    return _ADDRESS.sub(r"\1\2", value) if key == "url" and isinstance(value, str) else value
 
 
 def _flatten(value: Any, key: str = "") -> Iterator[tuple[str, Any]]:
