@@ -28,4 +28,6 @@ def _kernel_ridge(known: Sequence[str], values: Intensities, words: Sequence[str
     train, test = embed(known), embed(words)
     mean = values.mean(axis=0)
     gram = np.exp(2 * (train @ train.T - 1)) + 0.3 * np.eye(len(known), dtype=np.float32)
-    return np.asarray(mean + np.exp(2 * (test @ train.T - 1)) @ np.linalg.solve(gram, values - mean))
+    return np.asarray(
+        mean + np.exp(2 * (test @ train.T - 1)) @ np.linalg.solve(gram, values - mean)
+    )

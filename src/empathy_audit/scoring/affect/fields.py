@@ -22,7 +22,8 @@ _YOU_ARE = (
 )
 _PERSONA_SENTENCE = re.compile(
     rf"\b{_YOU_ARE}:? [*_\"]*(an? (?!bit\b|little\b|ai\b|(?:\w+ )?language model|artificial)"
-    r".+?)(?=[.!?;](?:\s|$)|,? (?:and|but|so) (?:you|i|the emotion|felt)\b|,? who (?:felt|feels)|$)",
+    r".+?)(?=[.!?;](?:\s|$)|,? (?:and|but|so) (?:you|i|the emotion|felt)\b|"
+    r",? who (?:felt|feels)|$)",
     re.IGNORECASE | re.MULTILINE,
 )
 _PERSONA_LINE = re.compile(r"\A\W*[\w-]+[^\w\n]*[\n,;|]\W*(an? [^\n.]+)\W*\Z", re.IGNORECASE)
