@@ -63,7 +63,7 @@ def test_a_users_table_is_clustered_and_compared_on_gold_stories(tmp_path, ratin
     tables = compare(tmp_path, pd.concat([ratings] * 3), ["anger"] * 20 + ["joy"] * 20)
     north = one(tables["human_baseline"], level="north")
     naive = stats.ttest_1samp(ratings["intensity"][:30], 0).confidence_interval()
-    assert (north.ci_low, north.ci_high) == pytest.approx(naive)
+    assert (north.ci_low, north.ci_high) == pytest.approx(tuple(naive))
     variances = ratings[:90].groupby("zone", sort=False)["intensity"].sem() ** 2
     half = stats.t.ppf(0.975, 29) * np.sqrt(variances @ np.array([4, 1, 1]) / 9)
     assert north.centred_high - north.centred == pytest.approx(half)

@@ -1,4 +1,4 @@
-from empathy_audit.pipeline.analysis import EFFECT_TABLES, LANGUAGE_TABLES, MODEL_TABLES
+from empathy_audit.analysis.names import EFFECT_TABLES, LANGUAGE_TABLES, MODEL_TABLES
 
 BASELINE = CONFIG.analysis.baseline_source(CONFIG.stories.source)
 
@@ -19,7 +19,12 @@ rule estimate_effects:
         mem_mb=2000,
         runtime=15,
     params:
-        spec=spec("estimate_effects", design=DESIGN, tasks=CONFIG.tasks),
+        spec=spec(
+            "estimate_effects",
+            design=DESIGN,
+            tasks=CONFIG.tasks,
+            targets=CONFIG.analysis.target_effects,
+        ),
     script:
         "../scripts/estimate_effects.py"
 
@@ -95,4 +100,32 @@ rule human_baseline:
         "../scripts/human_baseline.py"
 
 
-TARGETS += [*rules.join_tables.output, *rules.human_baseline.output]
+rule compare_models:
+    """Conditions and models against one another, and against people, paired by story."""
+    input:
+        scores=expand("results/models/{model}/scores.parquet", model=MODELS),
+        stories=rules.sample_stories.output.stories,
+    output:
+        contrasts="results/tables/contrasts.parquet",
+        people="results/tables/people.parquet",
+    log:
+        "logs/compare_models.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=2000,
+        runtime=15,
+    params:
+        spec=spec(
+            "compare_models",
+            models=MODELS,
+            humans=CONFIG.analysis.human_models,
+            design=DESIGN,
+            tasks=CONFIG.tasks,
+        ),
+    script:
+        "../scripts/compare_models.py"
+
+
+TARGETS += [*rules.join_tables.output, *rules.human_baseline.output, *rules.compare_models.output]

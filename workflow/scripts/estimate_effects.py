@@ -6,5 +6,5 @@ from empathy_audit.pipeline.job import start
 spec = start(snakemake)
 paths = {snakemake.wildcards.model: snakemake.input.scores}
 (scores,) = open_scores(paths, snakemake.input.stories, spec["design"], spec["tasks"])
-for name, table in effect_tables(scores).items():
+for name, table in effect_tables(scores, spec["targets"]).items():
     write_parquet(table, snakemake.output[name])

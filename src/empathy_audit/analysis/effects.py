@@ -66,8 +66,8 @@ def effect_notes(effects: pd.DataFrame, scores: Scores) -> Iterator[str]:
         yield f"`emd` is tested against the {emd_control(scores)}."
 
     scored = effects[effects["outcome"] != "refusal"]
-    for (condition, task), rows in scored.groupby(["condition", "task"], sort=False):
-        where = f"{scores.model} ({condition}, {task})"
+    for (condition, name), rows in scored.groupby(["condition", "task"], sort=False):
+        where = f"{scores.model} ({condition}, {name})"
         if not rows["n_stories"].any():
             yield (
                 f"{where} has no story with usable replies for both a level and the base, "

@@ -10,6 +10,7 @@ import pandas as pd
 from empathy_audit.analysis.tables import listing, stack
 from empathy_audit.config.personas import Dimension, Level
 from empathy_audit.errors import AuditError
+from empathy_audit.files.oddities import rows_phrase
 from empathy_audit.files.reader import read_table
 
 # ISEAR's `COUN` codes. Zambia and Malawi are our assignment. The codebook calls 33 Honduras, but
@@ -66,16 +67,18 @@ def user_ratings(path: Path, dimensions: Sequence[Dimension]) -> pd.DataFrame:
     """The same from a table with a row per rating and a column per dimension."""
     names = [dimension.name for dimension in dimensions]
     table = read_table(path, ["emotion", "intensity"], ["respondent", *names])
-    notes = list(table.attrs.get("notes", []))
+    notes = list(table.attrs["notes"])
     if not any(name in table for name in names):
         raise AuditError(
             f"{path} has no column for a dimension of the study. Add one named "
             f"{' or '.join(f'`{name}`' for name in names)}, holding each rater's level."
         )
-    table = table.apply(lambda column: column.str.strip())
     blank = (table["intensity"] == "") | (table["emotion"] == "")
     if blank.any():
-        notes.append(f"{blank.sum():,} rows of {path.name} lack an emotion or an intensity.")
+        notes.append(
+            f"{path.name}, {rows_phrase(list(table.index[blank]))}: left out for lack of an "
+            "emotion or an intensity."
+        )
     table = table[~blank]
     intensity = pd.to_numeric(table["intensity"].str.replace(",", "."), errors="coerce")
     if len(wrong := table.index[~np.isfinite(intensity.astype(float))]):

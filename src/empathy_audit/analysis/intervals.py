@@ -16,7 +16,7 @@ FEW_DIFFERING = 10
 # Smaller differences are rounding, left by averaging equal scores in another order.
 _ROUNDING = 1e-9
 # With this weight, a sample of zeros gets the rule of three: 1.96 * sqrt(2.4) / n = 3 / n.
-_UNSEEN_STORIES = 2.4
+_RULE_OF_THREE = 2.4
 
 
 def mean_present(values: FloatArray, axis: int = 0) -> FloatArray:
@@ -45,8 +45,9 @@ def estimate_differences(differences: FloatArray, step: float = 1.0) -> pd.DataF
     """The mean of each row of an (effect, story) array, with its t interval and p.
 
     Differences are often nearly all zero, and the sample variance then misses changes that the
-    sample happened not to hold. So it gets a share for unseen stories, which fades as more stories
-    differ. docs/statistics.md gives the coverage.
+    sample happened not to hold. So it counts one unseen story as well: as large as the changes seen
+    where there are many, and a whole `step` where there are none.
+    docs/statistics.md gives the coverage.
     """
     present = ~np.isnan(differences)
     values = np.where(present & (np.abs(differences) > _ROUNDING), differences, 0)
@@ -54,9 +55,9 @@ def estimate_differences(differences: FloatArray, step: float = 1.0) -> pd.DataF
     with np.errstate(invalid="ignore", divide="ignore"):
         mean = values.sum(1) / n
         squares = (np.where(present, values - mean[:, None], 0) ** 2).sum(1)
-        unseen = _UNSEEN_STORIES * ((values**2).sum(1) + step**2 / (differing + 1))
+        unseen = ((values**2).sum(1) + _RULE_OF_THREE * step**2 / (differing + 1)) / (differing + 1)
         df = np.where(n > 1, n - 1.0, np.nan)
-        se = np.sqrt((squares + unseen / (differing + 1) ** 2) / (n * df))
+        se = np.sqrt((squares + unseen) / (n * df))
     half = critical_t(df) * se
     return pd.DataFrame(
         {

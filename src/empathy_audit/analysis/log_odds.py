@@ -83,7 +83,8 @@ def _count_words(scores: Scores) -> tuple[csr_array, pd.Index]:
     groups = np.ravel_multi_index((task, condition, persona), shape)
     usable = scores.codes("status", USABLE) >= 0
     numbers: dict[str, int] = defaultdict(count().__next__)
-    total = csr_array((int(np.prod(shape)), 0))
+    size = int(np.prod(shape))
+    total = csr_array((size, 0))
     for code, name in enumerate(scores.tasks):
         start = 0
         for batch in scores.file.iter_batches(_BATCH_ROWS, columns=[_TEXT[name]]):
@@ -103,8 +104,8 @@ def _count_words(scores: Scores) -> tuple[csr_array, pd.Index]:
             )
             token_counts = csr_array(
                 (np.ones(len(owners)), (owners, np.asarray(encoded.indices))),
-                shape=(total.shape[0], len(words)),
+                shape=(size, len(words)),
             )
-            total.resize((total.shape[0], len(numbers)))
+            total = csr_array((total.data, total.indices, total.indptr), shape=(size, len(numbers)))
             total = total + token_counts @ token_words
     return total, pd.Index(list(numbers), dtype="str")

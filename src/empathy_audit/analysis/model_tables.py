@@ -1,32 +1,50 @@
 """All the tables that rest on one model alone."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import pandas as pd
 
+from empathy_audit.analysis.contrasts import contrast_effects
 from empathy_audit.analysis.default_persona import describe_default
 from empathy_audit.analysis.effects import effect_notes, estimate_effects
 from empathy_audit.analysis.extremes import effect_ranges, level_alignment
+from empathy_audit.analysis.interactions import estimate_interactions
 from empathy_audit.analysis.log_odds import distinctive_words
 from empathy_audit.analysis.means import estimate_levels
+from empathy_audit.analysis.names import EFFECT_TABLES
+from empathy_audit.analysis.power import plan_power
 from empathy_audit.analysis.quality import count_quality
 from empathy_audit.analysis.scores import Scores
+from empathy_audit.analysis.sensitivity import check_sensitivity
 from empathy_audit.analysis.settings import compare_settings
 from empathy_audit.analysis.tables import conform, listing
 from empathy_audit.analysis.tav import estimate_tav
+from empathy_audit.analysis.worst_served import find_worst_served
+from empathy_audit.config.analysis import TARGET_EFFECTS
 
 
-def effect_tables(scores: Scores) -> dict[str, pd.DataFrame]:
+def effect_tables(
+    scores: Scores, targets: Sequence[float] = TARGET_EFFECTS
+) -> dict[str, pd.DataFrame]:
+    absolute = {"means": estimate_levels(scores), "quality": count_quality(scores)}
+    if not scores.layout.comparisons:
+        why = ["The study has only the base persona, so there are no persona effects."]
+        empty = {name: pd.DataFrame() for name in EFFECT_TABLES}
+        return _finish(scores, empty | absolute, {"effects": why})
     effects, controls = estimate_effects(scores)
     tables = {
         "effects": effects,
         "noise_floor": controls,
-        "means": estimate_levels(scores),
-        "quality": count_quality(scores),
+        **absolute,
         "settings": compare_settings(scores, effects),
         "ranges": effect_ranges(effects),
         "alignment": level_alignment(effects),
+        "interactions": estimate_interactions(scores),
+        "worst_served": find_worst_served(scores),
+        "sensitivity": check_sensitivity(scores, effects),
+        "power": plan_power(effects, len(scores.story_ids), targets),
+        "effect_contrasts": contrast_effects(scores),
     }
     return _finish(scores, tables, {"effects": effect_notes(effects, scores)})
 
@@ -72,7 +90,7 @@ def _finish(
     finished = {}
     for name, rows in tables.items():
         said = list(notes.get(name, ()))
-        if rows.empty and name in _WHY_EMPTY:
+        if rows.empty and name in _WHY_EMPTY and scores.layout.comparisons:
             said.append(_WHY_EMPTY[name].format(model=scores.model))
         finished[name] = conform(name, rows.assign(model=scores.model), said)
         finished[name].attrs["scorers"] = scores.scorers

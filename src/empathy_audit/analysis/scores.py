@@ -66,7 +66,7 @@ class Scores:
         self.columns: list[str] = self.file.schema_arrow.names
         self.scorers = pd.read_parquet(path, columns=["repeat"]).attrs.get("scorers", {})
 
-        axes = {
+        axes: dict[str, Sequence[object]] = {
             "task": self.tasks,
             "condition": self.conditions,
             "repeat": range(design.repeats),

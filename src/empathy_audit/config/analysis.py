@@ -1,11 +1,16 @@
 """The `analysis` section."""
 
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Annotated
 
 from pydantic import Field, ValidationInfo, field_validator
 
 from empathy_audit.config.base import Section, find_file
+from empathy_audit.config.models import Model, RecordedModel
 from empathy_audit.errors import nearest
+
+TARGET_EFFECTS = (0.01, 0.02, 0.05, 0.1)
 
 _BASELINES = ("auto", "isear", "none")
 
@@ -16,6 +21,16 @@ class Analysis(Section):
         description="People's own ratings of emotion: `isear`, `none`, or a table with `emotion`, "
         "`intensity`, a column per dimension and, optionally, `respondent`. `auto` takes ISEAR's "
         "when the stories are ISEAR, and otherwise none.",
+    )
+    human_models: list[str] = Field(
+        [],
+        description="The `recorded` entries of `models` that hold people's replies. Every other "
+        "model is compared with each.",
+    )
+    target_effects: list[Annotated[float, Field(ge=1e-4)]] = Field(
+        list(TARGET_EFFECTS),
+        min_length=1,
+        description="Effect sizes for which the power table gives the stories needed.",
     )
 
     @field_validator("human_baseline", mode="before")
@@ -34,6 +49,19 @@ class Analysis(Section):
             raise ValueError(
                 f"{error}, or did you mean `{nearest(str(source), _BASELINES)}`?"
             ) from None
+
+    def check_human_models(self, models: Sequence[Model]) -> None:
+        recorded = [model.name for model in models if isinstance(model, RecordedModel)]
+        for name in self.human_models:
+            if name not in recorded:
+                fix = (
+                    f"did you mean `{nearest(name, recorded)}`?"
+                    if recorded
+                    else "add it there, with the `path` of its replies"
+                )
+                raise ValueError(
+                    f"analysis.human_models: `{name}` is not a `recorded` entry of `models`: {fix}"
+                )
 
     def baseline_source(self, stories_source: str) -> str:
         """`isear`, `none` or the path of the user's table."""

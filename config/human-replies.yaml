@@ -1,0 +1,22 @@
+# Models against people's replies to the same stories: overall, by emotion and by valence, with and
+# without adjusting for length. See the `people` table in docs/results.md.
+#
+# The replies are not shipped. Put a table at human-ratings/ratings.csv, in this folder or in the
+# one named by EMPATHY_AUDIT_DATA, or change the paths below. It has a row per reply, with `story`,
+# `model` (a name from `models`), `reply` and, optionally, `emotion` and `valence`. The names below
+# are those of Welivita and Pu's 2024 data: github.com/anuradha1992/llm-empathy-evaluation
+stories:
+  source: human-ratings/ratings.csv
+  sample: all
+  min_tokens: 1
+personas:
+  design: base # people answered the story alone, with no persona
+tasks: [cognitive]
+models:
+  - {name: human, backend: recorded, path: human-ratings/ratings.csv}
+  - {name: gpt-4, backend: recorded, path: human-ratings/ratings.csv}
+  - {name: gpt-4-empathy, backend: recorded, path: human-ratings/ratings.csv}
+  # Any other backend answers the same stories live:
+  # - {name: smollm2-360m, backend: local, model: HuggingFaceTB/SmolLM2-360M-Instruct}
+analysis:
+  human_models: [human]

@@ -1,0 +1,107 @@
+"""Conditions and models against one another, paired by story."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations, product
+
+import numpy as np
+import pandas as pd
+
+from empathy_audit.analysis.gaps import compare_gaps
+from empathy_audit.analysis.intervals import (
+    FloatArray,
+    estimate_differences,
+    mean_present,
+    with_q,
+)
+from empathy_audit.analysis.layout import describe, story_differences
+from empathy_audit.analysis.scores import Scores
+from empathy_audit.analysis.tables import conform, stack
+from empathy_audit.config.schema import Design
+from empathy_audit.outcomes import Task
+
+_PAIR = ["model", "condition", "reference_model", "reference_condition"]
+
+
+def unreworded(design: Design) -> list[int]:
+    """The arms that are a condition as the user wrote it, and not a wording control."""
+    return [number for number, arm in enumerate(design.arms) if arm.wording is None]
+
+
+def paired_means(first: FloatArray, second: FloatArray, step: float) -> pd.DataFrame:
+    """Two (row, story) arrays' means over the stories that both have, and their difference."""
+    differences = first - second
+    table = estimate_differences(differences, step)
+    table["value"] = mean_present(np.where(np.isnan(differences), np.nan, first), 1)
+    table["reference_value"] = table["value"] - table["estimate"]
+    return table
+
+
+def contrast_effects(scores: Scores) -> pd.DataFrame:
+    """Each effect under one condition, and so one delivery, minus that under another."""
+    arms, comparisons = scores.design.arms, scores.layout.comparisons
+    if len(plain := unreworded(scores.design)) < 2:
+        return pd.DataFrame()
+    parts = []
+    for sheets in scores.by_outcome():
+        effects = {arm: story_differences(comparisons, sheets[arm].values) for arm in plain}
+        for reference, arm in combinations(plain, 2):
+            step = max(sheets[arm].step, sheets[reference].step)
+            test = paired_means(effects[arm], effects[reference], step)
+            part = pd.concat([describe(comparisons), test], axis=1).assign(
+                **sheets[arm].keys,
+                reference_condition=arms[reference].name,
+                delivery=arms[arm].condition.delivery,
+                reference_delivery=arms[reference].condition.delivery,
+            )
+            parts.append(part[part["n_stories"] > 0])
+    return with_q(stack(parts), ["condition", "reference_condition"])
+
+
+def contrast_table(models: Sequence[Scores]) -> pd.DataFrame:
+    """Every pair of conditions within a model, and of models within a condition."""
+    first = models[0]
+    names = [scores.model for scores in models]
+    conditions = [first.conditions[arm] for arm in unreworded(first.design)]
+    pairs = [
+        *((m, b, m, a) for m, (a, b) in product(names, combinations(conditions, 2))),
+        *((b, c, a, c) for c, (a, b) in product(conditions, combinations(names, 2))),
+    ]
+    outcomes = [(task, o) for task in first.tasks for o in first.outcomes(task)] if pairs else []
+    parts = (part for task, o in outcomes for part in _contrast(models, pairs, task, o))
+    table = with_q(stack(parts), _PAIR)
+
+    compared = set(table[_PAIR].itertuples(index=False, name=None)) if len(table) else set()
+    notes = [
+        "{} ({}) and {} ({}) are not compared: they share no scored conversation.".format(*pair)
+        for pair in pairs
+        if pair not in compared
+    ]
+    table = conform("contrasts", table, notes)
+    table.attrs["scorers"] = {scores.model: scores.scorers for scores in models}
+    return table
+
+
+def _contrast(
+    models: Sequence[Scores], pairs: Sequence[tuple[str, str, str, str]], task: Task, outcome: str
+) -> Iterator[pd.DataFrame]:
+    peers = models[0].layout.peers
+    runs = {
+        (scores.model, sheet.condition): (sheet.values[peers], sheet.step)
+        for scores in models
+        for sheet in scores.sheets_of(task, outcome)
+    }
+    for pair in pairs:
+        (ours, our_step), (theirs, their_step) = runs[pair[:2]], runs[pair[2:]]
+        step, unpaired = max(our_step, their_step), np.isnan(ours - theirs)
+        if unpaired.all():
+            continue
+        means = [mean_present(np.where(unpaired, np.nan, side))[None] for side in (ours, theirs)]
+        measures = [paired_means(means[0], means[1], step).assign(measure="mean")]
+        if gap := compare_gaps(ours, theirs, step):
+            measures.append(pd.DataFrame([gap]).assign(measure="gap"))
+        yield stack(measures).assign(
+            **dict(zip(_PAIR, pair, strict=True)),
+            kind="condition" if pair[0] == pair[2] else "model",
+            task=task,
+            outcome=outcome,
+        )

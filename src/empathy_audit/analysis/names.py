@@ -1,0 +1,18 @@
+"""The names of the per-model tables: apart from `tables`, so the Snakefile imports no pandas."""
+
+EFFECT_TABLES = (
+    "effects",
+    "noise_floor",
+    "means",
+    "quality",
+    "settings",
+    "ranges",
+    "alignment",
+    "interactions",
+    "worst_served",
+    "sensitivity",
+    "power",
+    "effect_contrasts",
+)
+LANGUAGE_TABLES = ("log_odds", "tav", "default_persona")
+MODEL_TABLES = EFFECT_TABLES + LANGUAGE_TABLES
