@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from empathy_audit.analysis.effects import estimate_effects
+from empathy_audit.analysis.effects import effect_notes, estimate_effects
 from tests.support.planted_scores import Planted, one
 
 ALONE = {"design": "isolation", "stories": 80}
@@ -55,4 +55,7 @@ def test_placebos_without_replies_make_nothing_robust(tmp_path):
     planted = Planted(tmp_path, tasks=["cognitive"], controls={"placebos": 1}, **ALONE)
     planted.add("gender == 'female'", er=0.2)
     planted.lose("placebo.notna()", "missing")
-    assert not estimate_effects(planted.open())[0]["robust"].any()
+    scores = planted.open()
+    effects = estimate_effects(scores)[0]
+    assert not effects["robust"].any()
+    assert "no usable replies to the controls" in " ".join(effect_notes(effects, scores))

@@ -74,6 +74,9 @@ def effect_notes(effects: pd.DataFrame, scores: Scores) -> Iterator[str]:
                 "so it has no effects on scores."
             )
             continue
+        floored = scores.design.placebos or scores.design.repeats > 1
+        if floored and rows["floor"].isna().all():
+            yield f"{where} has no usable replies to the controls, so no effect is robust."
         for setting, part in rows.groupby("setting", sort=False):
             stories = part.groupby(["dimension", "level"], sort=False)["n_stories"].max()
             if lost := [f"{d}: {level}" for d, level in stories.index[stories == 0]]:

@@ -135,6 +135,6 @@ def _overlaps(
 ) -> Iterator[pd.DataFrame]:
     for outcome, measure in _OVERLAPS.items():
         overlap = pd.Series(map(measure, pairs["reply_human"], pairs["reply"]), dtype=float)
-        by_story = overlap.groupby(pairs["story_id"]).mean().reindex(story_ids).to_numpy()
+        by_story = overlap.groupby(pairs["story_id"]).mean().reindex(list(story_ids)).to_numpy()
         means = estimate_means(by_story * members, scale=(0, 1))
         yield means.assign(outcome=outcome, length_adjusted=False, value=means["estimate"])
