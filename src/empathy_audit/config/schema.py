@@ -79,6 +79,7 @@ class Config(Section):
         require_unique((model.name for model in [*self.models, *self.judges]), "models: the name")
         require_unique((condition.name for condition in self.conditions), "conditions: the name")
         require_unique(self.tasks, "tasks: the task")
+        self.analysis.check_human_models(self.models)
         return self
 
     @model_validator(mode="after")
