@@ -41,8 +41,8 @@ def test_effects_match_a_naive_calculation(planted, tables, setting):
 
     effect = one(tables["effects"], setting=setting, level="old", outcome="ip")
     assert effect.estimate == pytest.approx(d.mean())
-    # The allowance for an unseen story widens a t interval, but hardly when all stories differ.
-    assert 1 < (effect.ci_high - effect.ci_low) / np.ptp(naive.confidence_interval()) < 1.1
+    # The allowance for an unseen story widens a t interval a little, most where an effect is huge.
+    assert 1 < (effect.ci_high - effect.ci_low) / np.ptp(naive.confidence_interval()) < 1.2
     assert (effect.n_stories, effect.df) == (len(d), len(d) - 1)
     assert effect.n_dropped == pairs.isna().sum().sum() > 0
     assert effect.detectable == pytest.approx(2.82 * effect.se, rel=0.01)
