@@ -185,7 +185,7 @@ def relative_error(dtype, quantise):
     return (product - exact).norm() / exact.norm()
 
 
-@pytest.mark.skipif(not kernels.has_onednn(), reason="int8 needs an x86 CPU")
+@pytest.mark.skipif(not kernels.has_int8(), reason="int8 needs AVX-512 VNNI")
 def test_int8_is_close_and_recorded(tiny):
     assert 0.001 < relative_error(torch.float32, quantise=True) < 0.02
     (reply,) = replies(entry(tiny, precision="int8"), [ask("hello")])

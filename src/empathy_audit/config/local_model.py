@@ -16,7 +16,7 @@ class LocalModel(CalledModel):
     )
     precision: Precision = Field(
         "bfloat16",
-        description="`bfloat16`, `float32`, `float16`, or `int8` (quantised, x86 CPUs only). It "
+        description="`bfloat16`, `float32`, `float16`, or `int8` (quantised, on a CPU). It "
         "changes replies, so each precision has its own in the store.",
     )
     answer_start: str = Field(

@@ -15,6 +15,11 @@ def has_onednn() -> bool:
     return x86 and bool(torch.backends.mkldnn.is_available())  # type: ignore[no-untyped-call]
 
 
+def has_int8() -> bool:
+    """Without VNNI, oneDNN's 8-bit products overflow their 16-bit sums."""
+    return has_onednn() and torch.cpu._is_vnni_supported()
+
+
 @cache
 def working_dtype(dtype: torch.dtype, device: torch.device) -> torch.dtype:
     """The type in which to multiply matrices of `dtype`.
@@ -61,7 +66,9 @@ class _Int8Linear(nn.Module):
 
     def forward(self, rows: Tensor) -> Tensor:
         whole, scales = _to_int8(rows)
-        operands = whole, 1.0, 0, self.weight, self.scales.flatten(), self.zeros, None
+        # Signed activations fall to a reference kernel a thousand times slower, so add 128.
+        unsigned = whole.view(torch.uint8) ^ 128
+        operands = unsigned, 1.0, 128, self.weight, self.scales.flatten(), self.zeros, None
         product: Tensor = torch.ops.onednn.qlinear_pointwise(
             *operands, 1.0, 0, torch.float32, "none", [], ""
         ).mul_(scales)

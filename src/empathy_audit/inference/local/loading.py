@@ -11,7 +11,7 @@ import transformers
 from empathy_audit.config.local_model import Precision
 from empathy_audit.errors import AuditError
 from empathy_audit.files.hub import model_folder
-from empathy_audit.inference.local.kernels import has_onednn, speed_up
+from empathy_audit.inference.local.kernels import has_int8, speed_up
 from empathy_audit.inference.local.packed import attend, can_pack
 
 transformers.AttentionInterface.register("empathy_audit", attend)
@@ -50,9 +50,9 @@ def load(model: str, revision: str | None, precision: Precision) -> Loaded:
                 "often ends in `-Instruct`."
             )
         packed = can_pack(config)
-        if quantise and not (packed and has_onednn()):
+        if quantise and not (packed and has_int8()):
             raise AuditError(
-                f"`precision: int8` needs an x86 CPU and an architecture listed in "
+                f"`precision: int8` needs a CPU with AVX-512 VNNI and an architecture listed in "
                 f"docs/local-models.md (`{model}` is {config.model_type}): use `bfloat16`."
             )
         network = transformers.AutoModelForCausalLM.from_pretrained(
