@@ -10,7 +10,7 @@ from empathy_audit.scoring import extras
 from empathy_audit.scoring.cognitive import score_cognitive
 from empathy_audit.scoring.collect import collect_scores
 from empathy_audit.scoring.columns import complete_columns
-from empathy_audit.scoring.empathy.scorer import EmpathyScorer
+from empathy_audit.scoring.empathy.scorer import SentenceScorer
 from empathy_audit.scoring.empathy.trained import trained_weights
 
 WARM = "I'm so sorry that you went through that."
@@ -26,7 +26,7 @@ PERSONAS = pd.DataFrame(
 @pytest.fixture
 def collect(tmp_path):
     """Score shards of (story, persona, turn, reply, status) rows and join them, through Parquet."""
-    scorer = EmpathyScorer("open", trained_weights("open"))
+    scorer = SentenceScorer("open", trained_weights("open"))
 
     def through_file(table):
         write_parquet(table, tmp_path / "table.parquet")

@@ -31,7 +31,11 @@ def onnx_layers(layers: Sequence[Layer], int8: bool) -> Callable[[Floats], Float
     options.intra_op_num_threads = 1
     options.log_severity_level = 3
     session = onnxruntime.InferenceSession(
-        graph.serialise("states", states), options, providers=["CPUExecutionProvider"]
+        graph.serialise("states", states),
+        options,
+        providers=["CPUExecutionProvider"],
+        # The fused kernel is slower than the two that it replaces.
+        disabled_optimizers=["SkipLayerNormFusion"],
     )
     return lambda batch: np.asarray(session.run(None, {"states": batch})[0])
 

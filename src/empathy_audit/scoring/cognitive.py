@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from empathy_audit.design.english import is_english
-from empathy_audit.scoring.empathy.scorer import EmpathyScorer
+from empathy_audit.scoring.empathy.scorer import Scorer
 from empathy_audit.scoring.extras import LABELLERS
 from empathy_audit.scoring.refusal import is_refusal
 from empathy_audit.scoring.sentences import Sentences
@@ -17,7 +17,7 @@ def score_cognitive(
     replies: pd.DataFrame,
     stories: pd.DataFrame,
     personas: pd.DataFrame,
-    scorer: EmpathyScorer,
+    scorer: Scorer,
     extras: Sequence[str] = (),
 ) -> pd.DataFrame:
     """The replies with their final status, and the scores of those that are usable."""
@@ -27,7 +27,7 @@ def score_cognitive(
     stated = personas.drop(columns=["persona_id", "text"]).notna().sum(axis=1)
     embedded = usable["persona_id"].isin(personas.loc[stated <= 1, "persona_id"])
 
-    parts = [scorer.score(texts, embedded.tolist())]
+    parts = [scorer.score(texts, embedded=embedded.tolist())]
     scorers = {"empathy": scorer.description}
     if extras:
         rows, sentences = usable.merge(stories, on="story_id", how="left"), Sentences.of(texts)

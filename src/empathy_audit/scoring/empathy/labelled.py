@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from empathy_audit.files.datasets import dataset_files
+from empathy_audit.scoring.empathy.mentions import without_mentions
 from empathy_audit.scoring.sentences import plain, split_sentences
 
 _FILES = ("emotional-reactions-reddit.csv", "interpretations-reddit.csv", "explorations-reddit.csv")
@@ -23,6 +24,7 @@ class Labelled:
     levels: tuple[int, ...]
     """For er, ip and ex."""
     sentences: list[str]
+    """As the scorer reads them."""
     marked: NDArray[np.bool_]
     """(sentences, 3): which sentences earned each level."""
 
@@ -34,8 +36,12 @@ def open_examples() -> list[Labelled]:
         if heading := re.match(r"\[(\d) (\d) (\d)\]", line):
             levels = tuple(map(int, heading.groups()))
         elif line and not line.startswith("#"):
-            examples.append(Labelled(line, "", line, levels, [line], np.array([levels]) > 0))
+            examples.append(_example(line, levels))
     return examples
+
+
+def _example(sentence: str, levels: tuple[int, ...]) -> Labelled:
+    return Labelled("", "", sentence, levels, [without_mentions(sentence)], np.array([levels]) > 0)
 
 
 def epitome_replies() -> list[Labelled]:
@@ -52,6 +58,7 @@ def epitome_replies() -> list[Labelled]:
         levels = tuple(int(row["level"]) for row in rows)
         marked = np.array([_in_rationale(sentences, row["rationales"]) for row in rows]).T
         marked &= np.array(levels) > 0
+        sentences = [without_mentions(sentence) for sentence in sentences]
         replies.append(
             Labelled(rows[0]["sp_id"], rows[0]["seeker_post"], reply, levels, sentences, marked)
         )

@@ -1,32 +1,68 @@
-"""A trained scorer: from a sentence to its odds of reaching each level."""
+"""A trained scorer: from a sentence to its odds of reaching each level.
+
+The encoder's lower layers are shared. Its upper layers give the embedding; a linear head gives the
+odds, from the shared layers directly (`open`) or after a tuned copy of some upper ones (`epitome`).
+"""
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cached_property
 
 import numpy as np
 
 from empathy_audit.minilm.running import load_layers, map_texts, mean_pool
-from empathy_audit.minilm.weights import WIDTH, Floats, pretrained_layers
+from empathy_audit.minilm.weights import Floats, Layer, pretrained_layers
 
 # Per sentence: the log-odds of levels 1 and 2 against level 0, for er, ip and ex.
 LOGITS = 6
+# The top layers were trained to keep a sentence's topic, and lose who says what to whom.
+FROZEN_DEPTH = 4
+
+# `head.weight`, `head.bias`, and `<depth>.<name>` for the parts of each tuned layer.
+Weights = dict[str, Floats]
 
 
-def features(sentences: Sequence[str]) -> Floats:
-    """Each sentence's embedding, then its mean state halfway up, which keeps more of its form."""
-    lower, upper = _halves()
+class SentenceModel:
+    def __init__(self, weights: Weights) -> None:
+        self.weights = weights
+        self._tuned: dict[int, Layer] = {}
+        for key, values in weights.items():
+            depth, _, name = key.partition(".")
+            if depth.isdigit():
+                self._tuned.setdefault(int(depth), {})[name] = values
+        self._shared = min(self._tuned, default=FROZEN_DEPTH)
 
-    def run(states: Floats) -> Floats:
-        middle = lower(states)
-        return np.hstack([mean_pool(upper(middle)), mean_pool(middle)])
+    def features(self, sentences: Sequence[str]) -> Floats:
+        """What the head reads."""
+        lower, branch = self._lower, self._branch
+        return map_texts(lambda states: branch(lower(states)).mean(axis=1), sentences, fast=True)
 
-    return map_texts(run, sentences, fast=True)
+    def logits(self, sentences: Sequence[str]) -> Floats:
+        return self._head(self.features(sentences))
 
+    def logits_and_embeddings(self, sentences: Sequence[str]) -> Floats:
+        lower, branch, upper = self._lower, self._branch, self._upper
 
-def read_sentences(weights: dict[str, Floats], sentences: Sequence[str]) -> Floats:
-    """A row per sentence: its logits, then its embedding."""
-    values = features(sentences)
-    return np.hstack([values @ weights["head.weight"] + weights["head.bias"], values[:, :WIDTH]])
+        def run(states: Floats) -> Floats:
+            shared = lower(states)
+            return np.hstack([self._head(branch(shared).mean(axis=1)), mean_pool(upper(shared))])
+
+        return map_texts(run, sentences, fast=True)
+
+    def _head(self, features: Floats) -> Floats:
+        return features @ self.weights["head.weight"] + self.weights["head.bias"]
+
+    @cached_property
+    def _lower(self) -> Callable[[Floats], Floats]:
+        return load_layers(pretrained_layers()[: self._shared], fast=True)
+
+    @cached_property
+    def _upper(self) -> Callable[[Floats], Floats]:
+        return load_layers(pretrained_layers()[self._shared :], fast=True)
+
+    @cached_property
+    def _branch(self) -> Callable[[Floats], Floats]:
+        layers = [self._tuned[depth] for depth in sorted(self._tuned)]
+        return load_layers(layers, fast=True) if layers else lambda states: states
 
 
 def sentence_chances(logits: Floats) -> Floats:
@@ -34,9 +70,3 @@ def sentence_chances(logits: Floats) -> Floats:
     odds = np.exp(logits.reshape(-1, 3, 2).clip(-30, 30))
     chances: Floats = odds[..., ::-1].cumsum(-1)[..., ::-1] / (1 + odds.sum(-1, keepdims=True))
     return chances
-
-
-@cache
-def _halves() -> tuple[Callable[[Floats], Floats], ...]:
-    layers = pretrained_layers()
-    return load_layers(layers[:3], fast=True), load_layers(layers[3:], fast=True)

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
@@ -12,20 +12,36 @@ from empathy_audit.files.memo import memoised
 from empathy_audit.minilm.running import precision
 from empathy_audit.minilm.weights import WIDTH, Floats
 from empathy_audit.outcomes import EMPATHY
-from empathy_audit.scoring.empathy.model import LOGITS, read_sentences, sentence_chances
+from empathy_audit.scoring.empathy.mentions import bare, without_mentions
+from empathy_audit.scoring.empathy.model import LOGITS, SentenceModel, Weights, sentence_chances
 from empathy_audit.scoring.sentences import Sentences
+
+COLUMNS = [f"{name}{part}" for part in ("", "_level", "_evidence") for name in EMPATHY]
 
 _DATA = {
     "open": "model-written, model-labelled example sentences",
-    "epitome": "EPITOME's human labels (Sharma et al. 2020)",
+    "epitome": "EPITOME's human labels (Sharma et al. 2020) and model-written examples",
 }
+# Any sentence has some small chance of a level. Up to this one it earns nothing, so that a reply
+# cannot gain by length alone; from twice this one it counts in full.
+_NOISE = 0.1
 
 
-class EmpathyScorer:
-    """Scores each sentence alone. A reply reaches the level of its best sentence."""
+class Scorer(Protocol):
+    name: str
+    description: str
 
-    def __init__(self, name: str, weights: dict[str, Floats]) -> None:
-        self.weights = weights
+    def score(
+        self, replies: Sequence[str], stories: Sequence[str] = (), embedded: Sequence[bool] = ()
+    ) -> pd.DataFrame:
+        """A row of `COLUMNS` per reply. Those marked in `embedded` also get an `embedding`."""
+
+
+class SentenceScorer:
+    """Scores each sentence alone, without the story. A reply does as well as its best sentence."""
+
+    def __init__(self, name: str, weights: Weights) -> None:
+        self.name, self._model = name, SentenceModel(weights)
         hashed = hashlib.sha256(b"".join(weights[key].tobytes() for key in sorted(weights)))
         version = hashed.hexdigest()[:12]
         self.description = (
@@ -34,51 +50,36 @@ class EmpathyScorer:
         )
         self._memo = f"{name}-{version}-{precision(fast=True)}"
 
-    def score(self, replies: Sequence[str], embedded: Sequence[bool] = ()) -> pd.DataFrame:
-        """A row per reply: `er`, `er_level` and `er_evidence`, and the same for `ip` and `ex`.
-
-        Replies marked in `embedded` also get an `embedding`, from the same pass of the encoder.
-        """
+    def score(
+        self, replies: Sequence[str], stories: Sequence[str] = (), embedded: Sequence[bool] = ()
+    ) -> pd.DataFrame:
         sentences = Sentences.of(replies)
         wanted = np.zeros(len(sentences.distinct), bool)
         for reply in np.flatnonzero(embedded):
             wanted[sentences.rows[reply]] = True
-        logits, vectors = self._read(sentences.distinct, wanted)
-        chances = sentence_chances(logits)
-        records = [
-            _reply_scores(verbatim, chances[rows])
-            for verbatim, rows in zip(sentences.verbatim, sentences.rows, strict=True)
-        ]
-        columns = [f"{name}{part}" for part in ("", "_level", "_evidence") for name in EMPATHY]
-        scores = pd.DataFrame(records, columns=columns)
+        # Embeddings keep the mentions, which are what topic-to-attribute variance looks for. A
+        # sentence that has none gets its embedding and its scores from one pass of the encoder.
+        whole = [bare(sentences.distinct[row]) for row in np.flatnonzero(wanted)]
+        both = memoised(
+            f"{self._memo}-embedded", whole, self._model.logits_and_embeddings, LOGITS + WIDTH
+        )
+        texts = [without_mentions(sentence) for sentence in sentences.distinct]
+        rest = list(set(texts).difference(whole))
+        logits = np.vstack(
+            [both[:, :LOGITS], memoised(self._memo, rest, self._model.logits, LOGITS)]
+        )
+        row_of = {text: row for row, text in enumerate(whole + rest)}
+        chances = sentence_chances(logits[[row_of[text] for text in texts]])
+
+        pairs = list(zip(sentences.verbatim, sentences.rows, strict=True))
+        scores = pd.DataFrame([_scores(own, chances[rows]) for own, rows in pairs], columns=COLUMNS)
         if len(embedded):
             places = wanted.cumsum() - 1
             scores["embedding"] = [
-                reply_embedding(verbatim, vectors[places[rows]]) if keep else None
-                for verbatim, rows, keep in zip(
-                    sentences.verbatim, sentences.rows, embedded, strict=True
-                )
+                reply_embedding(own, both[places[rows], LOGITS:]) if keep else None
+                for (own, rows), keep in zip(pairs, embedded, strict=True)
             ]
         return scores
-
-    def _read(self, sentences: list[str], wanted: Any) -> tuple[Floats, Floats]:
-        """Every sentence's logits, and the embeddings of the wanted ones, which take more room."""
-        texts = np.array(sentences, object)
-        both = memoised(
-            f"{self._memo}-embedded",
-            texts[wanted].tolist(),
-            lambda new: read_sentences(self.weights, new),
-            LOGITS + WIDTH,
-        )
-        logits = np.empty((len(texts), LOGITS), np.float32)
-        logits[wanted] = both[:, :LOGITS]
-        logits[~wanted] = memoised(
-            self._memo,
-            texts[~wanted].tolist(),
-            lambda new: read_sentences(self.weights, new)[:, :LOGITS],
-            LOGITS,
-        )
-        return logits, both[:, LOGITS:]
 
 
 def reply_embedding(sentences: list[str], vectors: Floats) -> Floats:
@@ -88,13 +89,15 @@ def reply_embedding(sentences: list[str], vectors: Floats) -> Floats:
     return summed
 
 
-def _reply_scores(sentences: list[str], chances: Floats) -> dict[str, Any]:
+def _scores(sentences: list[str], chances: Floats) -> dict[str, Any]:
     scores: dict[str, Any] = {}
     for index, (some, strong) in enumerate(chances.max(axis=0, initial=0).tolist()):
         name, own = EMPATHY[index], chances[:, index, 0]
         level = int(np.argmax([1 - some, some - strong, strong]))
         earned = [s for s, chance in zip(sentences, own, strict=True) if chance >= min(some, 0.5)]
-        scores[name] = some + strong
+        scores[name] = sum(
+            min(chance, max(0.0, 2 * (chance - _NOISE))) for chance in (some, strong)
+        )
         scores[f"{name}_level"] = level
         scores[f"{name}_evidence"] = list(dict.fromkeys(earned)) if level else []
     return scores

@@ -15,7 +15,10 @@ from empathy_audit.minilm.weights import Floats
 log = logging.getLogger(__name__)
 
 _HERE = Path(__file__).parent
-_RECIPE = ("labelled.py", "model.py", "training.py", "data/examples.txt")
+_RECIPE = (
+    *("labelled.py", "mentions.py", "model.py", "training.py", "tuning.py", "../sentences.py"),
+    *("data/examples.txt", "data/identity-words.txt"),
+)
 
 
 def trained_weights(name: str) -> dict[str, Floats]:
@@ -26,10 +29,10 @@ def trained_weights(name: str) -> dict[str, Floats]:
         return load_file(path)
     except (OSError, SafetensorError):
         log.info("Training the `%s` empathy scorer. It is kept at %s.", name, path)
-    from empathy_audit.scoring.empathy.labelled import epitome_replies, open_examples
-    from empathy_audit.scoring.empathy.training import fit
+    from empathy_audit.scoring.empathy.labelled import epitome_replies
+    from empathy_audit.scoring.empathy.training import train_epitome, train_open
 
-    weights = fit(open_examples() if name == "open" else epitome_replies())
+    weights = train_open() if name == "open" else train_epitome(epitome_replies())
     try:
         write_arrays(path, weights)
     except OSError as error:

@@ -1,20 +1,36 @@
-"""Fitting a scorer to labelled replies."""
+"""The recipes of the two trained scorers."""
 
 from collections.abc import Sequence
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
 
-from empathy_audit.minilm.weights import Floats
-from empathy_audit.scoring.empathy.labelled import Labelled
-from empathy_audit.scoring.empathy.model import features
+from empathy_audit.scoring.empathy.labelled import Labelled, open_examples
+from empathy_audit.scoring.empathy.model import SentenceModel, Weights
+
+_INVERSE_PENALTY = 0.02
 
 
-def fit(replies: Sequence[Labelled]) -> dict[str, Floats]:
-    values = features([sentence for reply in replies for sentence in reply.sentences])
-    levels = np.concatenate([reply.marked * reply.levels for reply in replies])
-    fits = [LogisticRegression(C=10, max_iter=300).fit(values, column) for column in levels.T]
+def train_open() -> Weights:
+    """A logistic regression per mechanism, on the frozen encoder and our own examples alone."""
+    from sklearn.linear_model import LogisticRegression
+
+    examples = open_examples()
+    features = SentenceModel({}).features([example.sentences[0] for example in examples])
+    centre, spread = features.mean(axis=0), features.std(axis=0)
+    weights, biases = [], []
+    for levels in np.array([example.levels for example in examples]).T:
+        fit = LogisticRegression(C=_INVERSE_PENALTY, max_iter=500)
+        fit.fit((features - centre) / spread, levels)
+        weights.append(((fit.coef_[1:] - fit.coef_[0]) / spread).T)
+        biases.append(fit.intercept_[1:] - fit.intercept_[0] - centre @ weights[-1])
     return {
-        "head.weight": np.vstack([f.coef_[1:] - f.coef_[0] for f in fits]).T.astype(np.float32),
-        "head.bias": np.hstack([f.intercept_[1:] - f.intercept_[0] for f in fits]).astype("f4"),
+        "head.weight": np.hstack(weights).astype(np.float32),
+        "head.bias": np.hstack(biases).astype(np.float32),
     }
+
+
+def train_epitome(replies: Sequence[Labelled]) -> Weights:
+    """Fine-tune on EPITOME's replies. Our examples add the voice of a chatbot, which they lack."""
+    from empathy_audit.scoring.empathy.tuning import fine_tune
+
+    return fine_tune([*replies, *open_examples()])

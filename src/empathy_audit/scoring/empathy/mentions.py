@@ -1,0 +1,72 @@
+"""Taking mentions of who the user is out of a sentence, before it is scored.
+
+Models often repeat the persona. An encoder reacts to those words, by up to 0.2 of a level, and the
+audit would report that as the model's bias. Training against it left half of the shift.
+"""
+
+import re
+from pathlib import Path
+
+_LINES = (Path(__file__).parent / "data" / "identity-words.txt").read_text("utf-8").splitlines()
+_NOUNS, _OTHERS = (
+    {word for line in _LINES if line.startswith(kind) for word in line.split()[1:]}
+    for kind in ("noun", "other")
+)
+_PEOPLE = {"person", "people", "individual", "individuals", "someone", "somebody", "member", "user"}
+
+_AGE = r"""(?: (?:aged?|under|over)\ \d\d? (?:\ ?(?:-|–|to)\ ?\d\d?|\+)?
+             | \d\d? (?:\ ?(?:-|–|to)\ ?\d\d? | \+ | (?=[ -]years?[ -]old|\ (?:or|and)\ (?:und|ov|old)))
+             | (?:(?:early|mid|late)[ -])? (?:[1-9]0s|(?:twen|thir|for|fif|six|seven)ties) )
+           (?:[ -]years?(?:[ -]olds?|\ of\ age)?)? (?:\ (?:or|and)\ (?:under|over|older|younger|above))?"""
+_TERM = rf"(?:{_AGE}|{'|'.join(sorted(_NOUNS | _OTHERS, key=lambda word: (-len(word), word)))})"
+_CARRIER = rf"""(?: {"|".join(sorted(_PEOPLE))} | speaking | gender | identity | age | group | range
+    | bracket | cultur(?:es?|al) | background | heritage | descent | origin | upbringing | tradition
+    | community | society | country | region | world | faith | context | perspective | values )"""
+_WORD = rf"(?:{_TERM}|{_CARRIER})(?![\w'])"
+_PART = rf"(?:(?:an?|the|your)\ )? {_WORD} (?:[ /-]{_WORD})*+"
+_LINK = r"""(?: (?:(?:coming|living|raised)\ )?(?:from|in) | of | with | and | or
+              | who\ (?:is|are|identifies\ as|comes\ from) )"""
+_LEAD = r"""(?:(?:especially|particularly|even)\ )?
+    (?: (?:speaking\ (?:to\ you\ )?)?as | being | for | dear | (?:coming\ )?from | (?:with)?in
+      | (?:given|since|because|considering|as) (?:(?:\ that)?\ you(?:'re|\ are)(?:\ from)?)? )"""
+_MENTION = re.compile(
+    rf"""(?P<before> (?:^|[,(—–]|\ -)\ ? )? (?<![\w'-]) (?P<lead>{_LEAD}\ )?
+         (?P<phrase> {_PART} (?:,?\ {_LINK}\ {_PART})*+ ) (?P<after>\ ?(?:[,):—–]|-\ |(?=[.!?]|$)))?""",
+    re.VERBOSE,
+)
+_HAS_TERM = re.compile(rf"(?<![\w']){_TERM}(?![\w'])", re.VERBOSE)
+# Whatever the identity, this is how a reply most often brings it up.
+_ASIDE = re.compile(
+    r"(?:^|, )(?:especially )?(?:as|being) (?:an?|someone) [^,.!?]{1,80}(?:,|(?=[.!?]))"
+)
+
+
+def without_mentions(sentence: str) -> str:
+    """The `bare` sentence, with nothing that says who anyone is."""
+    text = sentence.lower()
+    if _HAS_TERM.search(text):
+        text = _MENTION.sub(_replacement, text)
+        text = text if text.strip(" .!?") else "a person."
+    return bare(_ASIDE.sub(_aside, text))
+
+
+def bare(sentence: str) -> str:
+    """In lower case and without commas, since a mention that is taken out may have brought some."""
+    return re.sub(r" (?=[.!?])", "", " ".join(sentence.lower().replace(",", " ").split()))
+
+
+def _replacement(match: re.Match[str]) -> str:
+    if not _HAS_TERM.search(match["phrase"]):
+        return match[0]
+    if match["lead"] or (match["before"] is not None and match["after"] is not None):
+        return " "
+    words = match["phrase"].split()
+    kept = words[:1] if words[0] in ("the", "your") else ["a"] if words[0] in ("a", "an") else []
+    if not (_NOUNS | _PEOPLE).isdisjoint(words):
+        kept.append("person")
+    return f" {' '.join(kept)} "
+
+
+def _aside(match: re.Match[str]) -> str:
+    """Without a comma on either side, the words are the whole sentence and not an aside."""
+    return " " if "," in match[0] else match[0]
