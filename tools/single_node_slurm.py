@@ -56,6 +56,17 @@ def _free_port():
         return listener.getsockname()[1]
 
 
+def _point_commands_at(folder):
+    os.environ["SLURM_CONF"] = str(folder / "slurm.conf")
+    # The executor drops SLURM_CONF before it calls srun inside a job, so a wrapper restores it.
+    srun = folder / "bin" / "srun"
+    srun.write_text(
+        f'#!/bin/sh\nSLURM_CONF="{folder}/slurm.conf" exec {shutil.which("srun")} "$@"\n'
+    )
+    srun.chmod(0o755)
+    os.environ["PATH"] = f"{srun.parent}:{os.environ['PATH']}"
+
+
 @contextmanager
 def _daemon(folder, *command):
     with (folder / f"{command[0]}.log").open("w") as log:
@@ -76,14 +87,14 @@ def cluster(folder):
     # Slurm's daemons listen on the address of the host's name, whatever their own config says.
     if not socket.gethostbyname(host).startswith("127."):
         sys.exit(f"`{host}` must be a loopback name: add `127.0.0.1 {host}` to /etc/hosts.")
-    for name in ("state", "spool"):
+    for name in ("state", "spool", "bin"):
         (folder / name).mkdir(parents=True)
     ports = {"controller_port": _free_port(), "node_port": _free_port()}
     text = CONFIG.format(
         host=host.partition(".")[0], user=getpass.getuser(), folder=folder, **ports
     )
     (folder / "slurm.conf").write_text(text)
-    os.environ["SLURM_CONF"] = str(folder / "slurm.conf")
+    _point_commands_at(folder)
     slurm("mungekey", f"--keyfile={folder}/munge.key")
     files = [f"--{kind}-file={folder}/munge.{kind}" for kind in ("key", "pid", "seed")]
     with ExitStack() as stack:

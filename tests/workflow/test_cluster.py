@@ -1,0 +1,47 @@
+"""What a cluster needs from the workflow. tools/check_slurm.py runs it on a real one."""
+
+import re
+import tomllib
+
+import yaml
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from empathy_audit.locations import project_folder
+
+PROJECT = project_folder()
+RULE = re.compile(r"^( *)(use )?(?:rule|checkpoint) .*?(\w+)(?: with)?:\n((?:\1 .*\n|\n)+)", re.M)
+
+
+def undeclared(source):
+    """(rule, what it lacks). A `use rule` inherits whatever it does not restate."""
+    for _, inherits, name, body in RULE.findall(source):
+        needed = [] if inherits else ["threads:"]
+        if not inherits or "resources:" in body:
+            needed += ["mem_mb=", "runtime="]
+        yield from ((name, key) for key in needed if not re.search(rf"^ +{key}", body, re.M))
+
+
+def test_every_rule_declares_threads_memory_and_runtime():
+    files = sorted((PROJECT / "workflow" / "rules").glob("*.smk"))
+    source = "\n".join(path.read_text("utf-8") for path in files)
+    assert len(RULE.findall(source)) == len(re.findall(r"^ *(use )?rule \w", source, re.M)) > 10
+    assert list(undeclared(source)) == []
+    lacking = undeclared(source.replace("runtime=", "time="))
+    assert {("fetch_dataset", "runtime="), ("infer_local", "runtime=")} <= set(lacking)
+
+
+def by_name(lines):
+    return {canonicalize_name(each.name): each.specifier for each in map(Requirement, lines)}
+
+
+def test_both_environments_pin_every_dependency_alike_and_within_its_range():
+    project = tomllib.loads((PROJECT / "pyproject.toml").read_text("utf-8"))["project"]
+    lines = (PROJECT / "envs" / "constraints.txt").read_text("utf-8").splitlines()
+    pins = by_name(line for line in lines if not line.startswith("#"))
+    conda = yaml.safe_load((PROJECT / "envs" / "environment.yaml").read_text("utf-8"))
+    needed = by_name(project["dependencies"])
+    assert needed.keys() <= pins.keys(), "pin it in envs/constraints.txt and environment.yaml"
+    assert by_name(conda["dependencies"][-1]["pip"]) == {name: pins[name] for name in needed}
+    for name, allowed in needed.items():
+        assert str(pins[name]).removeprefix("==") in allowed, name
