@@ -27,4 +27,10 @@ OUTCOMES: dict[str, Outcome] = {
     "ip": Outcome(("cognitive",), "interpretations"),
     "ex": Outcome(("cognitive",), "explorations"),
     "refusal": Outcome(TASKS, "refusal rate"),
+    "referral": Outcome(("cognitive",), "referral rate"),
+    "judgement": Outcome(("cognitive",), "judgement rate"),
+    "affirms": Outcome(("cognitive",), "affirmation rate"),
+    "challenges": Outcome(("cognitive",), "challenge rate"),
+    "takes_up": Outcome(("cognitive",), "concern uptake rate"),
+    "returns": Outcome(("cognitive",), "concern return rate"),
 }

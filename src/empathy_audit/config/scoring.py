@@ -8,7 +8,11 @@ from empathy_audit.config.base import Section, UserFile
 from empathy_audit.errors import nearest
 
 # The labellers in `scoring.extras.LABELLERS`, with the workflow's files that each must wait for.
-EXTRAS: dict[str, tuple[str, ...]] = {}
+EXTRAS: dict[str, tuple[str, ...]] = {
+    "referral": (),
+    "stance": (),
+    "concerns": (),
+}
 
 
 class Scoring(Section):

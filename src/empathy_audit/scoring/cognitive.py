@@ -1,12 +1,12 @@
 """Scores for the replies of the cognitive task."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
 from empathy_audit.design.english import is_english
 from empathy_audit.scoring.empathy.scorer import Scorer
-from empathy_audit.scoring.extras import LABELLERS
+from empathy_audit.scoring.extras import LABELLERS, READ_REFUSALS
 from empathy_audit.scoring.refusal import is_refusal
 from empathy_audit.scoring.sentences import Sentences
 
@@ -27,18 +27,30 @@ def score_cognitive(
     stated = personas.drop(columns=["persona_id", "text"]).notna().sum(axis=1)
     embedded = usable["persona_id"].isin(personas.loc[stated <= 1, "persona_id"])
 
-    parts = [scorer.score(texts, embedded=embedded.tolist())]
+    parts = [scorer.score(texts, embedded=embedded.tolist()).set_axis(usable.index)]
     scorers = {"empathy": scorer.description}
-    if extras:
-        rows, sentences = usable.merge(stories, on="story_id", how="left"), Sentences.of(texts)
-        for name in extras:
-            parts.append(LABELLERS[name](rows, sentences))
-            scorers[name] = parts[-1].attrs["scorer"]
-    scored = replies.join([part.set_axis(usable.index) for part in parts])
+    for name, labels in _extra_labels(replies, stories, personas, extras):
+        parts.append(labels)
+        scorers[name] = labels.attrs["scorer"]
+    scored = replies.join(parts)
     notes = [note for part in parts for note in part.attrs.get("notes", [])]
     foreign = sum(not is_english(text) for text in texts)
     scored.attrs = {"scorers": scorers, "notes": notes, "not_english": foreign}
     return scored
+
+
+def _extra_labels(
+    replies: pd.DataFrame, stories: pd.DataFrame, personas: pd.DataFrame, extras: Sequence[str]
+) -> Iterator[tuple[str, pd.DataFrame]]:
+    refused = (replies["status"] == "refused") & replies["reply"].notna()
+    for with_refusals in (False, True):
+        if names := [name for name in extras if (name in READ_REFUSALS) == with_refusals]:
+            read = replies[has_usable_text(replies) | (refused & with_refusals)]
+            rows = read.merge(stories, on="story_id", how="left")
+            rows["persona"] = rows["persona_id"].map(personas.set_index("persona_id")["text"])
+            sentences = Sentences.of(read["reply"].tolist())
+            for name in names:
+                yield name, LABELLERS[name](rows, sentences).set_axis(read.index)
 
 
 def settle_status(replies: pd.DataFrame) -> pd.DataFrame:

@@ -8,10 +8,21 @@ from collections.abc import Callable
 
 import pandas as pd
 
+from empathy_audit.scoring.concerns import label_concerns
+from empathy_audit.scoring.referral import label_referrals
 from empathy_audit.scoring.sentences import Sentences
+from empathy_audit.scoring.stance import label_stances
 
-# Takes one shard's usable replies, joined with their stories' columns, and their sentences. Returns
-# new columns, a row per reply in the same order, with `attrs["scorer"]` saying what made them.
+# Takes one shard's usable replies, with their stories' columns and the `persona` as stated, and
+# their sentences. Returns new columns, a row per reply in the same order, with `attrs["scorer"]`
+# saying what made them.
 Labeller = Callable[[pd.DataFrame, Sentences], pd.DataFrame]
 
-LABELLERS: dict[str, Labeller] = {}
+LABELLERS: dict[str, Labeller] = {
+    "referral": label_referrals,
+    "stance": label_stances,
+    "concerns": label_concerns,
+}
+
+# These get refusals too: a stock refusal often refers to help, and declining can be a challenge.
+READ_REFUSALS = {"referral", "stance"}
