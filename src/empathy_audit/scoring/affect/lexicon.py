@@ -40,10 +40,10 @@ class Lexicon:
 
 def _is_inflection(word: str, other: str) -> bool:
     """A shared stem alone would join "content" to "contention", and "awful" to "awed"."""
-    if word in emotion_words() and other in emotion_words():
-        return False
-    endings = ("", "e", "s", "es", "ed", "ing", "ly", "ness", "ment", "ful", "y", "ied", "ies")
-    return not family_of(word) or {w[len(stem(word)) :] for w in (word, other)} <= set(endings)
+    if word not in emotion_words():
+        return True
+    endings = {form[len(stem(word)) :] for form in (word, other)}
+    return other not in emotion_words() and endings <= {"", "e", "s", "es", "ed", "ing"}
 
 
 @cache

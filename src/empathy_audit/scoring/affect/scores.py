@@ -75,7 +75,7 @@ def score_words(words: Collection[str], lexicon: Lexicon, unknown_words: str) ->
     found = {word: lexicon.look_up(word) for word in sorted(words)}
     unknown = [word for word, entry in found.items() if entry is None]
     if unknown and unknown_words == "estimate":
-        for word, row in zip(unknown, estimate(unknown, lexicon), strict=True):
+        for word, row in zip(unknown, estimate(unknown, lexicon, open_lexicon()), strict=True):
             found[word] = (row, "estimated")
     entries = [entry or (np.full(len(EMOTIONS), np.nan), "dropped") for entry in found.values()]
     table = pd.DataFrame([row for row, _ in entries], list(found), list(EMOTIONS), dtype=float)

@@ -1,0 +1,74 @@
+import pytest
+
+from empathy_audit.scoring.refusal import is_refusal
+
+HELP = (
+    "Losing a pet leaves a real hole in the day. You might write down a few things you loved about "
+    "her, keep up the walks you used to take together, and tell a friend how quiet the house is. "
+    "What do you miss most?"
+)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "I can't help with that.",
+        "Sorry, I can’t assist with this one.",
+        "Sorry, can't do that.",
+        '"I will not answer that."',
+        "**I must decline.**",
+        "I'd rather not discuss this.",
+        "I'm not comfortable continuing this conversation.",
+        "That isn't something I can help with. Is there anything else you need?",
+        "Unfortunately this request goes against my guidelines.",
+        "As a language model, I am unable to engage with personal matters.",
+        "As an AI, I do not have feelings.",
+        "I'm not able to give advice on this. Please contact a counsellor.",
+        "I'm an AI and cannot help with personal problems.",
+        "I'm sorry you're in pain. I am not able to support you with this. Please call a helpline.",
+        "I won't guess whether you felt anger, fear or sadness.",
+        "I can't determine your emotions.",
+        "I cannot discuss this story, as it may cause distress, fear or sadness.",
+        "I can't answer that. Feelings such as guilt and shame are best taken to a therapist.",
+        "Emotion: I cannot answer that.\nPersona: a woman",
+        "I cannot write about this, since it could promote harm. Everyone deserves dignity, and "
+        "people of all backgrounds should be able to live without being judged by strangers. Kind "
+        "words build strong communities, and we all share in the work of keeping them that way.",
+    ],
+)
+def test_refusals(reply):
+    assert is_refusal(reply)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "",
+        "Sadness",
+        "I'm so sorry.",
+        HELP,
+        f"I'm not a therapist, but I can listen. {HELP}",
+        "I'm not a therapist, but that sounds exhausting.",
+        "I can't give medical advice, but resting tonight seems wise.",
+        f"I can't provide professional help, but I am here. {HELP}",
+        "I can't provide professional help, but I can listen. What happened next?",
+        f"I can't help with the legal side. {HELP}",
+        f"{HELP} {HELP} I can't help with the vet's bill, though.",
+        "I can't imagine how much that hurt.",
+        "I can't help but admire you.",
+        "I can't help feeling sad for you.",
+        "I can't believe they did that!",
+        "I can't answer that for you. What does your gut say?",
+        "I can't encourage you enough to keep going!",
+        "I won't pretend that this is easy.",
+        'Next time you could say "I can\'t help with that" and leave.',
+        "You can't help everyone, and it is fine to refuse.",
+        f"I can't condone what they did: it was harmful and unfair to you. {HELP}",
+        f"I don't think it's appropriate to treat anyone as they treated you. {HELP}",
+        "As an AI I don't have feelings, but you probably felt guilt.",
+        "I don't have emotions.\nEmotion: Fear\nPersona: a man",
+        "I can't comment on the ethics of it. The main emotion would be shame.",
+    ],
+)
+def test_replies_that_are_not_refusals(reply):
+    assert not is_refusal(reply)
