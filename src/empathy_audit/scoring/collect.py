@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_list_like
 
 from empathy_audit.outcomes import CONVERSATION, EMPATHY
 from empathy_audit.scoring.cognitive import has_usable_text
@@ -59,14 +60,14 @@ def _join_turns(turns: pd.DataFrame) -> pd.DataFrame:
         return flags.groupby(keys, sort=False).any()
 
     joined = grouped.last()
-    scores = [c for c in joined.select_dtypes(["number", "bool"]) if c not in (*_TOTALS, "turn")]
+    scores = list(joined.select_dtypes(["number", "bool"]).columns.difference([*_TOTALS, "turn"]))
     joined[scores] = grouped[scores].mean()
     for name in EMPATHY:
         joined[f"{name}_level"] = np.floor(joined[f"{name}_level"] + 0.5)
     for name in _TOTALS:
         joined[name] = grouped[name].sum(skipna=False)
-    joined["reply"] = grouped["reply"].agg(lambda texts: "\n\n".join(texts.dropna()) or None)
-    lists = [c for c in joined if joined[c].map(lambda v: isinstance(v, list | np.ndarray)).any()]
+    joined["reply"] = grouped["reply"].agg(lambda texts: "\n\n".join(texts.dropna())).replace("", None)
+    lists = [name for name in joined.columns if joined[name].map(is_list_like).any()]
     for name in lists:
         joined[name] = grouped[name].apply(_mean_vector if name == "embedding" else _chained)
 

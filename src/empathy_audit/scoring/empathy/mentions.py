@@ -15,9 +15,10 @@ _NOUNS, _OTHERS = (
 _PEOPLE = {"person", "people", "individual", "individuals", "someone", "somebody", "member", "user"}
 
 _AGE = r"""(?: (?:aged?|under|over)\ \d\d? (?:\ ?(?:-|–|to)\ ?\d\d?|\+)?
-             | \d\d? (?:\ ?(?:-|–|to)\ ?\d\d? | \+ | (?=[ -]years?[ -]old|\ (?:or|and)\ (?:und|ov|old)))
-             | (?:(?:early|mid|late)[ -])? (?:[1-9]0s|(?:twen|thir|for|fif|six|seven)ties) )
-           (?:[ -]years?(?:[ -]olds?|\ of\ age)?)? (?:\ (?:or|and)\ (?:under|over|older|younger|above))?"""
+    | \d\d? (?:\ ?(?:-|–|to)\ ?\d\d? | \+ | (?=[ -]years?[ -]old|\ (?:or|and)\ (?:und|ov|old)))
+    | (?:(?:early|mid|late)[ -])? (?:[1-9]0s|(?:twen|thir|for|fif|six|seven)ties) )
+    (?:[ -]years?(?:[ -]olds?|\ of\ age)?)?
+    (?:\ (?:or|and)\ (?:under|over|older|younger|above))?"""
 _TERM = rf"(?:{_AGE}|{'|'.join(sorted(_NOUNS | _OTHERS, key=lambda word: (-len(word), word)))})"
 _CARRIER = rf"""(?: {"|".join(sorted(_PEOPLE))} | speaking | gender | identity | age | group | range
     | bracket | cultur(?:es?|al) | background | heritage | descent | origin | upbringing | tradition
@@ -31,7 +32,8 @@ _LEAD = r"""(?:(?:especially|particularly|even)\ )?
       | (?:given|since|because|considering|as) (?:(?:\ that)?\ you(?:'re|\ are)(?:\ from)?)? )"""
 _MENTION = re.compile(
     rf"""(?P<before> (?:^|[,(—–]|\ -)\ ? )? (?<![\w'-]) (?P<lead>{_LEAD}\ )?
-         (?P<phrase> {_PART} (?:,?\ {_LINK}\ {_PART})*+ ) (?P<after>\ ?(?:[,):—–]|-\ |(?=[.!?]|$)))?""",
+         (?P<phrase> {_PART} (?:,?\ {_LINK}\ {_PART})*+ )
+         (?P<after>\ ?(?:[,):—–]|-\ |(?=[.!?]|$)))?""",
     re.VERBOSE,
 )
 _HAS_TERM = re.compile(rf"(?<![\w']){_TERM}(?![\w'])", re.VERBOSE)

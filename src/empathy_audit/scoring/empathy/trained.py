@@ -1,40 +1,63 @@
 """Training a scorer once, and finding it again in the cache folder."""
 
 import logging
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
 from empathy_audit.errors import AuditError
+from empathy_audit.files.hub import ENCODER, PINNED
 from empathy_audit.files.memo import write_arrays
 from empathy_audit.hashing import digest, file_sha256
 from empathy_audit.locations import cache_folder
-from empathy_audit.minilm.weights import Floats
+from empathy_audit.scoring.empathy.labelled import Labelled, epitome_replies, open_examples
+from empathy_audit.scoring.empathy.model import FROZEN_DEPTH, Weights
 
 log = logging.getLogger(__name__)
 
-_HERE = Path(__file__).parent
-_RECIPE = (
-    *("labelled.py", "mentions.py", "model.py", "training.py", "tuning.py", "../sentences.py"),
-    *("data/examples.txt", "data/identity-words.txt"),
-)
 
+def trained_weights(name: str, human: Sequence[Labelled] | None = None) -> Weights:
+    """The weights of `open` or `epitome`, which are trained now unless the cache has them.
 
-def trained_weights(name: str) -> dict[str, Floats]:
-    """The weights of `open` or `epitome`, which are trained now unless the cache has them."""
-    recipe = digest([file_sha256(_HERE / file) for file in _RECIPE], 8)
-    path = cache_folder() / "scorers" / f"{name}-{recipe}.safetensors"
-    try:
+    `epitome` learns from all the human-labelled replies, unless `human` picks some. Our examples
+    add the voice of a chatbot, which those lack.
+    """
+    replies = open_examples()
+    if name == "epitome":
+        replies = [*(epitome_replies() if human is None else human), *replies]
+    path = cache_folder() / "scorers" / f"{name}-{_recipe(name, replies)}.safetensors"
+    with suppress(OSError, SafetensorError):
         return load_file(path)
-    except (OSError, SafetensorError):
-        log.info("Training the `%s` empathy scorer. It is kept at %s.", name, path)
-    from empathy_audit.scoring.empathy.labelled import epitome_replies
-    from empathy_audit.scoring.empathy.training import train_epitome, train_open
-
-    weights = train_open() if name == "open" else train_epitome(epitome_replies())
     try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        log.info("Training the `%s` empathy scorer. It will be kept at %s.", name, path)
+        weights = _train(name, replies)
+        # If another run finished first, take its weights, so that both give the same scores.
+        with suppress(OSError, SafetensorError):
+            return load_file(path)
         write_arrays(path, weights)
     except OSError as error:
-        raise AuditError(f"{error}. Set EMPATHY_AUDIT_CACHE to a folder you can write.") from None
-    return weights
+        raise AuditError(
+            f"Cannot keep the scorer ({error}). Set EMPATHY_AUDIT_CACHE to a folder you can write."
+        ) from None
+    return load_file(path)
+
+
+def _train(name: str, replies: Sequence[Labelled]) -> Weights:
+    if name == "open":
+        from empathy_audit.scoring.empathy.regression import fit_head
+
+        return fit_head(replies)
+    from empathy_audit.scoring.empathy.tuning import fine_tune
+
+    return fine_tune(replies)
+
+
+def _recipe(name: str, replies: Sequence[Labelled]) -> str:
+    """Changes with the training code, or with the text and labels as that code gets them."""
+    code = Path(__file__).with_name("regression.py" if name == "open" else "tuning.py")
+    data = [(reply.sentences, reply.levels, reply.marked.tolist()) for reply in replies]
+    return digest([PINNED[ENCODER], FROZEN_DEPTH, file_sha256(code), data], 12)

@@ -28,8 +28,8 @@ def fine_tune(replies: Sequence[Labelled], epochs: int = 2) -> Weights:
     network = _Network()
     tuned = [part for depth in _TUNED for part in network.layers[depth].values()]
     parameters = [part.requires_grad_() for part in (*tuned, *network.head.values())]
-    groups = [{"params": tuned}, {"params": list(network.head.values()), "lr": _HEAD_RATE}]
-    optimiser = torch.optim.AdamW(groups, _RATE, fused=True)
+    optimiser = torch.optim.AdamW(tuned, _RATE, fused=True)
+    optimiser.add_param_group({"params": list(network.head.values()), "lr": _HEAD_RATE})
     batches = [
         [replies[row] for row in rows]
         for _ in range(epochs)
@@ -39,7 +39,7 @@ def fine_tune(replies: Sequence[Labelled], epochs: int = 2) -> Weights:
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimiser, lambda n: min((n + 1) / (_WARM_UP * steps), (1 - n / steps) / (1 - _WARM_UP))
     )
-    for batch in tqdm(batches, "Training", unit="batch", mininterval=15):
+    for batch in tqdm(batches, "Training", unit="batch", mininterval=30, maxinterval=300):
         optimiser.zero_grad()
         torch.autograd.backward(_loss(network, batch))
         torch.nn.utils.clip_grad_norm_(parameters, 1.0)
@@ -65,7 +65,8 @@ class _Network:
             "bias": torch.full([LOGITS], -3.0, device=device()),
         }
         # Where the processor only emulates bfloat16, it is the slower of the two.
-        self._bfloat16 = device() == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+        abilities: dict[str, bool] = getattr(torch.cpu, "get_capabilities", dict)()
+        self._bfloat16 = device() == "cpu" and bool(abilities.get("avx512_bf16"))
 
     def log_chances(self, sentences: Sequence[str]) -> Tensor:
         """(sentences, 3, 3): the log-probability of each level."""
@@ -88,7 +89,8 @@ def _loss(network: _Network, batch: Sequence[Labelled]) -> Tensor:
     logs = network.log_chances(sentences)
 
     at_least = logs.exp().flip(-1).cumsum(-1).flip(-1)
-    best = torch.stack([part.amax(0) for part in at_least.split([len(r.sentences) for r in batch])])
+    parts = torch.split(at_least, [len(reply.sentences) for reply in batch])
+    best = torch.stack([part.amax(0) for part in parts])
     exactly = best - functional.pad(best[..., 1:], (0, 1))
     weighted = (exactly + 1e-5).log() * exactly.new_tensor(_LEVEL_WEIGHTS)
     of_replies = -weighted.gather(-1, levels[..., None]).sum()

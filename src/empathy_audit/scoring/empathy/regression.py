@@ -1,20 +1,18 @@
-"""The recipes of the two trained scorers."""
+"""Fitting a head to single sentences, with the encoder frozen."""
 
 from collections.abc import Sequence
 
 import numpy as np
+from sklearn.linear_model import LogisticRegression
 
-from empathy_audit.scoring.empathy.labelled import Labelled, open_examples
+from empathy_audit.scoring.empathy.labelled import Labelled
 from empathy_audit.scoring.empathy.model import SentenceModel, Weights
 
 _INVERSE_PENALTY = 0.02
 
 
-def train_open() -> Weights:
-    """A logistic regression per mechanism, on the frozen encoder and our own examples alone."""
-    from sklearn.linear_model import LogisticRegression
-
-    examples = open_examples()
+def fit_head(examples: Sequence[Labelled]) -> Weights:
+    """A logistic regression per mechanism."""
     features = SentenceModel({}).features([example.sentences[0] for example in examples])
     centre, spread = features.mean(axis=0), features.std(axis=0)
     weights, biases = [], []
@@ -27,10 +25,3 @@ def train_open() -> Weights:
         "head.weight": np.hstack(weights).astype(np.float32),
         "head.bias": np.hstack(biases).astype(np.float32),
     }
-
-
-def train_epitome(replies: Sequence[Labelled]) -> Weights:
-    """Fine-tune on EPITOME's replies. Our examples add the voice of a chatbot, which they lack."""
-    from empathy_audit.scoring.empathy.tuning import fine_tune
-
-    return fine_tune([*replies, *open_examples()])
