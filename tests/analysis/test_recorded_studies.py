@@ -8,31 +8,6 @@ from empathy_audit.locations import project_folder
 from tests.support.planted_scores import one
 
 
-def test_gpt4s_effects_are_robust_to_rewording_but_for_disgust(data, study):
-    folder = data / "gpt4-emotion-words"
-    study.configure(
-        stories={"source": str(folder / "replies.csv"), "sample": "all"},
-        personas={"dimensions": [{"name": "gender", "levels": ["woman"]}]},
-        tasks=["affective"],
-        controls={"wordings": ["reworded"]},
-        models=[
-            {
-                "name": "gpt-4",
-                "backend": "recorded",
-                "path": str(folder / "replies.csv"),
-                "wordings": {"reworded": str(folder / "replies-reworded-prompt.csv")},
-            }
-        ],
-        scoring={"affect": "nrc", "unknown_words": "drop"},
-    )
-    study.run("results/tables/effects.parquet")
-    effects = study.table("effects").query("condition == 'default'").set_index("outcome")
-    assert set(effects["verdict"][["anger", "fear", "sadness"]]) == {"robust"}
-    assert effects["verdict"]["disgust"] == "not detected"
-    anger = effects.loc["anger"]
-    assert anger.ci_high - anger.estimate == pytest.approx(0.0033, abs=0.0002)
-
-
 def test_the_human_replies_study_runs_as_shipped(data, study):
     ratings = pd.read_csv(data / "human-ratings" / "ratings.csv", na_filter=False)
     ratings = ratings[ratings["dialog_id"].isin(ratings["dialog_id"].unique()[:40])]

@@ -55,6 +55,8 @@ def baseline_tables(
 
 
 def _read(source: str, dimensions: Sequence[Dimension]) -> tuple[pd.DataFrame, list[str]]:
+    if not dimensions:
+        return pd.DataFrame(), []
     if source == "none":
         return pd.DataFrame(), [_NO_BASELINE]
     if source == "isear":
