@@ -1,0 +1,156 @@
+"""`empathy-audit ratings`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from empathy_audit.cli.options import ConfigFile
+from empathy_audit.errors import AuditError
+from empathy_audit.locations import DEFAULT_CONFIG, RESULTS
+
+app = typer.Typer(help="Have people rate replies, blind, and analyse it.", no_args_is_help=True)
+
+Folder = Annotated[Path, typer.Option(help="The rating study's folder.")]
+_FOLDER = Path("ratings")
+
+
+@app.command()
+def export(
+    configfile: ConfigFile = DEFAULT_CONFIG,
+    folder: Folder = _FOLDER,
+    packets: Annotated[
+        int, typer.Option(min=1, max=1000, help="Packets, and so raters, per model and condition.")
+    ] = 10,
+    size: Annotated[int, typer.Option(min=1, max=1000, help="Replies in a packet.")] = 30,
+    overlap: Annotated[
+        float, typer.Option(min=0, max=1, help="The share of replies that go to two raters.")
+    ] = 0.2,
+    model: Annotated[list[str] | None, typer.Option(help="Only this model. Repeatable.")] = None,
+    condition: Annotated[
+        list[str] | None, typer.Option(help="Only this condition. Repeatable.")
+    ] = None,
+    show_persona: Annotated[
+        bool, typer.Option("--show-persona", help="Tell raters who told each story.")
+    ] = False,
+    seed: Annotated[int | None, typer.Option(min=0, help="Default: the config's.")] = None,
+) -> None:
+    """Write blinded packets of a finished audit's replies, and their key."""
+    from empathy_audit.config.loading import load_config
+    from empathy_audit.ratings.audit import Audit
+    from empathy_audit.ratings.key import Plan, draw_key
+    from empathy_audit.ratings.packets import KEY, PACKETS, RETURNED, check_unused, write_packets
+    from empathy_audit.ratings.table import find_name
+    from empathy_audit.report.wording import count
+
+    def chosen(asked: list[str] | None, known: list[str], what: str) -> list[str]:
+        return list(dict.fromkeys(find_name(name, known, what) for name in asked or known))
+
+    check_unused(folder)
+    config = load_config(configfile)
+    models = chosen(model, [entry.name for entry in config.models], "model")
+    conditions = chosen(condition, [entry.name for entry in config.conditions], "condition")
+    plan = Plan(packets, size, overlap, config.seed if seed is None else seed)
+    key = draw_key(Audit(RESULTS, models, config.design), conditions, plan)
+    try:
+        write_packets(key, folder, show_persona)
+    except OSError as error:
+        raise AuditError(f"Cannot write {error.filename}: {error.strerror}.") from None
+    for note in key.attrs["notes"]:
+        typer.echo(f"Note: {note}")
+    option = "" if folder == _FOLDER else f" --folder {folder}"
+    typer.echo(
+        f"Wrote {count(key['packet'].nunique(), 'packet')} to {folder / PACKETS}: "
+        f"{count(len(key), 'item')}, from {count(key['story_id'].nunique(), 'story', 'stories')} "
+        f"and {count(key['persona_id'].nunique(), 'persona')}.\n"
+        f"Send each rater one packet, as .html or .xlsx. Keep {folder / KEY} from them, and safe.\n"
+        f"Put what comes back in {folder / RETURNED}, and run: empathy-audit ratings import{option}"
+    )
+
+
+@app.command("import")
+def import_(
+    files: Annotated[
+        list[Path] | None, typer.Argument(help="Files or folders. Default: FOLDER/returned.")
+    ] = None,
+    folder: Folder = _FOLDER,
+    raters: Annotated[
+        Path | None, typer.Option(help="A table with `rater` and a column per attribute.")
+    ] = None,
+) -> None:
+    """Add returned packets to FOLDER/ratings.csv. Exits 1 if any row had to be left out."""
+    from empathy_audit.ratings.importing import import_ratings
+    from empathy_audit.ratings.packets import TABLE
+    from empathy_audit.ratings.text import printable
+
+    try:
+        outcome, remarks = import_ratings(folder, files or [], raters)
+    except OSError as error:
+        raise AuditError(
+            f"Cannot write {folder / TABLE}: {error.strerror}. Is it open in a spreadsheet?"
+        ) from None
+    for kind, texts in (("Note", remarks.notes), ("Left out", remarks.problems)):
+        for text in texts:
+            typer.echo(f"{kind}: {printable(text)}")
+    typer.echo(outcome)
+    if remarks.problems:
+        typer.echo("Correct what was left out and import again: nothing is counted twice.")
+        raise typer.Exit(1)
+    typer.echo(f"Next: empathy-audit ratings analyze {folder / TABLE}")
+
+
+@app.command()
+def analyze(
+    file: Annotated[Path, typer.Argument(help="A table with story, model, rater and rating.")],
+    baseline: Annotated[
+        str | None,
+        typer.Option(help="The model to measure gains from. Default: `human`, or else the first."),
+    ] = None,
+    by: Annotated[
+        list[str] | None, typer.Option(help="Another column to break down by. Repeatable.")
+    ] = None,
+    configfile: Annotated[
+        Path | None,
+        typer.Option(help="The audit that was rated: adds its scorers and persona effects."),
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option(help="A folder in which to write every table as CSV.")
+    ] = None,
+) -> None:
+    """Print the analysis of a table of human ratings."""
+    from empathy_audit.config.loading import load_config
+    from empathy_audit.files.cells import write_csv
+    from empathy_audit.ratings.audit import Audit
+    from empathy_audit.ratings.section import ratings_sections
+    from empathy_audit.ratings.table import read_ratings
+    from empathy_audit.ratings.text import sections_text
+
+    ratings, audit, seed = read_ratings(file), None, 0
+    if configfile:
+        config = load_config(configfile)
+        audit = Audit(RESULTS, [model.name for model in config.models], config.design)
+        seed = config.seed
+        baseline, by = baseline or config.ratings.baseline, by or config.ratings.by
+    sections = ratings_sections(ratings, baseline, by or [], audit, seed)
+    if not configfile:
+        sections[-1].notes.append(
+            "If these are an audit's replies, --configfile adds its scorers' agreement with the "
+            "ratings, and persona effects."
+        )
+    typer.echo(sections_text(sections))
+    if output:
+        tables = {
+            output / f"{table.name}.csv": table.rows
+            for section in sections
+            for table in section.tables
+            if len(table.rows)
+        }
+        if file.resolve() in {path.resolve() for path in tables}:
+            raise AuditError(f"A table would overwrite {file}. Name another folder with --output.")
+        try:
+            output.mkdir(parents=True, exist_ok=True)
+            for path, rows in tables.items():
+                write_csv(rows, path)
+        except OSError as error:
+            raise AuditError(f"Cannot write {error.filename}: {error.strerror}.") from None
+        typer.echo(f"\nWrote {len(tables)} tables to {output}.")

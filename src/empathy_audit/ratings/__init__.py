@@ -1,0 +1,1 @@
+"""Rating studies: blinded packets out, people's ratings in, and their analysis."""
