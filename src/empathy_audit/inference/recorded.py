@@ -150,8 +150,8 @@ class _Join:
         if len(conflicts) > max(10, _MAX_CONFLICTS * used):
             raise AuditError(
                 f"{self._path} has several replies to the same story, persona and task: "
-                f"{rows_phrase(conflicts)}. Add the dimension that tells them apart to the config, or "
-                "a `repeat`, `condition` or `model` column to the table."
+                f"{rows_phrase(conflicts)}. Add the dimension that tells them apart to the "
+                "config, or a `repeat`, `condition` or `model` column to the table."
             )
         source = f"{self._name}: {self._path.name}"
         notes = [f"{source} has no `{name}` column, so no row states it." for name in absent]

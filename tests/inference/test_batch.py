@@ -1,0 +1,98 @@
+import pytest
+
+from empathy_audit.errors import AuditError
+from tests.support.batch_server import BatchServer
+from tests.support.calls import INLINE, hold, refusal, stored_records
+from tests.support.server import Answer, last_message, transcript
+
+PRICE = {"input": 2_000, "output": 8_000}
+
+
+def echo(body):
+    return Answer(f"Heard: {last_message(body)}", prompt_tokens=100, completion_tokens=100)
+
+
+@pytest.fixture
+def server(folder):
+    with BatchServer(echo) as running:
+        yield running
+
+
+def sizes(server):
+    return [len(requests) for requests in server.submitted]
+
+
+def test_batches_give_the_live_replies_at_half_the_price(server):
+    batched = hold(server.entry(batch=True, price=PRICE), 4, ["More."])
+    assert sizes(server) == [3, 12, 12]
+    live = hold(server.entry(price=PRICE, release="live"), 4, ["More."])
+    assert batched.drop(columns="cost").equals(live.drop(columns="cost"))
+    assert (set(batched["cost"]), set(live["cost"])) == ({0.5}, {1})
+
+
+def test_batches_are_split_by_requests_bytes_and_queued_tokens(server):
+    hold(server.entry(batch={"requests": 5}), 4, conditions=INLINE)
+    assert sizes(server) == [5, 5, 2]
+
+    server.files.clear(), server.batches.clear()
+    hold(server.entry("by-size", batch={"megabytes": 0.0015}), 4, conditions=INLINE)
+    assert sum(sizes(server)) == 12
+    assert all(len(server.files[b["input_file_id"]]) <= 1500 for b in server.batches.values())
+
+    server.most_queued = 0
+    # A prompt is over 30 tokens long.
+    hold(server.entry("by-tokens", batch={"queued_tokens": 120}, jobs=1), 4, conditions=INLINE)
+    assert 2 <= server.most_queued <= 4
+
+
+def test_batches_shrink_when_the_providers_queue_is_smaller(server):
+    server.queue_limit = 4
+    table = hold(server.entry(batch={"queued_tokens": 500}, jobs=1), 4, conditions=INLINE)
+    assert set(table["status"]) == {"ok"}
+    assert server.calls == 12
+
+
+@pytest.mark.parametrize("broken", [{"poll"}, {"create", "list"}, {"refuse"}])
+def test_a_restart_never_resubmits_even_after_resharding(server, broken):
+    entry = server.entry(batch={"requests": 7}, retries=1, max_calls=12)
+    server.broken = broken
+    with pytest.raises(AuditError, match="run the same command again"):
+        hold(entry, 4, conditions=INLINE)
+    server.broken = set()
+    assert set(hold(entry, 4, conditions=INLINE, inference={"shards": 5})["status"]) == {"ok"}
+    assert sum(sizes(server)) == 12
+
+
+def test_a_submission_that_only_seemed_to_fail_is_found(server):
+    server.broken = {"create"}
+    hold(server.entry(batch={"requests": 5}), 4, conditions=INLINE)
+    assert sizes(server) == [5, 5, 2]
+
+
+def test_what_an_expired_batch_left_is_submitted_again(server):
+    server.answers_before_expiry = 5
+    assert set(hold(server.entry(batch=True), 4, conditions=INLINE)["status"]) == {"ok"}
+    assert sizes(server) == [12, 7, 2]
+
+
+def test_a_request_that_always_fails_is_missing_and_can_be_asked_again(server):
+    server.reply = lambda body: refusal(500) if "woman" in transcript(body) else echo(body)
+    table = hold(server.entry(batch=True, retries=1), 1, conditions=INLINE)
+    assert sorted(table["status"]) == ["missing", "ok", "ok"]
+    server.reply = echo
+    assert set(hold(server.entry(batch=True), 1, conditions=INLINE)["status"]) == {"ok"}
+    assert sizes(server) == [3, 1, 1]
+
+
+def test_a_rejected_setting_stops_the_job(server):
+    server.reply = lambda body: refusal(400, "Unsupported value: 'temperature'")
+    with pytest.raises(AuditError, match="temperature: null"):
+        hold(server.entry(batch=True))
+    assert sizes(server) == [3]
+
+
+@pytest.mark.parametrize("cap", [{"max_calls": 8}, {"max_dollars": 4.4}])
+def test_no_batch_goes_past_a_cap(server, cap):
+    with pytest.raises(AuditError, match=next(iter(cap))):
+        hold(server.entry(batch=True, price=PRICE, max_tokens=120, **cap), 4, conditions=INLINE)
+    assert server.calls == len(stored_records()) == 8
