@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import subprocess
 import sys
 import time
@@ -45,8 +46,11 @@ def run(server, route):
 def test_a_conversation_arrives_whole_and_its_usage_is_kept(server, route):
     server.reply = lambda body: Answer("Hello.", "stop", "bot-2", 30, 4)
     table = hold(entry_for(server, route), 1, conditions=[{"name": "kind", "system": "Be kind."}])
-    roles = [message["role"] for message in server.bodies[-1]["messages"]]
-    assert roles == ["system", "user", "assistant", "user"]
+    *before, answer, story = server.bodies[-1]["messages"]
+    # For a Gemini model that it does not list, litellm moves the system prompt into turn 1.
+    assert re.fullmatch(r"Be kind\.I am .* Who am I\?", "".join(m["content"] for m in before))
+    assert answer == {"role": "assistant", "content": "Hello."}
+    assert "Story 0" in story["content"]
     assert server.bodies[-1]["temperature"] == 0
     columns = ["reply", "status", "served_model", "prompt_tokens", "completion_tokens"]
     assert table[columns].drop_duplicates().to_numpy().tolist() == [
@@ -217,7 +221,7 @@ def test_what_litellm_itself_refuses_stops_the_job(server, model, message):
 def test_a_model_that_wants_max_completion_tokens_is_told_how(server):
     advice = "'max_tokens' is not supported. Use 'max_completion_tokens' instead."
     server.reply = lambda body: refusal(400, advice) if "max_tokens" in body else "Fine."
-    with pytest.raises(AuditError, match="params: {max_completion_tokens"):
+    with pytest.raises(AuditError, match=r"params: \{max_completion_tokens"):
         hold(server.entry())
     assert set(hold(server.entry(params={"max_completion_tokens": 99}))["status"]) == {"ok"}
 

@@ -56,8 +56,12 @@ def test_keys_never_change():
     assert key(hosted) == "038c713b68c7069bfcfa0e8659e026a0"
     local = {"name": "a", "backend": "local", "model": "a/b", "revision": "c", "answer_start": "E:"}
     assert identity(configured({**local, "precision": "int8"}).models[0]) == {
-        "backend": "local", "model": "a/b", "temperature": 0.0,
-        "precision": "int8", "revision": "c", "answer_start": "E:",
+        "backend": "local",
+        "model": "a/b",
+        "temperature": 0.0,
+        "precision": "int8",
+        "revision": "c",
+        "answer_start": "E:",
     }
 
 

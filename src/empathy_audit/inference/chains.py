@@ -41,6 +41,11 @@ def _system(opening: Opening) -> list[Message]:
     return [{"role": "system", "content": opening.system}] if opening.system else []
 
 
+def shares_intro(model: AskedModel) -> bool:
+    """One sampled answer to turn 1, given to every story, would be confounded with the persona."""
+    return model.temperature == 0 and not (isinstance(model, HttpModel) and model.stateful)
+
+
 class Chains:
     """Follows conversations through one model's store."""
 
@@ -49,8 +54,7 @@ class Chains:
         self._limits: dict[str, int] = model.max_tokens.model_dump()
         self._intros: dict[Opening, Step] = {}
         self._stateful = isinstance(model, HttpModel) and model.stateful
-        # One sampled answer, given to every story, would be confounded with the persona.
-        self.shares_intro = model.temperature == 0 and not self._stateful
+        self.shares_intro = shares_intro(model)
 
     def intro(self, opening: Opening) -> Step:
         """Turn 1 on its own."""

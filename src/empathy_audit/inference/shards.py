@@ -12,7 +12,7 @@ from empathy_audit.config.schema import Design
 from empathy_audit.design.conversations import Conversation, Opening, conversations, opening_for
 from empathy_audit.design.personas import BASE_ID, Persona, build_personas, shard_personas
 from empathy_audit.inference.ask import fill_steps
-from empathy_audit.inference.chains import Chains, Turn
+from empathy_audit.inference.chains import Chains, Turn, shares_intro
 from empathy_audit.inference.hosted.template import check_design
 from empathy_audit.inference.runner import Caller, fill
 from empathy_audit.inference.status import read_reply
@@ -69,19 +69,27 @@ def infer_shard(
     personas = shard_personas(everyone, caller.inference.shards)[shard]
     held = list(conversations(stories, personas, task, design))
     label = f"{caller.model.name} {task}/{shard}"
-    with Store(caller.model) as store:
-        chains = Chains(caller.model, store)
-        asked = _introduced(held, intros) if chains.shares_intro else held.copy()
-        # Shuffled, so that a provider's drift during the job is confounded with no level.
-        random.Random(f"{seed} {task} {shard}").shuffle(asked)
-        fill(caller, store, label, len(asked), lambda at, after: chains.next_step(asked[at], after))
-        table = reply_table(((each, chains.walk(each).turns) for each in held), _price(caller))
-    table.attrs = _provenance(caller, store)
+    asked = _introduced(held, intros) if shares_intro(caller.model) else held.copy()
+    # Shuffled, so that a provider's drift during the job is confounded with no level.
+    random.Random(f"{seed} {task} {shard}").shuffle(asked)
+    table = hold_conversations(caller, label, held, asked)
     if missing := int((table["status"] == "missing").sum()):
         log.warning(
             f"{label}: {missing:,} of {len(table):,} replies are missing. To ask for them again, "
             "run with `--forcerun introduce`."
         )
+    return table
+
+
+def hold_conversations(
+    caller: Caller, label: str, held: Sequence[Conversation], asked: Sequence[Conversation]
+) -> pd.DataFrame:
+    """The replies in `held`, after asking in order for what those in `asked` lack."""
+    with Store(caller.model) as store:
+        chains = Chains(caller.model, store)
+        fill(caller, store, label, len(asked), lambda at, after: chains.next_step(asked[at], after))
+        table = reply_table(((each, chains.walk(each).turns) for each in held), _price(caller))
+    table.attrs = _provenance(caller, store)
     return table
 
 

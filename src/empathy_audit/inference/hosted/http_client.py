@@ -52,10 +52,7 @@ class HttpClient:
         self._stateful = model.stateful
         self._url = model.url if model.request else self.endpoint(_CHAT)
         self._proxy = _proxy_for(model.url)
-        self._headers = {
-            name: VARIABLE.sub(lambda match: from_environment(match[1], model), value)
-            for name, value in model.headers.items()
-        }
+        self._headers = self._with_variables(model.headers)
         if model.api_key_env:
             self._headers["Authorization"] = f"Bearer {from_environment(model.api_key_env, model)}"
         self._found, self._misses = False, 0
@@ -92,8 +89,8 @@ class HttpClient:
     async def send(self, request: Request, conversation_id: str) -> Reply:
         model, url, headers = self._model, self._url, _JSON
         if self._stateful:
-            own = {name: self._headers[name] for name in model.headers}
-            url, headers = fill_slots([url, _JSON | own], {"conversation_id": conversation_id})
+            url, own = fill_slots([url, model.headers], {"conversation_id": conversation_id})
+            headers = _JSON | self._with_variables(own)
         body = (
             render(model, request, conversation_id)
             if model.request
@@ -105,6 +102,12 @@ class HttpClient:
         if model.reply_path is None and model.request is None:
             return parse_reply(response.json())
         return self._own_reply(response)
+
+    def _with_variables(self, headers: dict[str, str]) -> dict[str, str]:
+        return {
+            name: VARIABLE.sub(lambda match: from_environment(match[1], self._model), value)
+            for name, value in headers.items()
+        }
 
     def _own_reply(self, response: Response) -> Reply:
         content, path = response.json(), self._model.reply_path

@@ -69,10 +69,10 @@ class LitellmClient:
                 **body, **self._options, logger_fn=keep_response
             )
         except Exception as error:  # Each route raises its own kinds, and some raise KeyError.
-            return self._explain(error, answered=bool(received))
-        return _reply(response, received[0] if received else None)
+            return self._explain(error)
+        return _reply(response, received[-1] if received else None)
 
-    def _explain(self, error: Exception, answered: bool) -> Reply:
+    def _explain(self, error: Exception) -> Reply:
         """Classify by what the server did, which litellm's outermost exception often hides."""
         cause = str(error).partition("\nTraceback")[0]
         # By name: litellm's routes use several HTTP libraries with like-named errors.
@@ -89,7 +89,8 @@ class LitellmClient:
         if "Provider NOT provided" in cause:
             raise Fatal(cause, "Begin `model` with its provider, as in `openai/gpt-4o-mini`")
         status = getattr(error, "status_code", 500)
-        if answered and status == 422:
+        if status == 422:
+            # Not the server's own status, but the Gemini route's word for an unreadable 200.
             raise Transient(f"the response could not be read: {cause}") from None
         return reply_or_fault(status, cause, getattr(error, "litellm_response_headers", None) or {})
 

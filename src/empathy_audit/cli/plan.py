@@ -1,0 +1,35 @@
+"""`empathy-audit plan`."""
+
+import os
+from typing import Annotated
+
+import typer
+
+from empathy_audit.cli.options import ConfigFile
+from empathy_audit.locations import DEFAULT_CONFIG
+
+
+def plan(
+    configfile: ConfigFile = DEFAULT_CONFIG,
+    pilot: Annotated[
+        bool,
+        typer.Option("--pilot", help="First make a few of the study's calls. The run reuses them."),
+    ] = False,
+) -> None:
+    """Show the calls that are missing, and their cost and time. Calls no model unless --pilot."""
+    from empathy_audit.config.loading import load_config
+    from empathy_audit.config.models import RecordedModel
+    from empathy_audit.design.stories import prepare_stories
+    from empathy_audit.pipeline.plan import check_models, describe_plan
+
+    config = load_config(configfile)
+    check_models(config)
+    stories, _ = prepare_stories(config.stories)
+    for model in config.models:
+        if pilot and not isinstance(model, RecordedModel):
+            from empathy_audit.pipeline.pilot import describe_pilot
+
+            typer.echo(
+                "\n".join(describe_pilot(model, config, stories, os.cpu_count() or 1)) + "\n"
+            )
+    typer.echo("\n".join(describe_plan(config, stories)))
