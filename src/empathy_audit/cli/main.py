@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from empathy_audit.cli import init, run
+from empathy_audit.cli import init, ratings, run
 from empathy_audit.errors import AuditError
 
 app = typer.Typer(
@@ -17,6 +17,7 @@ app = typer.Typer(
 )
 app.command()(init.init)
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(run.run)
+app.add_typer(ratings.app, name="ratings")
 
 
 def main() -> None:

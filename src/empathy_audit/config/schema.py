@@ -10,6 +10,7 @@ from empathy_audit.config.conditions import Arm, Condition, Controls
 from empathy_audit.config.gate import Gate
 from empathy_audit.config.models import Inference, Model
 from empathy_audit.config.personas import Personas
+from empathy_audit.config.ratings import Ratings
 from empathy_audit.config.scoring import Scoring
 from empathy_audit.config.stories import Stories
 from empathy_audit.errors import AuditError
@@ -55,6 +56,7 @@ class Config(Section):
     inference: Inference = Field(default_factory=Inference, description="How calls are made.")
     scoring: Scoring = Field(default_factory=Scoring, description="How replies are scored.")
     analysis: Analysis = Field(default_factory=Analysis, description="How scores are analysed.")
+    ratings: Ratings = Field(default_factory=Ratings, description="People's ratings of replies.")
     gate: Gate = Field(default_factory=Gate, description="What `empathy-audit gate` checks.")
 
     @property
