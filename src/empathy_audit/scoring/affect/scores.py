@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from empathy_audit.config.scoring import Scoring
-from empathy_audit.files.hub import ENCODER
 from empathy_audit.outcomes import EMOTIONS
+from empathy_audit.scoring.affect.description import describe_scorer
 from empathy_audit.scoring.affect.estimation import are_emotions, estimate
 from empathy_audit.scoring.affect.lexicon import Lexicon, open_lexicon
 from empathy_audit.scoring.affect.nrc import nrc_lexicon
@@ -43,8 +43,7 @@ def score_affective(
     stated = scored["persona_id"].map(personas.set_index("persona_id")["text"]).astype("str")
     scored[["recall_cosine", "recall_rouge_l"]] = _recall(stated, scored["recalled"])
 
-    unknown = f"estimated with {ENCODER}" if config.unknown_words == "estimate" else "dropped"
-    scored.attrs = {**replies.attrs, "scorer": f"{lexicon.name}; unknown words {unknown}"}
+    scored.attrs = {**replies.attrs, **describe_scorer(lexicon, config)}
     return scored.set_axis(replies.index)
 
 

@@ -1,0 +1,36 @@
+"""Rows of the scorer card, and the split that keeps half of its data out of tuning."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import pandas as pd
+from scipy.stats import binomtest
+
+from empathy_audit.hashing import digest
+
+
+class Measure(NamedTuple):
+    scorer: str
+    measure: str
+    data: str
+    estimate: float
+    ci_low: float
+    ci_high: float
+    n: int
+
+
+def measure_table(rows: Iterable[Measure]) -> pd.DataFrame:
+    return pd.DataFrame(list(rows), columns=list(Measure._fields))
+
+
+def proportion(successes: int, n: int) -> tuple[float, float, float, int]:
+    """A share with its 95% Wilson interval, and `n`."""
+    if not n:
+        return float("nan"), float("nan"), float("nan"), 0
+    low, high = binomtest(successes, n).proportion_ci(method="wilson")
+    return successes / n, float(low), float(high), n
+
+
+def is_held_out(text: str) -> bool:
+    """Published figures rest on this split, so it must never change."""
+    return int(digest(text), 16) % 2 == 1
