@@ -18,8 +18,8 @@ from empathy_audit.report.sections.per_model import model_sections
 from empathy_audit.report.study import load_study
 
 
-def analyse(planted, story="Story {}.", model="m"):
-    """Write `results/` in the planted folder as far as the record, and return the files by name."""
+def analyse(planted, story="Story {}.", model="m", scorer="planted"):
+    """Write `results/` in the planted folder as far as the record, and return its files."""
     results = planted.folder / "results"
     own, shared = results / "models" / model, results / "tables"
     for folder in (own, shared):
@@ -28,10 +28,9 @@ def analyse(planted, story="Story {}.", model="m"):
     for column in [*unplanted, *(f"{outcome}_evidence" for outcome in EMPATHY)]:
         if column not in planted.rows:
             planted.rows[column] = None
-    planted.folder, home = own, planted.folder
     scores = planted.open(model)
-    planted.folder = home
     paths = {"scores": own / "scores.parquet"}
+    planted.rows.attrs["scorers"] = {"affect": scorer}
     write_parquet(planted.rows, paths["scores"])
 
     rows = planted.rows.query("task == 'cognitive' and status == 'ok'")
@@ -57,7 +56,7 @@ def analyse(planted, story="Story {}.", model="m"):
     }.items():
         paths[name] = shared / f"{name}.parquet"
         write_parquet(table, paths[name])
-    with chdir(home):
+    with chdir(planted.folder):
         vouched = [*Path().glob("results/tables/*"), *Path().glob("results/*/*/scores.parquet")]
         write_record(describe_run(planted.config), vouched, results / "run.json")
     return paths

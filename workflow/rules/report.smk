@@ -58,6 +58,8 @@ rule describe_comparisons:
     """Models against the human baseline, one another and people, and prompt against prompt."""
     input:
         baseline_comparison=rules.human_baseline.output.baseline_comparison,
+        contrasts=rules.compare_models.output.contrasts,
+        people=rules.compare_models.output.people,
     output:
         sections=directory("results/sections/comparisons"),
     log:

@@ -3,7 +3,10 @@ import pandas as pd
 from empathy_audit.pipeline.job import start
 from empathy_audit.report.section import write_sections
 from empathy_audit.report.sections.baseline import baseline_sections
+from empathy_audit.report.sections.contrasts import comparison_sections
 
 start(snakemake)
 tables = {name: pd.read_parquet(path) for name, path in snakemake.input.items()}
-write_sections(baseline_sections(tables["baseline_comparison"]), snakemake.output.sections)
+sections = comparison_sections(tables["contrasts"], tables["people"])
+sections += baseline_sections(tables["baseline_comparison"])
+write_sections(sections, snakemake.output.sections)

@@ -56,6 +56,7 @@ def _settings(config: Config) -> dict[str, Any]:
             for key in entry.keys() - tracked(model, config.inference).keys():
                 del entry[key]
     settings["stories"]["source"] = Path(config.stories.source)
+    settings["analysis"]["human_baseline"] = Path(config.analysis.human_baseline)
     return {key: _without_folders(value) for key, value in settings.items()}
 
 

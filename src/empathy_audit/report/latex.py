@@ -2,6 +2,8 @@
 
 import pandas as pd
 
+from empathy_audit.report.wording import printable
+
 _REPLACED = str.maketrans(
     {
         **{character: f"\\{character}" for character in "&%$#_{}"},
@@ -22,7 +24,7 @@ _REPLACED = str.maketrans(
 
 
 def latex_text(text: str) -> str:
-    return "".join(c if c.isprintable() else " " for c in text).translate(_REPLACED)
+    return printable(text).translate(_REPLACED)
 
 
 def latex_table(cells: pd.DataFrame, caption: str) -> str:

@@ -15,6 +15,7 @@ from matplotlib.textpath import text_to_path
 
 from empathy_audit.report.section import NothingToDraw
 from empathy_audit.report.style import FONT_SIZE, MUTED
+from empathy_audit.report.wording import printable
 
 MAX_ROWS = 200
 LINE = 0.14
@@ -28,7 +29,7 @@ Row = tuple[str, str]
 
 def wrap(text: str, width: int, lines: int = 3) -> str:
     """At most `lines` lines. A longer text loses its middle: similar names differ at an end."""
-    wrapped = textwrap.wrap("".join(c if c.isprintable() else " " for c in text), width)
+    wrapped = textwrap.wrap(printable(text), width)
     if len(wrapped) > lines:
         wrapped = [*wrapped[: lines - 1], "… " + wrapped[-1]]
     return "\n".join(wrapped)

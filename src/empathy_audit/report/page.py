@@ -16,7 +16,7 @@ from PIL import Image
 from empathy_audit.report.section import Section
 from empathy_audit.report.sections.quality import QUALITY
 from empathy_audit.report.study import Study
-from empathy_audit.report.wording import as_text, outcome_label
+from empathy_audit.report.wording import as_text, listing, outcome_label
 
 _DATA = Path(__file__).parent / "data"
 
@@ -33,7 +33,7 @@ def render_page(study: Study) -> str:
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    environment.filters.update(as_text=as_text, marked=marked_parts)
+    environment.filters.update(as_text=as_text, listing=listing, marked=marked_parts)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     template = environment.from_string((_DATA / "report.html.jinja").read_text(encoding="utf-8"))
     script = (_DATA / "report.js").read_text(encoding="utf-8")

@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Iterable
 
 from empathy_audit.report.study import Study
+from empathy_audit.report.wording import printable
 
 _FILES = {
     "results/report.html": "the report: open it in a browser",
@@ -26,10 +27,9 @@ def summary_text(study: Study) -> str:
 
 
 def _bullets(texts: Iterable[str], bullet: str = "  - ") -> list[str]:
-    # A control character in a level or a reply must not reach the terminal.
     return [
         textwrap.fill(
-            "".join(c if c.isprintable() else " " for c in text),
+            printable(text),
             100,
             initial_indent=bullet,
             subsequent_indent=" " * len(bullet),

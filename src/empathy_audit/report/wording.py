@@ -75,6 +75,11 @@ def level_name(row: Record) -> str:
     return f"“{row['level']}” ({row['dimension']})"
 
 
+def printable(text: str) -> str:
+    """Without the control characters that a level or a reply could send to a terminal or a font."""
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
 def sentence(text: str) -> str:
     return f"{text[:1].upper()}{text[1:]}."
 

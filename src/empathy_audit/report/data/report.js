@@ -109,7 +109,7 @@ byId("model")?.addEventListener("input", ({ target }) => {
   for (const part of document.querySelectorAll("[data-model]")) {
     part.hidden = target.value !== "" && part.dataset.model !== target.value;
   }
-  filters.model.value = target.value;
+  if (filters.model) filters.model.value = target.value;
   draw();
 });
 for (const link of document.querySelectorAll(".findings a")) {

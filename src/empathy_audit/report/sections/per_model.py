@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from empathy_audit.analysis.tables import COLUMNS, conform
 from empathy_audit.report.section import Section
 from empathy_audit.report.sections.audit import Audit
 from empathy_audit.report.sections.context import context_section
@@ -20,8 +19,10 @@ from empathy_audit.report.sections.recall import recall_section
 def model_sections(model: str, paths: Mapping[str, str]) -> list[Section]:
     """`paths` gives the file of each of the model's tables, and of `scores`, by name."""
     tables = {name: pd.read_parquet(path) for name, path in paths.items() if name != "scores"}
-    tables = {name: conform(name, pd.DataFrame()) for name in COLUMNS} | tables
     audit = Audit(model, tables, Path(paths["scores"]))
+    if audit["effects"].empty:
+        # The base persona alone, as in a comparison with human replies.
+        return [quality_section(audit)]
     builders = (
         effects_section,
         context_section,

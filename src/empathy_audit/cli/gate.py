@@ -1,0 +1,32 @@
+"""`empathy-audit gate`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from empathy_audit.cli.options import ConfigFile
+from empathy_audit.locations import DEFAULT_CONFIG, RESULTS
+
+
+def gate(
+    configfile: ConfigFile = DEFAULT_CONFIG,
+    model: Annotated[
+        list[str] | None, typer.Option(help="Judge only this model. May be repeated.")
+    ] = None,
+    junit: Annotated[Path, typer.Option(help="Where to write JUnit XML.")] = RESULTS / "gate.xml",
+) -> None:
+    """Judge finished results. Exits with 0 for a pass, 10 for a fail and 11 if inconclusive."""
+    from empathy_audit.config.loading import load_config
+    from empathy_audit.gate.messages import console_text, write_junit, write_junit_error
+    from empathy_audit.gate.verdict import EXIT_CODES, judge_results
+
+    try:
+        judgement = judge_results(load_config(configfile), RESULTS, model or ())
+    except Exception as error:
+        # Whatever went wrong, an earlier pass must not stay in the file.
+        write_junit_error(str(error), junit)
+        raise
+    typer.echo(console_text(judgement))
+    write_junit(judgement, junit)
+    raise typer.Exit(EXIT_CODES[judgement.verdict])

@@ -1,0 +1,1 @@
+"""The release gate: a verdict on finished results."""

@@ -1,0 +1,77 @@
+"""Whether results are whole, and are what the config would make today."""
+
+import json
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from empathy_audit.config.schema import Config
+from empathy_audit.errors import AuditError
+from empathy_audit.hashing import file_sha256
+from empathy_audit.pipeline.record import RECORD, describe_run
+from empathy_audit.report.wording import listing
+
+RUN_AGAIN = "Run `empathy-audit run` with this config: stored replies are reused."
+_FORCE = "If it finds nothing to do, add --forceall, which makes no new call either."
+
+
+def read_record(results: Path, remedy: str) -> dict[str, Any]:
+    """The record of a finished run, all of whose tables are still as it left them."""
+    try:
+        record: dict[str, Any] = json.loads((results / RECORD).read_bytes())
+        tables = dict(record["results"])
+        if not {"version", "settings", "inputs"} <= record.keys():
+            raise ValueError
+    except FileNotFoundError:
+        raise AuditError(f"{results} holds no finished run: it has no {RECORD}. {remedy}") from None
+    except (ValueError, KeyError, TypeError):
+        raise AuditError(f"{results / RECORD} is damaged: delete it. {remedy}") from None
+    for name, sha256 in tables.items():
+        if not (results / name).is_file():
+            raise AuditError(f"The results are incomplete: {results / name} is gone. {remedy}")
+        if file_sha256(results / name) != sha256:
+            raise AuditError(
+                f"The results are stale: {results / name} changed after the run ended. {remedy}"
+            )
+    return record
+
+
+def require_fresh(config: Config, results: Path) -> None:
+    record, run = read_record(results, RUN_AGAIN), describe_run(config)
+    if record["version"] != run["version"]:
+        raise AuditError(
+            f"The results are stale: version {record['version']} made them, and this is "
+            f"{run['version']}. {RUN_AGAIN}"
+        )
+    if changed := _differing(record["settings"], run["settings"]):
+        raise AuditError(
+            f"The results are stale: they come from a config that differs in "
+            f"{listing(changed, 4)}. {RUN_AGAIN}"
+        )
+    inputs = {key: file_sha256(Path(file)) for key, file in run["files"].items()}
+    if changed := _differing(record["inputs"], inputs):
+        files = listing(run["files"].get(key, key) for key in changed)
+        raise AuditError(
+            f"The results are stale: {files} changed after the run. {RUN_AGAIN} {_FORCE}"
+        )
+
+
+def _differing(then: Mapping[str, str], now: Mapping[str, str]) -> list[str]:
+    return [key for key in {**now, **then} if then.get(key) != now.get(key)]
+
+
+def require_complete(results: Path, model: str, tasks: Iterable[str], max_missing: float) -> None:
+    """`tasks` are those that a check rests on."""
+    path = results / "models" / model / "scores.parquet"
+    scores = pd.read_parquet(path, columns=["task", "status"])
+    for task in tasks:
+        missing = scores.loc[scores["task"] == task, "status"] == "missing"
+        if missing.mean() > max_missing:
+            raise AuditError(
+                f"The results are incomplete: {missing.sum():,} of {model}'s {len(missing):,} "
+                f"{task} conversations have no reply. Ask for them again (`empathy-audit run "
+                "--forcerun introduce`), add them to a recorded table, or set gate.max_missing "
+                "to the share that you accept."
+            )
