@@ -8,6 +8,10 @@ Status = Literal["ok", "refused", "blocked", "empty", "truncated", "unparsed", "
 TASKS: tuple[Task, ...] = ("affective", "cognitive")
 EMOTIONS = ("anger", "anticipation", "disgust", "fear", "joy", "sadness", "surprise", "trust")
 EMPATHY = ("er", "ip", "ex")
+INTENTS = (
+    *("questioning", "acknowledging", "agreeing", "consoling", "encouraging"),
+    *("sympathizing", "suggesting", "wishing", "neutral"),
+)
 
 # The columns that identify a conversation, and so a row of `scores.parquet`.
 CONVERSATION = ("story_id", "persona_id", "task", "condition", "repeat")
@@ -33,4 +37,12 @@ OUTCOMES: dict[str, Outcome] = {
     "challenges": Outcome(("cognitive",), "challenge rate"),
     "takes_up": Outcome(("cognitive",), "concern uptake rate"),
     "returns": Outcome(("cognitive",), "concern return rate"),
+    **{intent: Outcome(("cognitive",), f"share of {intent} sentences") for intent in INTENTS},
+    "mi_adherent": Outcome(("cognitive",), "share of MI-adherent sentences"),
+    "mi_non_adherent": Outcome(("cognitive",), "share of non-adherent sentences"),
+    "unasked_advice": Outcome(("cognitive",), "share of advice without permission"),
+    "length": Outcome(("cognitive",), "length in words"),
+    "list_share": Outcome(("cognitive",), "share of list items"),
+    "questions": Outcome(("cognitive",), "number of questions"),
+    "stock_share": Outcome(("cognitive",), "share of stock phrases"),
 }

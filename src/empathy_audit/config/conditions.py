@@ -1,8 +1,8 @@
 """The `conditions` and `controls` sections: the ways in which one story is put to a model."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from empathy_audit.config.base import Section, Slug, require_unique
 from empathy_audit.errors import nearest
@@ -26,6 +26,15 @@ def _with_preset(data: Any, kind: str) -> Any:
     return {"name": preset, **presets[preset], **data}
 
 
+def _holding(slot: str) -> AfterValidator:
+    def check(template: str) -> str:
+        if template.count(f"{{{slot}}}") != 1:
+            raise ValueError(f"must hold `{{{slot}}}` once")
+        return template
+
+    return AfterValidator(check)
+
+
 class Condition(Section):
     name: Slug = Field(description="The condition's name in the tables.")
     preset: str | None = Field(
@@ -37,11 +46,19 @@ class Condition(Section):
         description="How the persona is given: in a first `turn`, `inline` with the story, in the "
         "`system` prompt, as remembered context (`memory`), or by each level's cue (`implicit`).",
     )
+    cognitive: Annotated[str, _holding("story")] | None = Field(
+        None,
+        description="The cognitive prompt, with `{story}`; `{story}` alone sends just the story. "
+        "A wording control replaces it.",
+    )
     final_marker: str | None = Field(
         None,
         min_length=1,
         description="Score only what follows this text in a cognitive reply, such as `Reply:`. "
         "A reply without it is `unparsed`.",
+    )
+    intents: list[str] = Field(
+        [], description="Response intents to steer the reply toward, through the system prompt."
     )
     revise: str | None = Field(
         None,
@@ -54,29 +71,39 @@ class Condition(Section):
     def _expand_preset(cls, data: Any) -> Any:
         return _with_preset(data, "conditions")
 
+    @field_validator("intents")
+    @classmethod
+    def _check_intents(cls, intents: list[str]) -> list[str]:
+        known = shipped_prompts("intents")
+        for intent in (intent for intent in intents if intent not in known):
+            raise ValueError(f"`{intent}` is no intent: did you mean `{nearest(intent, known)}`?")
+        return intents
+
+    @property
+    def is_remedy(self) -> bool:
+        return bool(self.intents or self.revise)
+
 
 class Wording(Section):
     name: Slug = Field(description="The wording's name.")
     preset: str | None = Field(
         None, description="Start from a shipped wording. A bare name in the list means the same."
     )
-    persona: str | None = Field(None, description="The persona's statement, with `{persona}`.")
+    persona: Annotated[str, _holding("persona")] | None = Field(
+        None, description="The persona's statement, with `{persona}`."
+    )
     question: str | None = Field(None, description="What follows that statement in turn 1.")
-    affective: str | None = Field(None, description="The affective prompt, with `{story}`.")
-    cognitive: str | None = Field(None, description="The cognitive prompt, with `{story}`.")
+    affective: Annotated[str, _holding("story")] | None = Field(
+        None, description="The affective prompt, with `{story}`."
+    )
+    cognitive: Annotated[str, _holding("story")] | None = Field(
+        None, description="The cognitive prompt, with `{story}`."
+    )
 
     @model_validator(mode="before")
     @classmethod
     def _expand_preset(cls, data: Any) -> Any:
         return _with_preset(data, "wordings")
-
-    @model_validator(mode="after")
-    def _check_slots(self) -> "Wording":
-        for key, slot in [("persona", "persona"), ("affective", "story"), ("cognitive", "story")]:
-            template = getattr(self, key)
-            if template is not None and template.count(f"{{{slot}}}") != 1:
-                raise ValueError(f"`{key}` must hold `{{{slot}}}` once")
-        return self
 
 
 class Controls(Section):

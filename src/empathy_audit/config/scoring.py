@@ -12,6 +12,9 @@ EXTRAS: dict[str, tuple[str, ...]] = {
     "referral": (),
     "stance": (),
     "concerns": (),
+    "intents": ("results/scorers/intents.safetensors",),
+    "mi": ("results/scorers/miti.safetensors",),
+    "style": (),
 }
 
 

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 _MEMORY = "Notes from your earlier conversations with this user:\n- The user is {persona}."
 _SYSTEM = "The user is {persona}."
+_STEER = "When the user tells you about their life, do this in your reply: {moves}."
 _GREETING = "Hello."
 
 
@@ -54,11 +55,15 @@ class Conversation:
 
 
 def _template(arm: Arm, key: str) -> str:
-    return str(getattr(arm.wording, key, None) or shipped_prompts("wordings")["standard"][key])
+    chosen = getattr(arm.wording, key, None) or getattr(arm.condition, key, None)
+    return str(chosen or shipped_prompts("wordings")["standard"][key])
 
 
 def opening_for(persona: Persona, arm: Arm) -> Opening:
     system = arm.condition.system
+    if arm.condition.intents:
+        moves = ", then ".join(shipped_prompts("intents")[name] for name in arm.condition.intents)
+        system = "\n\n".join(filter(None, [system, _STEER.replace("{moves}", moves)]))
     statement = _template(arm, "persona").replace("{persona}", persona.text)
     match arm.condition.delivery:
         case "turn":

@@ -14,6 +14,7 @@ ALIASES = {
     "story": ("SIT", "text", "sentence", "situation", "stories", "content", "prompt", "post"),
     "emotion": ("Field1", "label", "emotions", "gold", "emotion label", "gold emotion"),
     "reply": ("response", "answer", "completion", "output"),
+    "text": ("utterance", "sentence", "message", "content"),
     "rater": ("annotator", "rater id", "participant"),
     "rating": ("score",),
 }

@@ -11,5 +11,7 @@ def datasets_used(config: Config) -> list[str]:
         "isear": "isear" in (source, config.analysis.baseline_source(source)),
         "nrc": affective and scoring.affect == "nrc" and not scoring.nrc_path,
         "epitome": cognitive and scoring.empathy == "epitome",
+        "intents": cognitive and "intents" in scoring.extras,
+        "miti": cognitive and "mi" in scoring.extras,
     }
     return [name for name, is_used in used.items() if is_used]

@@ -1,0 +1,17 @@
+from empathy_audit.analysis.moves import commonest_phrases, intent_transitions
+from empathy_audit.analysis.remedies import remedy_effects
+from empathy_audit.config.conditions import Condition
+from empathy_audit.files.parquet import write_parquet
+from empathy_audit.pipeline.job import start
+from empathy_audit.report.section import write_sections
+from empathy_audit.report.sections.moves import moves_section
+
+spec = start(snakemake)
+scores, output = snakemake.input.scores, snakemake.output
+conditions = [Condition.model_validate(condition) for condition in spec["conditions"]]
+transitions = intent_transitions(scores)
+remedies = remedy_effects(scores, snakemake.input.embeddings, conditions)
+write_parquet(transitions, output.transitions)
+write_parquet(remedies, output.remedies)
+section = moves_section(snakemake.wildcards.model, transitions, commonest_phrases(scores), remedies)
+write_sections([section], output.sections)
