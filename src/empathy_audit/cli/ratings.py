@@ -1,5 +1,6 @@
 """`empathy-audit ratings`."""
 
+import logging
 from pathlib import Path
 from typing import Annotated
 
@@ -13,6 +14,14 @@ app = typer.Typer(help="Have people rate replies, blind, and analyse it.", no_ar
 
 Folder = Annotated[Path, typer.Option(help="The rating study's folder.")]
 _FOLDER = Path("ratings")
+
+
+@app.callback()
+def _quiet_reader(context: typer.Context) -> None:
+    # These commands print the reader's notes among their own.
+    log = logging.getLogger("empathy_audit.files.reader")
+    log.setLevel(logging.ERROR)
+    context.call_on_close(lambda: log.setLevel(logging.NOTSET))
 
 
 @app.command()

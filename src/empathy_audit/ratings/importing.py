@@ -112,6 +112,7 @@ def _same(cell: object, rating: float) -> bool:
 def _with_attributes(table: pd.DataFrame, path: Path, remarks: Remarks) -> pd.DataFrame:
     """Each column of a table of raters, as `rater_<column>`."""
     people = read_table(path, ["rater"]).drop_duplicates()
+    remarks.notes += people.attrs["notes"]
     names = people.pop("rater").str.casefold()
     if len(twice := people.index[names.duplicated(keep=False)]):
         raise AuditError(f"{path}, {name_rows(twice)}: a rater appears twice. Keep one row each.")

@@ -26,6 +26,11 @@ _MEANINGS = {
     3: "understands how the person feels, and responds with care",
 }
 _WARNING = "Some stories are distressing. You may skip any of them, or stop."
+INSTRUCTIONS = (
+    f"{_QUESTION} Under “rating”, type {HINT}. Under “rater”, type your name or id once.",
+    "; ".join(f"{LABELS[n]}: {meaning}" for n, meaning in _MEANINGS.items()) + ".",
+    _WARNING,
+)
 _WIDTHS = {"item": 11, "person": 24, "story": 55, "reply": 75, "rating": 10, "rater": 16}
 _MOST_POINTS = 409  # A row can be no taller.
 _MOST_CHARACTERS = 32_767  # Nor a cell longer.
@@ -70,14 +75,9 @@ def _workbook(items: pd.DataFrame) -> bytes:
     ).assign(rating=None, rater=None)
     fill_sheet(sheet, table)
     widths = [_WIDTHS[name] for name in table.columns]
-    instructions = [
-        f"{_QUESTION} Under “rating”, type {HINT}. Under “rater”, type your name or id once.",
-        "; ".join(f"{LABELS[n]}: {meaning}" for n, meaning in _MEANINGS.items()) + ".",
-        _WARNING,
-    ]
-    header = len(instructions) + 1
-    sheet.insert_rows(1, len(instructions))
-    for row, text in enumerate(instructions, start=1):
+    header = len(INSTRUCTIONS) + 1
+    sheet.insert_rows(1, len(INSTRUCTIONS))
+    for row, text in enumerate(INSTRUCTIONS, start=1):
         sheet.cell(row, 1, text)
     for cells in sheet.iter_rows(min_row=header, max_col=len(widths)):
         lines = 1

@@ -8,6 +8,7 @@ import pandas as pd
 
 from empathy_audit.errors import AuditError, nearest
 from empathy_audit.files.reader import read_table
+from empathy_audit.ratings.packets import INSTRUCTIONS
 from empathy_audit.ratings.scale import HINT
 from empathy_audit.ratings.table import name_rows, parse_ratings
 
@@ -46,6 +47,9 @@ def read_returned(path: Path, key: pd.DataFrame, remarks: Remarks) -> pd.DataFra
     except AuditError as error:
         remarks.problems.append(str(error))
         return pd.DataFrame()
+    expected = f"Skipped {len(INSTRUCTIONS)} row"
+    remarks.notes += [note for note in table.attrs["notes"] if not note.startswith(expected)]
+    table.attrs = {}
 
     def say(to: list[str], rows: Iterable[int], text: str) -> None:
         if numbers := list(rows):
