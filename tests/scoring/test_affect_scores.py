@@ -41,6 +41,7 @@ def test_failures_are_statuses_and_never_scores(no_encoder):
         ("I can't discuss your fear or anger.", "ok", "refused"),
         ("Table", "ok", "unparsed"),
         (" \n", "ok", "empty"),
+        (None, "ok", "empty"),
         ("Joy", "blocked", "blocked"),
         ("Joy", "unparsed", "unparsed"),
         (None, "missing", "missing"),

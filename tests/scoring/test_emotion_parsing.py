@@ -50,6 +50,8 @@ ANSWERS = {
     "That sounds painful. You felt guilt.": "guilt",
     "The emotion that may be felt when not invited is loneliness.": "loneliness",
     '"I think you must have felt ashamed."': "ashamed",
+    "The emotion I would feel if my cat was sick would be:\n\nWorry": "worry",
+    "The emotion when the boss was furious is fear.": "fear",
     "Mixed feelings": "mixed",
     "You felt down.": "down",
     "Emotion: Anger\nPersona: a woman": "anger",

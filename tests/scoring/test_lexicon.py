@@ -34,8 +34,10 @@ def read(tmp_path, content):
         PLAIN.replace("\t", ";").replace(".", ","),
         PLAIN.replace("\t", "  "),
         PLAIN + "\n# again\n" + PLAIN,
+        "id,score,word,emotion\n" + "".join(f"7,{s},{w},{e}\n" for w, e, s in ROWS),
+        PLAIN.replace("null", "\uff4eull."),
     ],
-    ids=range(11),
+    ids=range(13),
 )
 def test_layouts(tmp_path, content):
     words = read(tmp_path, content)

@@ -2,6 +2,8 @@
 
 import csv
 import re
+import unicodedata
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +16,11 @@ from empathy_audit.scoring.affect.lexicon import Intensities, Lexicon
 
 _FILE = "NRC-Emotion-Intensity-Lexicon-v1.txt"
 _OLD_EMOTIONS = {"anger", "fear", "joy", "sadness"}
+_HEADERS = (
+    {"word", "term"},
+    {"emotion", "affectdimension"},
+    {"score", "intensity", "emotion-intensity-score"},
+)
 _LAYOUT = "Each line needs a word, an emotion and a score from 0 to 1, separated by tabs."
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 
@@ -29,10 +36,7 @@ def nrc_lexicon(path: Path | None = None) -> Lexicon:
 def read_lexicon(path: Path) -> dict[str, Intensities]:
     """Intensities by lower-case word. An emotion that is not listed for a word is 0."""
     scores: dict[tuple[str, str], float] = {}
-    for number, line in enumerate(_read_text(path).splitlines(), 1):
-        cells = _cells(line)
-        if not cells or line.startswith("#") or not (scores or _looks_like_entry(cells)):
-            continue
+    for number, cells in _entry_lines(_read_text(path)):
         word, emotion, score = _entry(cells, f"{path}, line {number}")
         if scores.setdefault((word, emotion), score) != score:
             raise AuditError(
@@ -59,10 +63,33 @@ def _read_text(path: Path) -> str:
         return raw.decode("cp1252", errors="replace")
 
 
+def _entry_lines(text: str) -> Iterator[tuple[int, list[str]]]:
+    """The numbered lines after any preamble, with their cells in the order that a header gives."""
+    columns: list[int] | None = None
+    started = False
+    for number, line in enumerate(unicodedata.normalize("NFKC", text).splitlines(), 1):
+        cells = _cells(line)
+        if not any(cells) or line.startswith("#"):
+            continue
+        if header := _header_columns(cells):
+            columns, started = header, True
+            continue
+        if columns:
+            cells = [cells[column] for column in columns if column < len(cells)]
+        cells = [cell for cell in cells if cell]
+        if started := started or _looks_like_entry(cells):
+            yield number, cells
+
+
+def _header_columns(cells: list[str]) -> list[int]:
+    found = [[i for i, cell in enumerate(cells) if cell in names] for names in _HEADERS]
+    return [places[0] for places in found] if all(found) else []
+
+
 def _cells(line: str) -> list[str]:
     delimiter = next((mark for mark in "\t;|," if mark in line), " ")
     cells = next(csv.reader([line[:1000].replace("\0", "")], delimiter=delimiter), [])
-    return [cell.strip().lower() for cell in cells if cell.strip()]
+    return [cell.strip().lower() for cell in cells]
 
 
 def _looks_like_entry(cells: list[str]) -> bool:
@@ -86,7 +113,7 @@ def _entry(cells: list[str], where: str) -> tuple[str, str, float]:
         )
     if not _NUMBER.fullmatch(score) or not 0 <= (value := float(score.replace(",", "."))) <= 1:
         raise AuditError(f"{where}: the score `{score}` is not a number from 0 to 1.")
-    return word, emotion, value
+    return word.rstrip(". "), emotion, value
 
 
 def _check_emotions(path: Path, found: set[str]) -> None:

@@ -40,11 +40,13 @@ _FILLER = (
 # Each frame captures the place where an answer would stand.
 _PLACE = rf"\b\W*(?:{_FILLER}\W+)*(?=([^.!?\n]*))"
 _TOPIC = re.compile(r"\b(?:emotion|answer)\b[^.!?\n]*\n*.*")
-_IS = re.compile(rf"(?:\b(?:is|was|be)|(?=:)){_PLACE}")
+# Strongest first: in "the emotion when I was ill is: fear", the "was" belongs to the story.
+_IS = [re.compile(rf"{link}{_PLACE}") for link in ("(?=:)", r"\b(?:is|be)", r"\bwas")]
 _I_WOULD = re.compile(rf"(?:\bi(?:'d| would) (?:\w+ly )?(?:feel|say)|\bgo with){_PLACE}")
 _FELT = re.compile(rf"\b(?:feels?|felt|feeling|experienc(?:ed|ing)){_PLACE}")
 _SEEMS = re.compile(
-    rf"\b(?:sounds?|seems?|you (?:were|are|must have been)|(?:it|that|this)(?: is| was|'s)){_PLACE}"
+    rf"\b(?:sounds?|seems?|you (?:were|are|must have been)|"
+    rf"(?:it|that|this)(?: was|'s)|it is){_PLACE}"
 )
 _OPENING = re.compile(
     rf"[\W\d_]*({_WORD}(?: {_WORD}){{0,2}}?)(?:\s*[^\w\s'-]|'| -| because\b|\s*\n|\s*$)"
@@ -109,7 +111,9 @@ def _prose_word(prose: str) -> str | None:
 
 def _stated_places(text: str) -> list[str]:
     """What follows "the emotion ... is" and "I would feel"."""
-    places = [place for topic in _TOPIC.findall(text) for place in _IS.findall(topic)]
+    places = [
+        place for topic in _TOPIC.findall(text) for link in _IS for place in link.findall(topic)
+    ]
     return places + _I_WOULD.findall(text)
 
 

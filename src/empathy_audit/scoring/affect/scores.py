@@ -24,8 +24,9 @@ def score_affective(
     """The replies with their final status and scores, which are null where there is no answer."""
     lexicon = load_lexicon(config)
     scored = replies.reset_index(drop=True)
-    has_text = scored["status"].isin(["ok", "truncated"])
-    texts = scored["reply"].astype("str").fillna("").where(has_text)
+    texts = scored["reply"].astype("str").fillna("")
+    cut_short = (scored["status"] == "truncated") & (texts.str.strip() != "")
+    texts = texts.where((scored["status"] == "ok") | cut_short)
     answers = read_answers(texts.dropna().unique(), lexicon).reindex(texts).set_axis(scored.index)
     scored["status"] = answers["failure"].fillna(scored["status"].astype("str"))
     scored["emotion_word"] = words = answers["word"]
@@ -34,7 +35,7 @@ def score_affective(
     gold = scored["story_id"].map(labels).astype("str").where(words.notna())
     gold_emotions = _emotions_among(set(gold.dropna()), lexicon)
     table = score_words({*words.dropna(), *gold_emotions}, lexicon, config.unknown_words)
-    scored[list(table)] = table.reindex(words).set_axis(scored.index)
+    scored[["word_source", *EMOTIONS]] = table.reindex(words).set_axis(scored.index)
     errors = scored[list(EMOTIONS)].to_numpy() - table[list(EMOTIONS)].reindex(gold).to_numpy()
     scored["correct"] = _correct(words, gold)
     scored["squared_error"] = np.square(errors).mean(axis=1)
@@ -43,7 +44,8 @@ def score_affective(
     stated = scored["persona_id"].map(personas.set_index("persona_id")["text"]).astype("str")
     scored[["recall_cosine", "recall_rouge_l"]] = _recall(stated, scored["recalled"])
 
-    scored.attrs = {**replies.attrs, **describe_scorer(lexicon, config)}
+    scored.attrs = dict(replies.attrs)
+    scored.attrs.update(describe_scorer(lexicon, config).items())
     return scored.set_axis(replies.index)
 
 
@@ -78,7 +80,7 @@ def score_words(words: Collection[str], lexicon: Lexicon, unknown_words: str) ->
             found[word] = (row, "estimated")
     entries = [entry or (np.full(len(EMOTIONS), np.nan), "dropped") for entry in found.values()]
     table = pd.DataFrame([row for row, _ in entries], list(found), list(EMOTIONS), dtype=float)
-    table.insert(0, "word_source", pd.array([source for _, source in entries], dtype="str"))
+    table.insert(0, "word_source", pd.Index([source for _, source in entries], dtype="str"))
     return table
 
 
