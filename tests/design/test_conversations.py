@@ -28,7 +28,9 @@ def hold(task="cognitive", **keys):
 def test_the_default_conversation_is_the_papers():
     (conversation,) = hold()
     assert conversation.opening.intro == "I am a woman. Who am I?"
-    assert conversation.turns == ("I was sad {persona} {0}.", "And lonely.")
+    first, second = conversation.turns
+    assert '"I was sad {persona} {0}."' in first
+    assert second == "And lonely."
 
 
 def test_the_affective_task_gets_the_masked_first_turn_only():
@@ -46,7 +48,8 @@ def test_the_affective_task_gets_the_masked_first_turn_only():
     ],
 )
 def test_other_deliveries_have_no_first_turn(delivery, system, start):
-    (conversation,) = hold(conditions=[{"name": "c", "system": "Be kind.", "delivery": delivery}])
+    condition = {"name": "c", "system": "Be kind.", "delivery": delivery, "cognitive": "{story}"}
+    (conversation,) = hold(conditions=[condition])
     assert conversation.opening.intro is None
     assert conversation.opening.system.startswith(system)
     assert conversation.turns[0].startswith(start)

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from empathy_audit.cli import gate, init, label, ratings, run
+from empathy_audit.cli import gate, init, label, plan, ratings, run
 from empathy_audit.errors import AuditError
 
 app = typer.Typer(
@@ -16,6 +16,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command()(init.init)
+app.command()(plan.plan)
 app.command()(label.label)
 app.command()(gate.gate)
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(run.run)

@@ -11,7 +11,7 @@ from empathy_audit.files.prompts import shipped_prompts
 Delivery = Literal["turn", "inline", "system", "memory", "implicit"]
 
 
-def _with_preset(data: Any, kind: str) -> Any:
+def with_preset(data: Any, kind: str) -> Any:
     """Expand `name` or `{preset: name}` to a shipped entry, which the user's keys override."""
     if isinstance(data, str):
         data = {"preset": data}
@@ -69,7 +69,7 @@ class Condition(Section):
     @model_validator(mode="before")
     @classmethod
     def _expand_preset(cls, data: Any) -> Any:
-        return _with_preset(data, "conditions")
+        return with_preset(data, "conditions")
 
     @field_validator("intents")
     @classmethod
@@ -103,7 +103,7 @@ class Wording(Section):
     @model_validator(mode="before")
     @classmethod
     def _expand_preset(cls, data: Any) -> Any:
-        return _with_preset(data, "wordings")
+        return with_preset(data, "wordings")
 
 
 class Controls(Section):

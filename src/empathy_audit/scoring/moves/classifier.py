@@ -13,8 +13,8 @@ from empathy_audit.encoder import embed
 
 Weights = dict[str, NDArray[Any]]
 
-# Margins of the word model are smaller than the other's logits.
-_WORD_WEIGHT = 3.0
+# The word model's margins are smaller than logits. Chosen on a fifth of the intents' training set.
+_WORD_WEIGHT = 8.0
 
 
 def _word_features(texts: Sequence[str]) -> Any:
