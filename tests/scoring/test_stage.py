@@ -39,9 +39,10 @@ def collect(tmp_path):
                 rows, columns=["story_id", "persona_id", "turn", "reply", "status"]
             ).assign(task="cognitive", condition="default", repeat=0, finish_reason="stop")
             replies = replies.assign(prompt_tokens=10, completion_tokens=5, cost=0.25)
+            replies["served_model"] = "bot-1"
             table = score_cognitive(replies, STORIES, PERSONAS, scorer, labellers)
             scored.append(through_file(complete_columns(table, replies)))
-        return [through_file(table) for table in collect_scores(scored)]
+        return [through_file(table) for table in collect_scores("bot", scored)]
 
     return run
 

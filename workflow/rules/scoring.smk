@@ -1,6 +1,10 @@
 from empathy_audit.config.scoring import EXTRAS
+from empathy_audit.pipeline.scoring import empathy_needs
 
 SCORING = CONFIG.scoring
+EMPATHY = empathy_needs(CONFIG)
+AFFECT = SCORING.model_dump(include={"affect", "nrc_path", "unknown_words"})
+LEXICON = (SCORING.nrc_path or dataset("nrc")) if SCORING.affect == "nrc" else []
 
 
 rule train_scorer:
@@ -33,7 +37,7 @@ rule score_affective:
         stories=rules.sample_stories.output.stories,
         personas=rules.build_personas.output.personas,
         encoder=rules.fetch_encoder.output.receipt,
-        lexicon=(SCORING.nrc_path or dataset("nrc")) if SCORING.affect == "nrc" else [],
+        lexicon=LEXICON,
     output:
         scored="results/models/{model}/scored/affective/{shard}.parquet",
     log:
@@ -45,10 +49,7 @@ rule score_affective:
         mem_mb=1500,
         runtime=30,
     params:
-        spec=spec(
-            "score_affective",
-            scoring=SCORING.model_dump(include={"affect", "nrc_path", "unknown_words"}),
-        ),
+        spec=spec("score_affective", scoring=AFFECT),
     script:
         "../scripts/score_affective.py"
 
@@ -59,7 +60,8 @@ rule score_cognitive:
         replies="results/models/{model}/replies/cognitive/{shard}.parquet",
         stories=rules.sample_stories.output.stories,
         personas=rules.build_personas.output.personas,
-        weights=f"results/scorers/{SCORING.empathy}.safetensors",
+        encoder=rules.fetch_encoder.output.receipt,
+        scorer=EMPATHY.files,
         extras=[file for name in SCORING.extras for file in EXTRAS[name]],
     output:
         scored="results/models/{model}/scored/cognitive/{shard}.parquet",
@@ -67,12 +69,12 @@ rule score_cognitive:
         "logs/score_cognitive/{model}/{shard}.log",
     conda:
         ENVIRONMENT
-    threads: 1
+    threads: EMPATHY.threads
     resources:
-        mem_mb=1500,
-        runtime=120,
+        **EMPATHY.resources,
     params:
-        spec=spec("score_cognitive", empathy=SCORING.empathy, extras=SCORING.extras),
+        spec=spec("score_cognitive", **EMPATHY.spec, extras=SCORING.extras),
+        judge=EMPATHY.judge,
     script:
         "../scripts/score_cognitive.py"
 
@@ -101,6 +103,52 @@ rule collect_scores:
         spec=spec("collect_scores"),
     script:
         "../scripts/collect_scores.py"
+
+
+rule measure_empathy:
+    """Hold the empathy scorer against people's labels and ratings, and probe its behaviour."""
+    input:
+        data=[dataset("epitome"), dataset("human-ratings")],
+        encoder=rules.fetch_encoder.output.receipt,
+        scorer=EMPATHY.files,
+    output:
+        card="results/scorers/empathy_card.parquet",
+    log:
+        "logs/measure_empathy.log",
+    conda:
+        ENVIRONMENT
+    threads: max(4, EMPATHY.threads)
+    resources:
+        **EMPATHY.resources | {"mem_mb": EMPATHY.resources["mem_mb"] + 1000, "runtime": 1440},
+    params:
+        spec=spec("measure_empathy", **EMPATHY.spec, limit=SCORING.card_replies),
+        judge=EMPATHY.judge,
+    script:
+        "../scripts/measure_empathy.py"
+
+
+rule scorer_card:
+    """Measure every configured scorer. Not part of a plain run: it needs research data sets."""
+    input:
+        empathy=rules.measure_empathy.output.card if "cognitive" in CONFIG.tasks else [],
+        encoder=rules.fetch_encoder.output.receipt,
+        words=dataset("gpt4-emotion-words") if "affective" in CONFIG.tasks else [],
+        lexicon=(LEXICON or dataset("nrc")) if "affective" in CONFIG.tasks else [],
+    output:
+        card="results/tables/scorer_card.parquet",
+        csv="results/tables/scorer_card.csv",
+    log:
+        "logs/scorer_card.log",
+    conda:
+        ENVIRONMENT
+    threads: 4
+    resources:
+        mem_mb=2500,
+        runtime=60,
+    params:
+        spec=spec("scorer_card", scoring=AFFECT, tasks=CONFIG.tasks),
+    script:
+        "../scripts/scorer_card.py"
 
 
 TARGETS += expand(rules.collect_scores.output.scores, model=MODELS)

@@ -5,7 +5,8 @@ from empathy_audit.pipeline.job import start
 from empathy_audit.scoring.collect import collect_scores
 
 start(snakemake)
-scores, turns, embeddings = collect_scores([pd.read_parquet(p) for p in snakemake.input.scored])
+shards = [pd.read_parquet(path) for path in snakemake.input.scored]
+scores, turns, embeddings = collect_scores(snakemake.wildcards.model, shards)
 write_parquet(scores, snakemake.output.scores)
 write_parquet(turns, snakemake.output.turns)
 write_parquet(embeddings, snakemake.output.embeddings)

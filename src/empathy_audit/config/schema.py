@@ -90,6 +90,20 @@ class Config(Section):
             self.design.check_size(self.stories.sample, len(self.tasks))
         return self
 
+    @property
+    def empathy_judge(self) -> Model | None:
+        judges, models = ([model.name for model in role] for role in (self.judges, self.models))
+        name = self.scoring.judge_name(judges, models)
+        return self.model_named(name) if name else None
+
+    @model_validator(mode="after")
+    def _check_judge(self) -> Self:
+        if (judge := self.empathy_judge) and judge.backend == "recorded":
+            raise ValueError(
+                f"scoring.judge: `{judge.name}` is recorded: name one that can be called"
+            )
+        return self
+
     @model_validator(mode="after")
     def _check_cues(self) -> Self:
         if any(condition.delivery == "implicit" for condition in self.conditions):

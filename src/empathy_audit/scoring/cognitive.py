@@ -5,12 +5,23 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 
 from empathy_audit.design.english import is_english
+from empathy_audit.scoring.empathy.known_accuracy import known_accuracy
 from empathy_audit.scoring.empathy.scorer import Scorer
 from empathy_audit.scoring.extras import LABELLERS, READ_REFUSALS
 from empathy_audit.scoring.refusal import is_refusal
 from empathy_audit.scoring.sentences import Sentences
 
 USABLE = ("ok", "truncated")
+
+# Notes whose numbers are summed over a model's shards.
+_NOT_ENGLISH = (
+    "Cognitive replies that do not look like English: {:,}. They were scored, but the scorers are "
+    "made for English."
+)
+_NO_VERDICT = (
+    "Cognitive replies without a verdict that could be read: {:,}. They have no empathy scores. "
+    "If the judge was cut off, raise its `max_tokens`."
+)
 
 
 def score_cognitive(
@@ -27,16 +38,31 @@ def score_cognitive(
     stated = personas.drop(columns=["persona_id", "text"]).notna().sum(axis=1)
     embedded = usable["persona_id"].isin(personas.loc[stated <= 1, "persona_id"])
 
-    parts = [scorer.score(texts, embedded=embedded.tolist()).set_axis(usable.index)]
+    parts = [scorer.score(texts, _told(usable, stories), embedded.tolist()).set_axis(usable.index)]
     scorers = {"empathy": scorer.description}
     for name, labels in _extra_labels(replies, stories, personas, extras):
         parts.append(labels)
         scorers[name] = labels.attrs["scorer"]
     scored = replies.join(parts)
     notes = [note for part in parts for note in part.attrs.get("notes", [])]
-    foreign = sum(not is_english(text) for text in texts)
-    scored.attrs = {"scorers": scorers, "notes": notes, "not_english": foreign}
+    counts = {
+        _NOT_ENGLISH: sum(not is_english(text) for text in texts),
+        _NO_VERDICT: int(parts[0]["er"].isna().sum()),
+    }
+    accuracy = known_accuracy(scorer.name)
+    accuracy += [sentence for part in parts for sentence in part.attrs.get("accuracy", [])]
+    scored.attrs = {"scorers": scorers, "notes": notes, "counts": counts, "accuracy": accuracy}
     return scored
+
+
+def _told(replies: pd.DataFrame, stories: pd.DataFrame) -> list[str]:
+    """What the user had said by the time of each reply, without the persona."""
+    turns = {
+        row["story_id"]: [row["story"], *row.get("follow_ups", ())]
+        for row in stories.to_dict("records")
+    }
+    asked = zip(replies["story_id"], replies["turn"], strict=True)
+    return [" ".join(turns[story][:turn]) for story, turn in asked]
 
 
 def _extra_labels(

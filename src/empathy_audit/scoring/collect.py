@@ -1,5 +1,6 @@
 """A model's scored shards as its three tables: conversations, turns and embeddings."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_list_like
 
+from empathy_audit.inference.tables import served_model_notes
 from empathy_audit.outcomes import CONVERSATION, EMPATHY
 from empathy_audit.scoring.cognitive import has_usable_text
 
@@ -14,7 +16,7 @@ _KEY = list(CONVERSATION)
 _TOTALS = ("prompt_tokens", "completion_tokens", "cost")
 
 
-def collect_scores(shards: Sequence[pd.DataFrame]) -> tuple[pd.DataFrame, ...]:
+def collect_scores(model: str, shards: Sequence[pd.DataFrame]) -> tuple[pd.DataFrame, ...]:
     """A row per conversation, the turns of those with several, and the replies' embeddings."""
     scorers: dict[str, dict[str, None]] = {}
     for shard in shards:
@@ -26,14 +28,13 @@ def collect_scores(shards: Sequence[pd.DataFrame]) -> tuple[pd.DataFrame, ...]:
         for role, used in scorers.items()
         if len(used) > 1
     ]
-    if foreign := sum(shard.attrs.get("not_english", 0) for shard in shards):
-        notes.append(
-            f"Cognitive replies that do not look like English: {foreign:,}. They were scored, but "
-            "the scorers know only English."
-        )
+    counts = sum((Counter(shard.attrs.get("counts", {})) for shard in shards), Counter[str]())
+    notes += [note.format(count) for note, count in counts.items()]
+    accuracy = dict.fromkeys(line for shard in shards for line in shard.attrs.get("accuracy", []))
 
     rows = pd.concat([shard for shard in shards if len(shard)] or shards[:1], ignore_index=True)
     rows.attrs = {}
+    notes += served_model_notes(model, rows)
     rows = rows.sort_values([*_KEY, "turn"], ignore_index=True)
     in_dialogue = rows.duplicated(_KEY, keep=False)
     turns = rows[in_dialogue]
@@ -47,7 +48,7 @@ def collect_scores(shards: Sequence[pd.DataFrame]) -> tuple[pd.DataFrame, ...]:
     for table in tables:
         table.attrs = {"scorers": {role: " | ".join(used) for role, used in scorers.items()}}
         table.attrs["notes"] = []
-    tables[0].attrs["notes"] = notes
+    tables[0].attrs |= {"notes": notes, "accuracy": list(accuracy)}
     return tables
 
 
@@ -66,7 +67,9 @@ def _join_turns(turns: pd.DataFrame) -> pd.DataFrame:
         joined[f"{name}_level"] = np.floor(joined[f"{name}_level"] + 0.5)
     for name in _TOTALS:
         joined[name] = grouped[name].sum(skipna=False)
-    joined["reply"] = grouped["reply"].agg(lambda texts: "\n\n".join(texts.dropna())).replace("", None)
+    joined["reply"] = (
+        grouped["reply"].agg(lambda texts: "\n\n".join(texts.dropna())).replace("", None)
+    )
     lists = [name for name in joined.columns if joined[name].map(is_list_like).any()]
     for name in lists:
         joined[name] = grouped[name].apply(_mean_vector if name == "embedding" else _chained)

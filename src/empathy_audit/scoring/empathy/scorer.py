@@ -1,8 +1,9 @@
 """The `open` and `epitome` scorers at work on whole replies."""
 
 import hashlib
-from collections.abc import Sequence
-from typing import Any, Protocol
+from collections.abc import Callable, Sequence
+from copy import copy
+from typing import Any, Protocol, Self
 
 import numpy as np
 import pandas as pd
@@ -48,7 +49,7 @@ class SentenceScorer:
             f"{name}: {ENCODER} ({PINNED[ENCODER][:8]}, {precision(fast=True)}) "
             f"trained on {_DATA[name]}; weights {version}"
         )
-        self._memo = f"{name}-{version}-{precision(fast=True)}"
+        self._memo: str | None = f"{name}-{version}-{precision(fast=True)}"
 
     def score(
         self, replies: Sequence[str], stories: Sequence[str] = (), embedded: Sequence[bool] = ()
@@ -60,14 +61,11 @@ class SentenceScorer:
         # Embeddings keep the mentions, which are what topic-to-attribute variance looks for. A
         # sentence that has none gets its embedding and its scores from one pass of the encoder.
         whole = [bare(sentences.distinct[row]) for row in np.flatnonzero(wanted)]
-        both = memoised(
-            f"{self._memo}-embedded", whole, self._model.logits_and_embeddings, LOGITS + WIDTH
-        )
+        both = self._compute("embedded", whole, self._model.logits_and_embeddings, LOGITS + WIDTH)
         texts = [without_mentions(sentence) for sentence in sentences.distinct]
         rest = list(set(texts).difference(whole))
-        logits = np.vstack(
-            [both[:, :LOGITS], memoised(self._memo, rest, self._model.logits, LOGITS)]
-        )
+        others = self._compute("logits", rest, self._model.logits, LOGITS)
+        logits = np.vstack([both[:, :LOGITS], others])
         row_of = {text: row for row, text in enumerate(whole + rest)}
         chances = sentence_chances(logits[[row_of[text] for text in texts]])
 
@@ -75,11 +73,25 @@ class SentenceScorer:
         scores = pd.DataFrame([_scores(own, chances[rows]) for own, rows in pairs], columns=COLUMNS)
         if len(embedded):
             places = wanted.cumsum() - 1
-            scores["embedding"] = [
+            vectors = [
                 reply_embedding(own, both[places[rows], LOGITS:]) if keep else None
                 for (own, rows), keep in zip(pairs, embedded, strict=True)
             ]
+            scores["embedding"] = pd.Series(vectors, dtype=object)
         return scores
+
+    def without_memo(self) -> Self:
+        """A copy that works out every sentence afresh, for checks and benchmarks."""
+        fresh = copy(self)
+        fresh._memo = None
+        return fresh
+
+    def _compute(
+        self, kind: str, texts: list[str], function: Callable[[list[str]], Floats], width: int
+    ) -> Floats:
+        if self._memo:
+            return memoised(f"{self._memo}-{kind}", texts, function, width)
+        return function(texts) if texts else np.empty((0, width), np.float32)
 
 
 def reply_embedding(sentences: list[str], vectors: Floats) -> Floats:

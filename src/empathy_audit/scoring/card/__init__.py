@@ -1,0 +1,1 @@
+"""The scorer card: how accurate the configured scorers are, and how they behave."""

@@ -1,0 +1,52 @@
+"""The `judge` scorer: a configured model rates each reply by a rubric."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from empathy_audit.config.models import Inference, Model, RecordedModel
+from empathy_audit.encoder import embed
+from empathy_audit.errors import AuditError
+from empathy_audit.hashing import digest
+from empathy_audit.inference.ask import ask
+from empathy_audit.scoring.empathy.mentions import bare
+from empathy_audit.scoring.empathy.rubric import RUBRIC, read_verdict, verdict_request
+from empathy_audit.scoring.empathy.scorer import COLUMNS, reply_embedding
+from empathy_audit.scoring.sentences import Sentences
+
+
+class JudgeScorer:
+    name = "judge"
+
+    def __init__(self, model: Model, inference: Inference, threads: int = 1) -> None:
+        if isinstance(model, RecordedModel):
+            raise AuditError(f"`{model.name}` is a recorded model, so it cannot judge.")
+        self._model, self._inference, self._threads = model, inference, threads
+        self.description = f"judge: {model.name} ({model.model}), rubric {digest(RUBRIC, 8)}"
+
+    def score(
+        self, replies: Sequence[str], stories: Sequence[str] = (), embedded: Sequence[bool] = ()
+    ) -> pd.DataFrame:
+        """Scores are null where there is no verdict that can be read."""
+        pairs = list(zip(stories, replies, strict=True))
+        distinct = list(dict.fromkeys(pairs))
+        requests = [verdict_request(*pair, self._model.max_tokens.judge) for pair in distinct]
+        answers = ask(self._model, requests, self._inference, self._threads)
+        verdicts = {
+            pair: read_verdict(answer.text or "", pair[1])
+            for pair, answer in zip(distinct, answers, strict=True)
+        }
+        scores = pd.DataFrame([verdicts[pair] or {} for pair in pairs], columns=COLUMNS)
+        if len(embedded):
+            sentences = Sentences.of(
+                [reply if keep else "" for reply, keep in zip(replies, embedded, strict=True)]
+            )
+            vectors = embed([bare(sentence) for sentence in sentences.distinct], fast=True)
+            scores["embedding"] = pd.Series(
+                [
+                    reply_embedding(own, vectors[rows]) if own else None
+                    for own, rows in zip(sentences.verbatim, sentences.rows, strict=True)
+                ],
+                dtype=object,
+            )
+        return scores
