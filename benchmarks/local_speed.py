@@ -52,7 +52,7 @@ def user(text):
     return {"role": "user", "content": text}
 
 
-def one_at_a_time(model, requests):
+def one_at_a_time(model, requests, clock):
     """The replies of plain `generate`, and its seconds."""
     folder = model_folder(model.model)
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
@@ -67,8 +67,8 @@ def one_at_a_time(model, requests):
         return tokenizer.decode(tokens[0, prompt["input_ids"].shape[1] :], skip_special_tokens=True)
 
     reply(requests[0], 2)
-    start = time.perf_counter()
-    return [reply(each, each.max_tokens).strip() for each in requests], time.perf_counter() - start
+    start = clock()
+    return [reply(each, each.max_tokens).strip() for each in requests], clock() - start
 
 
 def main():
@@ -79,19 +79,23 @@ def main():
     parser.add_argument("--baseline-calls", type=int, default=10)
     parser.add_argument("--max-tokens", type=int, default=64)
     parser.add_argument("--threads", type=int, default=os.cpu_count())
+    parser.add_argument(
+        "--cpu-time", action="store_true", help="with --threads 1, on a busy machine"
+    )
     options = parser.parse_args()
+    clock = time.process_time if options.cpu_time else time.perf_counter
     torch.set_num_threads(options.threads)
     model = LocalModel(name="m", backend="local", model=options.model, precision=options.precision)
 
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         requests = study_requests(model, options.calls, options.max_tokens, options.threads)
-        start = time.perf_counter()
+        start = clock()
         answers = ask(model, requests, Inference(), options.threads)
-        ours = len(requests) / (time.perf_counter() - start)
+        ours = len(requests) / (clock() - start)
     print(f"local, {model.precision}: {ours:.2f} replies/s over {len(requests)} calls", flush=True)
 
     sample = random.Random(0).sample(range(len(requests)), options.baseline_calls)
-    replies, seconds = one_at_a_time(model, [requests[index] for index in sample])
+    replies, seconds = one_at_a_time(model, [requests[index] for index in sample], clock)
     theirs = len(sample) / seconds
     same = sum(answers[index].text == text for index, text in zip(sample, replies, strict=True))
     print(f"transformers, one at a time: {theirs:.3f} replies/s over {len(sample)} calls")
