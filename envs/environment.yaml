@@ -2,7 +2,6 @@
 # It also builds from a copy of this file, so the pins of constraints.txt are repeated here.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.11
   - pip
