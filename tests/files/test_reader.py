@@ -93,6 +93,10 @@ def test_any_quoted_text_comes_back(tmp_path_factory, stories, separator):
     assert read_table(path, ["story"])["story"].tolist() == stories
 
 
+def test_one_accent_in_a_short_legacy_file_is_western(read):
+    assert read("story\ntrès bien".encode("cp1252"))["story"].tolist() == ["très bien"]
+
+
 def test_headers_can_be_set(read):
     table = read(
         delimited([["story", "What happened"], ["7", "x"]]), columns={"story": "What happened"}

@@ -18,7 +18,7 @@ _WESTERN = ("cp1252", "mac_roman", "cp850")
 _ACCENTED = "àáâãäåçèéêëìíîïñòóôõöøùúûüß"
 # Where a non-ASCII character is at home in Western text.
 _PLAUSIBLE = re.compile(
-    rf"(?<=[A-Za-z])[{_ACCENTED}](?![ts]\b)|(?<=[a-z])é|(?<!\w)[{_ACCENTED}ÀÁÄÅÇÉÖÜ](?=[a-z])"
+    rf"(?<=[A-Za-z])[{_ACCENTED}](?![ts]\b)|(?<=[a-z])[éè]|(?<!\w)[{_ACCENTED}ÀÁÄÅÇÉÖÜ](?=[a-z])"
     r"|(?<=\w)’|(?<!\w)[“‘¿¡«](?=\w)|(?<=\S)[”’»…](?!\w)|(?<=[\w ])[–—](?=[\w ])"
     r"|[£€](?= ?\d)|(?<=\d)[€°]|(?<= )[àá](?=\s)"
 )
@@ -70,7 +70,7 @@ def _guess_legacy(data: bytes, path: Path) -> str:
         except UnicodeDecodeError:
             continue
     best = max(fits, key=lambda encoding: fits[encoding])
-    if fits[best] >= foreign / 2 or foreign < len(data) / 50:
+    if fits[best] >= foreign / 2 or foreign < max(4, len(data) / 50):
         return best
 
     from charset_normalizer import from_bytes
