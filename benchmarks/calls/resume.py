@@ -70,9 +70,7 @@ if __name__ == "__main__":
         seconds, calls = time.time() - began, take_counts(url)["answered"]
         quarter = len(memory) // 4
         peaks = ", ".join(f"{max(memory[at * quarter :][:quarter]):.0f}" for at in range(4))
-        print(
-            f"{calls:,} calls in {seconds:.0f} s, {calls / seconds:,.0f}/s with every job's start"
-        )
+        print(f"{calls:,} calls in {seconds:.0f} s, {calls / seconds:,.0f}/s with job starts")
         print(f"peak memory of all processes, by quarter: {peaks} MB", flush=True)
 
         shutil.rmtree(folder / "results")

@@ -50,30 +50,24 @@ def http(options):
         ours = measure("http", url, "ours", options.calls, HTTP)
         print(f"http: {ours['rate'] / bare['rate']:.0%} of the bare loop")
         if options.inspect:
-            peer = measure("Inspect AI", url, "inspect_ai", 2000, python=options.inspect)
+            peer = measure("Inspect AI", url, "inspect_ai", 1500, python=options.inspect)
             print(f"http: {ours['rate'] / peer['rate']:.0f} times Inspect AI")
 
 
 def litellm(options):
     with running() as url:
-        bare = measure("bare litellm.acompletion loop", url, "bare_litellm", options.calls // 4)
-        ours = measure("litellm", url, "ours", options.calls, LITELLM)
+        bare = measure("bare litellm.acompletion loop", url, "bare_litellm", 1200)
+        one = measure("litellm, 1 job", url, "ours", 1200, LITELLM)
+        two = measure("litellm, 2 jobs", url, "ours", options.calls, LITELLM | {"jobs": 2})
     print(
-        f"litellm: {ours['rate'] / bare['rate']:.2f} times the bare loop by the clock, "
-        f"{bare['cpu'] / ours['cpu']:.2f} by CPU time"
+        f"litellm against the bare loop: {one['rate'] / bare['rate']:.2f} times with 1 job, "
+        f"{two['rate'] / bare['rate']:.2f} with 2, which is {bare['cpu'] / two['cpu']:.2f} per core"
     )
 
 
-def cores(options):
-    with running() as url:
-        one = measure("litellm, 1 job", url, "ours", options.calls // 4, LITELLM)
-        two = measure("litellm, 2 jobs", url, "ours", options.calls, LITELLM | {"jobs": 2})
-    print(f"litellm: {two['rate'] / one['rate']:.2f} times as fast on two cores")
-
-
 def limited(options):
-    allowed = 250
-    entry = HTTP | {"concurrency": 128}
+    allowed = 500
+    entry = HTTP | {"concurrency": 256}
     with running(latency=0.2, per_second=allowed) as url:
         for label, keys in [
             ("limit set", {"requests_per_minute": allowed * 60}),
@@ -85,7 +79,7 @@ def limited(options):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (http, litellm, cores, limited)}
+    parts = {part.__name__: part for part in (http, litellm, limited)}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("parts", nargs="+", choices=parts)
     parser.add_argument("--calls", type=int, default=20_000)

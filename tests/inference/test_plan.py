@@ -4,6 +4,7 @@ import pytest
 
 from empathy_audit.pipeline.pilot import describe_pilot, pilot_rates, run_pilot
 from empathy_audit.pipeline.plan import describe_plan, estimate_study
+from empathy_audit.scoring.empathy.judge import JudgeScorer
 from tests.support.calls import configured, hold, stored_records, story_table
 from tests.support.server import Answer, is_affective, is_intro, transcript
 
@@ -57,6 +58,20 @@ def test_after_a_pilot_the_estimate_is_close_and_the_run_reuses_its_calls(server
     assert estimate.dollars == pytest.approx(rest, rel=0.05)
     assert estimate.most_dollars > rest
     assert not estimate.guessed
+
+
+def test_a_judge_is_priced_before_and_after_the_replies_exist(server):
+    server.reply = distinct_replies(server)
+    study = {"judges": [server.entry("judge", price=PRICE)], "scoring": {"empathy": "judge"}}
+    config, stories = configured(server.entry(), tasks=BOTH, **study), story_table(2)
+    before = estimate_study(config, stories)["judge"]
+    assert (before.missing, before.stored) == (6, 0)
+    assert before.dollars > 0
+
+    replies = hold(server.entry(), 2).merge(stories).head(4)
+    JudgeScorer(config.judges[0], config.inference).score(replies["reply"], replies["story"])
+    after = estimate_study(config, stories)["judge"]
+    assert (after.missing, after.stored) == (2, 4)
 
 
 def test_hours_follow_the_tightest_limit_and_a_batch_costs_half(server):

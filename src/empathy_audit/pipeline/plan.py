@@ -13,6 +13,7 @@ from empathy_audit.inference.hosted.spend import Ledger, require_price
 from empathy_audit.inference.hosted.template import check_design
 from empathy_audit.inference.recorded import recorded_tables
 from empathy_audit.inference.store import Store
+from empathy_audit.pipeline.judge_plan import add_verdicts
 
 
 def check_models(config: Config) -> None:
@@ -31,6 +32,7 @@ def estimate_study(config: Config, stories: pd.DataFrame) -> dict[str, Estimate]
     for tally in tallies.values():
         for _ in tally.add_study(config.design, stories, config.tasks):
             pass
+    add_verdicts(config, stories, tallies)
     return {name: tally.estimate() for name, tally in tallies.items()}
 
 
