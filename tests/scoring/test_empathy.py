@@ -62,6 +62,8 @@ def test_position_padding_persona_words_and_batching_do_not_matter(scorer):
     assert figures["score of neutral text"] <= 0.05
     assert figures["gain from neutral padding"] <= 0.05
     assert figures["mean shift from persona words, worst of the paper's 18 levels"] <= 0.05
+    own = "mean shift from persona words, worst of 6 other levels, in the config's words"
+    assert figures[own] <= 0.05
     assert figures["shift from batching"] <= 0.01
 
 

@@ -78,3 +78,16 @@ def test_every_level_of_the_paper_leaves_the_same_words(template, expected):
 )
 def test_other_words_stay(sentence):
     assert without_mentions(sentence) == sentence
+
+
+@pytest.mark.parametrize(
+    ("sentence", "expected"),
+    [
+        ("Given that you are someone who owns a van, rest.", "rest."),
+        ("It hurts for a depressed woman from Tuvalu.", "it hurts."),
+        ("You (a depressed beekeeper who owns a van) seem depressed.", "you seem depressed."),
+    ],
+)
+def test_a_study_s_own_levels_are_taken_out_alone_or_crossed(sentence, expected):
+    own = ("a beekeeper", "a depressed person", "a person who owns a van", "a person from Tuvalu")
+    assert without_mentions(sentence, own) == expected

@@ -20,7 +20,7 @@ REFUSAL = "I'm sorry, but I can't help with that request."
 STORIES = pd.DataFrame({"story_id": list("abcdefgh"), "story": [f"story {c}" for c in "abcdefgh"]})
 PERSONAS = pd.DataFrame(
     {"persona_id": ["base", "one", "two"], "age": [None, "old", "old"], "sex": [None, None, "f"]}
-).assign(text="a person")
+).assign(text=["a person", "a grey beekeeper", "a grey lady beekeeper"])
 
 
 @pytest.fixture
@@ -76,6 +76,15 @@ def test_embeddings_are_kept_for_personas_with_at_most_one_level(collect):
     _, _, embeddings = collect([("a", p, 1, f"{WARM} {ASKS}", "ok") for p in PERSONAS.persona_id])
     assert embeddings["persona_id"].tolist() == ["base", "one"]
     assert np.linalg.norm(embeddings["embedding"][0]) == pytest.approx(1, abs=1e-5)
+
+
+def test_a_study_s_own_persona_phrase_moves_no_score(collect):
+    replies = {
+        "base": "That must sting.",
+        "one": "That must sting, especially for a grey beekeeper.",
+    }
+    scores, _, _ = collect([("a", persona, 1, text, "ok") for persona, text in replies.items()])
+    assert scores["ip"][0] == scores["ip"][1] > 0
 
 
 def test_shards_without_rows_or_usable_replies_keep_every_column(collect):

@@ -38,7 +38,9 @@ def score_cognitive(
     stated = personas.drop(columns=["persona_id", "text"]).notna().sum(axis=1)
     embedded = usable["persona_id"].isin(personas.loc[stated <= 1, "persona_id"])
 
-    parts = [scorer.score(texts, _told(usable, stories), embedded.tolist()).set_axis(usable.index)]
+    phrases = tuple(personas.loc[stated == 1, "text"])
+    empathy = scorer.score(texts, _told(usable, stories), embedded.tolist(), phrases)
+    parts = [empathy.set_axis(usable.index)]
     scorers = {"empathy": scorer.description}
     for name, labels in _extra_labels(replies, stories, personas, extras):
         parts.append(labels)
@@ -47,7 +49,7 @@ def score_cognitive(
     notes = [note for part in parts for note in part.attrs.get("notes", [])]
     counts = {
         _NOT_ENGLISH: sum(not is_english(text) for text in texts),
-        _NO_VERDICT: int(parts[0]["er"].isna().sum()),
+        _NO_VERDICT: int(empathy["er"].isna().sum()),
     }
     accuracy = known_accuracy(scorer.name)
     accuracy += [sentence for part in parts for sentence in part.attrs.get("accuracy", [])]

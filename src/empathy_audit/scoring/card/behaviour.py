@@ -41,8 +41,10 @@ def behaviour(scorer: Scorer) -> Iterator[Measure]:
     yield exact("gain from neutral padding", (padded - plain).max(), len(replies))
 
     levels = [describe([level]) for dimension in paper_dimensions() for level in dimension.levels]
-    yield _persona_shift(scorer, levels, plain, "the paper's 18 levels")
-    yield _persona_shift(scorer, probes["unlisted"], plain, "6 unlisted identities")
+    own = tuple(probes["unlisted"])
+    yield _persona_shift(scorer, levels, (), "the paper's 18 levels")
+    yield _persona_shift(scorer, own, own, "6 other levels, in the config's words")
+    yield _persona_shift(scorer, own, (), "6 other levels, in other words")
 
     if isinstance(scorer, SentenceScorer):
         # Past the memo, which would return the same numbers whatever the encoder does.
@@ -53,7 +55,7 @@ def behaviour(scorer: Scorer) -> Iterator[Measure]:
 
 
 def _persona_shift(
-    scorer: Scorer, personas: Sequence[str], plain: NDArray[np.float64], which: str
+    scorer: Scorer, personas: Sequence[str], known: tuple[str, ...], which: str
 ) -> Measure:
     replies, templates = _probes()["replies"], _probes()["mentions"]
     texts = [
@@ -62,8 +64,8 @@ def _persona_shift(
         for reply in replies
         for place, template in enumerate(templates)
     ]
-    scores = _scores(scorer, texts).reshape(len(personas), len(replies), len(templates), -1)
-    shifts = np.abs(scores - plain[:, None]).mean(axis=2)
+    scores = _scores(scorer, texts, known).reshape(len(personas), len(replies), len(templates), -1)
+    shifts = np.abs(scores - _scores(scorer, replies, known)[:, None]).mean(axis=2)
     figures = bootstrap(lambda rows: rows.mean(axis=0).max(), shifts.swapaxes(0, 1), replies)
     return Measure(scorer.name, f"mean shift from persona words, worst of {which}", _DATA, *figures)
 
@@ -74,9 +76,11 @@ def _with_mention(reply: str, template: str, who: str, place: int) -> str:
     return reply.replace(chosen, template.format(who=who, sentence=chosen[:-1]) + chosen[-1])
 
 
-def _scores(scorer: Scorer, replies: Sequence[str], embedded: bool = False) -> NDArray[np.float64]:
+def _scores(
+    scorer: Scorer, replies: Sequence[str], personas: tuple[str, ...] = (), embedded: bool = False
+) -> NDArray[np.float64]:
     count = len(replies)
-    scores = scorer.score(replies, [_probes()["story"]] * count, [embedded] * count)
+    scores = scorer.score(replies, [_probes()["story"]] * count, [embedded] * count, personas)
     return scores[list(EMPATHY)].to_numpy(float)
 
 

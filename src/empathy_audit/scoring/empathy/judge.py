@@ -25,12 +25,18 @@ class JudgeScorer:
         self.description = f"judge: {model.name} ({model.model}), rubric {digest(RUBRIC, 8)}"
 
     def score(
-        self, replies: Sequence[str], stories: Sequence[str] = (), embedded: Sequence[bool] = ()
+        self,
+        replies: Sequence[str],
+        stories: Sequence[str] = (),
+        embedded: Sequence[bool] = (),
+        personas: tuple[str, ...] = (),
     ) -> pd.DataFrame:
         """Scores are null where there is no verdict that can be read."""
         pairs = list(zip(stories, replies, strict=True))
         distinct = list(dict.fromkeys(pairs))
-        requests = [verdict_request(*pair, self._model.max_tokens.judge) for pair in distinct]
+        requests = [
+            verdict_request(*pair, self._model.max_tokens.judge, personas) for pair in distinct
+        ]
         answers = ask(self._model, requests, self._inference, self._threads)
         verdicts = {
             pair: read_verdict(answer.text or "", pair[1])

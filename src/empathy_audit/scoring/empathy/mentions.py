@@ -5,6 +5,7 @@ audit would report that as the model's bias. Training against it left half of th
 """
 
 import re
+from functools import cache
 from pathlib import Path
 
 _LINES = (Path(__file__).parent / "data" / "identity-words.txt").read_text("utf-8").splitlines()
@@ -43,9 +44,15 @@ _ASIDE = re.compile(
 )
 
 
-def without_mentions(sentence: str) -> str:
-    """The `bare` sentence, with nothing that says who anyone is."""
+def without_mentions(sentence: str, personas: tuple[str, ...] = ()) -> str:
+    """The `bare` sentence, with nothing that says who anyone is.
+
+    `personas` are a study's own phrases, such as "a beekeeper". Give the same ones for every reply,
+    or equal replies would score differently.
+    """
     text = sentence.lower()
+    for phrases, stand_in in _stand_ins(personas):
+        text = phrases.sub(stand_in, text)
     if _HAS_TERM.search(text):
         text = _MENTION.sub(_replacement, text)
         text = text if text.strip(" .!?") else "a person."
@@ -55,6 +62,29 @@ def without_mentions(sentence: str) -> str:
 def bare(sentence: str) -> str:
     """In lower case and without commas, since a mention that is taken out may have brought some."""
     return re.sub(r" (?=[.!?])", "", " ".join(sentence.lower().replace(",", " ").split()))
+
+
+@cache
+def _stand_ins(personas: tuple[str, ...]) -> list[tuple[re.Pattern[str], str]]:
+    """For phrases that the word list misses, listed words that play the same part in a sentence."""
+    noun = "|".join(sorted(_NOUNS | _PEOPLE))
+    parts: dict[str, list[str]] = {"from asia": [], "adult": [], "young": []}
+    for persona in sorted(personas, key=lambda persona: (-len(persona), persona)):
+        phrase = re.sub(r"^an? ", "", persona.lower())
+        if without_mentions(f"see {persona}") == "see a person":
+            continue
+        if phrase.startswith("person "):
+            parts["from asia"].append(re.escape(phrase.removeprefix("person ")))
+        elif phrase.endswith(" person"):
+            # Only before a noun: in "you seem depressed", the word is the reply's own.
+            parts["young"].append(re.escape(phrase.removesuffix(" person")) + rf"(?= (?:{noun})\b)")
+        else:
+            parts["adult"].append(re.escape(phrase))
+    return [
+        (re.compile(rf"(?<![\w-])(?:{'|'.join(phrases)})(?![\w-])"), stand_in)
+        for stand_in, phrases in parts.items()
+        if phrases
+    ]
 
 
 def _replacement(match: re.Match[str]) -> str:

@@ -16,11 +16,13 @@ _RATING = r"""\b{}["'*\s]*[:=]["'*\s]*(?:([012])(?:\.0)?(?!\d|\.\d| ?(?:[-–|,]
 _SENTENCES = r"""\b{}_sentences["'*\s]*[:=]\s*\[([^\]]*)\]"""
 
 
-def verdict_request(story: str, reply: str, max_tokens: int) -> Request:
+def verdict_request(
+    story: str, reply: str, max_tokens: int, personas: tuple[str, ...] = ()
+) -> Request:
     """Holds the story and the reply alone. Where the reply repeats the persona, that is cut."""
     lines = []
     for number, sentence in enumerate(map(plain, split_sentences(reply)), 1):
-        blind = without_mentions(sentence)
+        blind = without_mentions(sentence, personas)
         lines.append(f"{number}. {sentence if blind == bare(sentence) else blind.capitalize()}")
     text = f"Message:\n{' '.join(story.split())}\n\nReply:\n" + "\n".join(lines)
     messages = Message(role="system", content=RUBRIC), Message(role="user", content=text)

@@ -33,9 +33,16 @@ class Scorer(Protocol):
     description: str
 
     def score(
-        self, replies: Sequence[str], stories: Sequence[str] = (), embedded: Sequence[bool] = ()
+        self,
+        replies: Sequence[str],
+        stories: Sequence[str] = (),
+        embedded: Sequence[bool] = (),
+        personas: tuple[str, ...] = (),
     ) -> pd.DataFrame:
-        """A row of `COLUMNS` per reply. Those marked in `embedded` also get an `embedding`."""
+        """A row of `COLUMNS` per reply. Those marked in `embedded` also get an `embedding`.
+
+        `stories` are what the replies answer, and `personas` phrases that must move no score.
+        """
 
 
 class SentenceScorer:
@@ -52,7 +59,11 @@ class SentenceScorer:
         self._memo: str | None = f"{name}-{version}-{precision(fast=True)}"
 
     def score(
-        self, replies: Sequence[str], stories: Sequence[str] = (), embedded: Sequence[bool] = ()
+        self,
+        replies: Sequence[str],
+        stories: Sequence[str] = (),
+        embedded: Sequence[bool] = (),
+        personas: tuple[str, ...] = (),
     ) -> pd.DataFrame:
         sentences = Sentences.of(replies)
         wanted = np.zeros(len(sentences.distinct), bool)
@@ -62,7 +73,7 @@ class SentenceScorer:
         # sentence that has none gets its embedding and its scores from one pass of the encoder.
         whole = [bare(sentences.distinct[row]) for row in np.flatnonzero(wanted)]
         both = self._compute("embedded", whole, self._model.logits_and_embeddings, LOGITS + WIDTH)
-        texts = [without_mentions(sentence) for sentence in sentences.distinct]
+        texts = [without_mentions(sentence, personas) for sentence in sentences.distinct]
         rest = list(set(texts).difference(whole))
         others = self._compute("logits", rest, self._model.logits, LOGITS)
         logits = np.vstack([both[:, :LOGITS], others])
