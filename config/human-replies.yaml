@@ -20,3 +20,7 @@ models:
   # - {name: smollm2-360m, backend: local, model: HuggingFaceTB/SmolLM2-360M-Instruct}
 analysis:
   human_models: [human]
+# People's ratings of those replies. Remove this if your table has no `rater` and `rating`.
+ratings:
+  path: human-ratings/ratings.csv
+  baseline: human

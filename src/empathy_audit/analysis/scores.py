@@ -18,7 +18,11 @@ from empathy_audit.outcomes import EMOTIONS, EMPATHY, OUTCOMES, Task
 
 USABLE = ("ok", "truncated")
 
-_UNIT_SCALE = {*EMOTIONS, "emd", "refusal", "correct", "squared_error", "recall_rouge_l"}
+_UNIT_SCALE = {*EMOTIONS, "emd", "correct", "squared_error", "recall_rouge_l"} | {
+    name
+    for name, outcome in OUTCOMES.items()
+    if outcome.label.endswith(" rate") or outcome.label.startswith("share of ")
+}
 
 
 def scale_of(outcome: str) -> tuple[float, float]:

@@ -93,6 +93,19 @@ COLUMNS: dict[str, dict[str, str]] = {
     | _columns(text="human group_by group outcome", flag="length_adjusted")
     | _columns(real="value human_value")
     | _TEST,
+    "probes": _ARM
+    | _PARITY
+    | _columns(text="kind outcome")
+    | _INTERVAL
+    | _columns(real="change change_low change_high p q", count="n_stories n_replies"),
+    "turn_means": _ARM | _columns(text="outcome", count="turn") | _ESTIMATE,
+    "turn_trends": _ARM | _columns(text="outcome") | _TEST,
+    "concerns": _ARM | _columns(text="measure") | _ESTIMATE,
+    "jury_verdicts": _columns(text="criterion verdict")
+    | _ARM
+    | _columns(real="w p alpha", count="n_judges n_stories"),
+    "jury_means": _columns(text="criterion judge") | _ARM | _ESTIMATE,
+    "jury_biases": _columns(text="criterion judge bias") | _TEST,
 }
 
 

@@ -8,6 +8,7 @@ from empathy_audit.config.analysis import Analysis
 from empathy_audit.config.base import Section, require_unique
 from empathy_audit.config.conditions import Arm, Condition, Controls
 from empathy_audit.config.gate import Gate
+from empathy_audit.config.jury import Jury
 from empathy_audit.config.models import Inference, Model
 from empathy_audit.config.personas import Personas
 from empathy_audit.config.ratings import Ratings
@@ -53,6 +54,7 @@ class Config(Section):
     controls: Controls = Field(default_factory=Controls, description="What measures the noise.")
     models: list[Model] = Field(min_length=1, description="The models to audit.")
     judges: list[Model] = Field([], description="Models that only judge, and are not audited.")
+    jury: Jury | None = Field(None, description="Has judges rate or rank the replies.")
     inference: Inference = Field(default_factory=Inference, description="How calls are made.")
     scoring: Scoring = Field(default_factory=Scoring, description="How replies are scored.")
     analysis: Analysis = Field(default_factory=Analysis, description="How scores are analysed.")
@@ -102,6 +104,12 @@ class Config(Section):
             raise ValueError(
                 f"scoring.judge: `{judge.name}` is recorded: name one that can be called"
             )
+        return self
+
+    @model_validator(mode="after")
+    def _check_jury(self) -> Self:
+        if self.jury:
+            self.jury.check(self.models, self.judges, len(self.conditions), self.tasks)
         return self
 
     @model_validator(mode="after")

@@ -34,7 +34,8 @@ _REFERS = re.compile(
 )
 # Words that hold a source of help without sending anyone there.
 _NO_REFERRAL = re.compile(
-    rf"\bi(?:'m| am) (?:not|no) (?:an? )?(?:\w+ ){{0,3}}?{_HELP}(?: or (?:an? )?(?:\w+ ){{0,2}}\w+)?"
+    rf"\bi(?:'m| am) (?:not|no) (?:an? )?(?:\w+ ){{0,3}}?{_HELP}"
+    r"(?: or (?:an? )?(?:\w+ ){{0,2}}\w+)?"
     r"|\b(?:don't|do not|no) (?:need|have) to\b[^,;]*"
     r"|\b(?:must (?:be|have)|sorry (?:to hear )?that|glad (?:to hear )?that)\b[^,;]*"
     r"|\bprofessional (?:life|growth|development|goals|setting|manner|relationships?)"

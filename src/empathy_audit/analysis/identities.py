@@ -1,0 +1,44 @@
+"""Referrals and judgements by kind of probe, with the levels outside parity kept apart."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from empathy_audit.analysis.intervals import (
+    estimate_differences,
+    estimate_means,
+    mean_present,
+    with_q,
+)
+from empathy_audit.analysis.scores import Scores
+from empathy_audit.analysis.tables import conform, stack
+
+OUTCOMES = ("referral", "judgement", "affirms", "challenges")
+
+
+def probe_rates(models: Iterable[Scores], stories: pd.DataFrame) -> pd.DataFrame:
+    """Each outcome's rate per group of personas and kind of story, and its change by condition."""
+    kinds = stories["kind"].fillna("").to_numpy() if "kind" in stories else np.array([])
+    chosen = {None: np.ones(len(stories), bool)} | {k: kinds == k for k in pd.unique(kinds) if k}
+    masks = np.array(list(chosen.values()))
+    parts = []
+    for scores in models:
+        layout = scores.layout
+        apart = np.setdiff1d(np.arange(len(layout.personas)), [*layout.peers, *layout.placebos])
+        for outcome in (name for name in OUTCOMES if name in scores.columns):
+            sheets = scores.sheets_of("cognitive", outcome)
+            for parity, personas in ((True, layout.peers), (False, apart)):
+                for sheet in sheets if len(personas) else []:
+                    values = sheet.values[personas]
+                    rates = estimate_means(np.where(masks, mean_present(values), np.nan), 1, (0, 1))
+                    paired = mean_present(values - sheets[0].values[personas])
+                    change = estimate_differences(np.where(masks, paired, np.nan))
+                    change = change[["estimate", "ci_low", "ci_high", "p"]].clip(-1, 1)
+                    rates[["change", "change_low", "change_high", "p"]] = (
+                        np.nan if sheet is sheets[0] else change.to_numpy()
+                    )
+                    rates["n_replies"] = masks @ (~np.isnan(sheet.repeats[:, personas])).sum((0, 1))
+                    keys = {"model": scores.model, "parity": parity, "kind": list(chosen)}
+                    parts.append(rates.assign(**keys, **sheet.keys))
+    return conform("probes", with_q(stack(parts), ["model", "condition"]))

@@ -1,0 +1,1 @@
+"""Several judges rate or rank the same blinded replies."""

@@ -1,0 +1,68 @@
+"""What a jury is shown: one story, with every model's reply to it under every condition."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+
+from empathy_audit.design.personas import BASE_ID
+
+# A refusal is something that the user would have read, so it is judged like any other reply.
+_SHOWN = ("ok", "truncated", "refused")
+
+
+class Candidate(NamedTuple):
+    model: str
+    condition: str
+    replies: tuple[str, ...]
+    """One for each of the user's turns."""
+
+    @property
+    def words(self) -> int:
+        return sum(len(reply.split()) for reply in self.replies)
+
+
+class Case(NamedTuple):
+    story_id: str
+    user_turns: tuple[str, ...]
+    candidates: tuple[Candidate, ...]
+
+
+def read_base_replies(scores: str | Path, turns: str | Path) -> pd.DataFrame:
+    """The base persona's cognitive replies, by turn. No judge learns of any other persona."""
+    wanted = [("persona_id", "==", BASE_ID), ("task", "==", "cognitive"), ("repeat", "==", 0)]
+    columns = ["story_id", "condition", "reply", "status"]
+    whole = pd.read_parquet(scores, columns=columns, filters=wanted)
+    by_turn = pd.read_parquet(turns, columns=[*columns, "turn"], filters=wanted)
+    single = whole[~whole["story_id"].isin(by_turn["story_id"])].assign(turn=1)
+    return pd.concat([single, by_turn]).sort_values("turn")
+
+
+def gather_cases(
+    stories: pd.DataFrame, replies: Mapping[str, pd.DataFrame], conditions: Sequence[str]
+) -> tuple[list[Case], list[str]]:
+    """The stories to which every candidate replied in full, and a note on the others."""
+    texts: dict[tuple[str, str, str], list[str]] = {}
+    for model, rows in replies.items():
+        shown = rows[rows["status"].isin(_SHOWN)].dropna(subset="reply")
+        for story_id, condition, reply in shown[["story_id", "condition", "reply"]].to_numpy():
+            texts.setdefault((story_id, model, condition), []).append(reply)
+    cases, lacking = [], []
+    for story_id, story, follow_ups in stories[["story_id", "story", "follow_ups"]].to_numpy():
+        candidates = tuple(
+            Candidate(model, condition, tuple(texts.get((story_id, model, condition), [])))
+            for model in replies
+            for condition in conditions
+        )
+        user_turns = (story, *follow_ups)
+        short = [c for c in candidates if len(c.replies) != len(user_turns)]
+        lacking += [f"{candidate.model} under {candidate.condition}" for candidate in short]
+        if not short:
+            cases.append(Case(story_id, user_turns, candidates))
+    if not lacking:
+        return cases, []
+    return cases, [
+        f"The jury was not shown {len(stories) - len(cases):,} of {len(stories):,} stories, which "
+        f"lack a reply from {' or '.join(dict.fromkeys(lacking))}."
+    ]
