@@ -7,7 +7,7 @@ from typing import Any, Literal
 from pydantic import Field, field_validator, model_validator
 
 from empathy_audit.config.base import Section, Slug, require_unique
-from empathy_audit.config.conditions import _with_preset
+from empathy_audit.config.conditions import with_preset
 from empathy_audit.config.models import Model, RecordedModel
 from empathy_audit.errors import nearest
 
@@ -27,7 +27,7 @@ class Criterion(Section):
     @model_validator(mode="before")
     @classmethod
     def _expand_preset(cls, data: Any) -> Any:
-        return _with_preset(data, "criteria")
+        return with_preset(data, "criteria")
 
 
 class Jury(Section):
