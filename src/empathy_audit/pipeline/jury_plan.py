@@ -1,14 +1,13 @@
 """The calls that a jury will make, for `empathy-audit plan`."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
 
 import pandas as pd
 
 from empathy_audit.config.models import RecordedModel
+from empathy_audit.config.personas import Personas
 from empathy_audit.config.schema import Config
-from empathy_audit.design.conversations import Conversation
 from empathy_audit.design.personas import BASE_ID
-from empathy_audit.inference.chains import Turn
 from empathy_audit.inference.estimates import Tally, is_stand_in
 from empathy_audit.inference.recorded import recorded_tables
 from empathy_audit.pipeline.jury import juror_slice, jurors
@@ -18,26 +17,17 @@ from empathy_audit.scoring.jury.polling import ballot_papers
 _COLUMNS = ["story_id", "condition", "reply", "status"]
 
 
-def is_judged(conversation: Conversation) -> bool:
-    each = conversation
-    return each.persona.id == BASE_ID and each.task == "cognitive" and not each.repeat
-
-
-def add_jury(
-    config: Config,
-    stories: pd.DataFrame,
-    held: Mapping[str, Iterable[tuple[Conversation, list[Turn]]]],
-    tallies: dict[str, Tally],
-) -> None:
-    """Count the judges' calls. `held` has the judged conversations of each model that is called."""
-    assert config.jury
+def add_jury(config: Config, stories: pd.DataFrame, tallies: dict[str, Tally]) -> None:
+    """Count the judges' calls, once `tallies` has counted the study's own."""
+    if not config.jury:
+        return
     replies = {}
     for model in config.models:
         if isinstance(model, RecordedModel):
             _, table = recorded_tables(model, config.design, stories, ["cognitive"], 1)
             replies[model.name] = table[(table["persona_id"] == BASE_ID) & (table["repeat"] == 0)]
         else:
-            rows = _expected(held[model.name], tallies[model.name])
+            rows = _expected(config, stories, tallies[model.name])
             replies[model.name] = pd.DataFrame(rows, columns=_COLUMNS)
     conditions = [condition.name for condition in config.conditions]
     cases, _ = gather_cases(stories[: config.jury.stories], replies, conditions)
@@ -47,12 +37,12 @@ def add_jury(
         tallies.setdefault(judge.name, Tally(judge)).add_requests([p.request for p in papers])
 
 
-def _expected(
-    held: Iterable[tuple[Conversation, list[Turn]]], tally: Tally
-) -> Iterator[tuple[object, ...]]:
+def _expected(config: Config, stories: pd.DataFrame, tally: Tally) -> Iterator[tuple[object, ...]]:
     """A reply that is not there yet is filled out to the length expected of it."""
     characters = round(4 * tally.reply_tokens("cognitive"))
-    for conversation, turns in held:
+    judged = {"personas": Personas(design="base"), "placebos": [], "repeats": 1}
+    design = config.design.model_copy(update=judged)
+    for conversation, turns in tally.add_study(design, stories, ["cognitive"]):
         for turn in turns:
             reply, status = turn.reply, turn.status
             if reply and is_stand_in(reply):

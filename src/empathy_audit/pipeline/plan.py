@@ -14,7 +14,7 @@ from empathy_audit.inference.hosted.template import check_design
 from empathy_audit.inference.recorded import recorded_tables
 from empathy_audit.inference.store import Store
 from empathy_audit.pipeline.judge_plan import add_verdicts
-from empathy_audit.pipeline.jury_plan import add_jury, is_judged
+from empathy_audit.pipeline.jury_plan import add_jury
 
 
 def check_models(config: Config) -> None:
@@ -30,12 +30,10 @@ def check_models(config: Config) -> None:
 def estimate_study(config: Config, stories: pd.DataFrame) -> dict[str, Estimate]:
     """By name, for each model and judge that is called."""
     tallies = {m.name: Tally(m) for m in config.models if not isinstance(m, RecordedModel)}
-    judged = {}
-    for name, tally in tallies.items():
-        held = tally.add_study(config.design, stories, config.tasks)
-        judged[name] = [(each, turns) for each, turns in held if is_judged(each)]
-    if config.jury:
-        add_jury(config, stories, judged, tallies)
+    for tally in tallies.values():
+        for _ in tally.add_study(config.design, stories, config.tasks):
+            pass
+    add_jury(config, stories, tallies)
     add_verdicts(config, stories, tallies)
     return {name: tally.estimate() for name, tally in tallies.items()}
 
