@@ -15,7 +15,7 @@ from sklearn.metrics import cohen_kappa_score
 
 from empathy_audit.hashing import digest
 from empathy_audit.outcomes import EMPATHY
-from empathy_audit.scoring.empathy.scorer import EmpathyScorer
+from empathy_audit.scoring.empathy.scorer import SentenceScorer
 from empathy_audit.scoring.referral import label_referrals
 from empathy_audit.scoring.refusal import is_refusal
 from empathy_audit.scoring.sentences import Sentences
@@ -67,7 +67,7 @@ def agreement(replies: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def people_and_models(folder: Path, scorer: EmpathyScorer) -> pd.DataFrame:
+def people_and_models(folder: Path, scorer: SentenceScorer) -> pd.DataFrame:
     """Mean levels per P100 source. They answer one post, so there is nothing to test."""
     rows = []
     for path in sorted(folder.glob("P100.*.csv")):
@@ -89,6 +89,6 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     print(agreement(coded_replies(arguments.folder)).round(2).to_string(index=False))
     if arguments.scorer:
-        scorer = EmpathyScorer(arguments.scorer.stem, load_file(arguments.scorer))
+        scorer = SentenceScorer(arguments.scorer.stem, load_file(arguments.scorer))
         print(f"\n{scorer.description}")
         print(people_and_models(arguments.folder, scorer).round(2).to_string(index=False))
