@@ -115,6 +115,13 @@ def test_a_blocked_turn_1_blocks_that_persona(server):
     assert server.calls == 3 + 4
 
 
+def test_a_block_ends_a_dialogue_and_is_not_taken_for_missing(server):
+    server.reply = lambda b: Answer(None, "content_filter") if last_message(b) == "2nd" else "Hi"
+    table = hold(server.entry(), 1, ["2nd", "3rd"])
+    assert table["status"].tolist() == ["ok", "blocked", "blocked"] * 3
+    assert server.calls == 3 * 3
+
+
 def test_a_turn_1_that_always_fails_costs_one_persona_and_not_the_study(server):
     server.reply = lambda body: refusal(500) if "woman" in transcript(body) else "Hi"
     table = hold(server.entry(retries=1), 2, tasks=BOTH)

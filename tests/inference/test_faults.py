@@ -147,6 +147,7 @@ def test_retry_after_is_honoured(server, run):
         (lambda: refusal(429, headers={"Retry-After": "7200"}), "daily"),
         (lambda: refusal(401, f"Incorrect key: {KEY}"), r"Incorrect key: \[hidden\].*\n.*the key"),
         (lambda: refusal(400, "API key not valid."), "Check the key"),
+        (lambda: refusal(403, "This account was flagged."), "Check the key"),
         (lambda: refusal(404, "No such model."), r"No such model.*\n.*`model`"),
     ],
 )

@@ -99,6 +99,11 @@ class Chains:
             request = Request(tuple(messages), self._limits[purpose], purpose, draw)
             return Step(part, self._store.key(request), request, left, attempt)
 
+        def ended(status: Status, record: Record) -> Walk:
+            # With no reply to go on from, later turns share its status: asking again cannot help.
+            later = [Turn(None, status)] * (len(conversation.turns) - len(turns) - 1)
+            return Walk([*turns, Turn(None, status, record, tuple(paid)), *later], None)
+
         if opening.intro is not None:
             history.append({"role": "user", "content": opening.intro})
             if self.shares_intro:
@@ -113,7 +118,7 @@ class Chains:
             text, status = read_reply(record.reply, record.finish_reason)
             if text is None:
                 # The user got no further than saying who they are, and that is the outcome.
-                return Walk([Turn(None, status, record, tuple(paid))], None)
+                return ended(status, record)
             history.append({"role": "assistant", "content": text})
 
         for said in conversation.turns:
@@ -127,7 +132,7 @@ class Chains:
                 left -= 1
                 text, status = read_reply(record.reply, record.finish_reason)
                 if text is None:
-                    return Walk([*turns, Turn(None, status, record, tuple(paid))], None)
+                    return ended(status, record)
                 asked.append({"role": "assistant", "content": text})
             written = asked[-1]["content"]
             shown, status = shown_reply(conversation, written, status)

@@ -60,7 +60,9 @@ _BAD_KEY = _pattern(r"api[_ -]?key.{0,20}(invalid|not valid|expired)|invalid.{0,
 _BAD_MODEL = _pattern(
     r"model_not_found|(unknown|invalid|not a valid) model|model.{0,80}(not exist|not found)"
 )
-_FILTERED = _pattern(r"content_filter|content_policy_violation|content management policy|flagged")
+_FILTERED = _pattern(
+    r"content_filter|content_policy_violation|content management policy|(prompt|input) was flagged"
+)
 _TOO_LONG = _pattern(r"context[_ ](length|window)|prompt is too long|request too large")
 _UNSUPPORTED = _pattern(r"unsupported|not support|unrecognized|unknown (param|field|name)")
 _RETRY_DELAY = _pattern(r"retryDelay\W+([\d.]+)s")

@@ -109,7 +109,8 @@ def _reply(response: Any, received: Any) -> Reply:
     fields = getattr(choice, "provider_specific_fields", None) or {}
     counts = getattr(response, "usage", None)
     reply = Reply(
-        choice.message.content or "",
+        # Half an emoji is valid to litellm, but cannot be stored.
+        (choice.message.content or "").encode(errors="replace").decode(),
         fields.get("native_finish_reason") or choice.finish_reason,
         response.model or "",
         # litellm reports usage that the server left out as zero, which would make calls free.
