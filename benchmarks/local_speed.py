@@ -7,6 +7,7 @@ not depend on their number. Loading the model is timed for neither.
 
 import argparse
 import contextlib
+import logging
 import os
 import random
 import tempfile
@@ -84,6 +85,8 @@ def main():
     )
     options = parser.parse_args()
     clock = time.process_time if options.cpu_time else time.perf_counter
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("empathy_audit").setLevel(logging.INFO)
     torch.set_num_threads(options.threads)
     model = LocalModel(name="m", backend="local", model=options.model, precision=options.precision)
 
