@@ -21,7 +21,7 @@ DESIGNS = {
         "stories": 20,
         "crossed": True,
     },
-    "10 x 30, 300 stories, 93% Good": {"raters": 10, "size": 30, "stories": 300, "shift": 1.5},
+    "10 x 30, 300 stories, mostly Good": {"raters": 10, "size": 30, "stories": 300, "shift": 1.5},
 }
 SCORERS = {
     "good scorer": ((3,), {"score_noise": 0.3}),

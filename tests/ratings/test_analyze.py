@@ -69,7 +69,7 @@ def test_a_gain_is_found_in_the_emotion_and_the_raters_that_have_it(here):
     table.loc[table.eval("model == 'bot' and emotion == 'fear' and Job == 'nurse'"), "rating"] = 3
     analyze(table, "--baseline", "people", "--by", "job")
 
-    for name, detected in [("emotion", ["fear"]), ("3", ["nurse"])]:
+    for name, detected in [("emotion", ["fear"]), ("job", ["nurse"])]:
         gains = read_csv(f"out/ratings-by-{name}-gains.csv").query("measure == 'mean rating'")
         assert gains.loc[gains["q"] < 0.05, "group"].tolist() == detected
     thirds = read_csv("out/ratings-by-rater_score.csv")["group"].unique()

@@ -93,6 +93,21 @@ def test_importing_again_adds_and_never_changes(key):
     assert read_csv("ratings/ratings.csv")["mine"].tolist() == ["kept", "kept", "", ""]
 
 
+def test_untouched_and_empty_files_add_nothing(key):
+    send_back("empty.csv", "item,rating")
+    send_back("numbered.csv", "row,item,rating", f"1,{items_of(key)[0]},2")
+    result = ratings("import", "ratings/returned", "ratings/packets/packet-02.xlsx")
+    assert "packet-02.xlsx, rows 5-10: not rated" in result.output
+    assert imported() == [(items_of(key)[0], "packet-01", 2)]
+
+
+def test_an_audit_with_no_cognitive_replies_joins_no_rating(key, here):
+    key[["story", "model", "reply"]].assign(rater="a", rating=2).to_csv("t.csv", index=False)
+    write_audit(here, edit=lambda rows: rows.assign(task="affective"))
+    result = ratings("analyze", "t.csv", "--configfile", "config/config.yaml")
+    assert "24 of 24 ratings fit no single" in result.output
+
+
 def test_a_column_sorted_alone_is_caught(key):
     rows = key[key["packet"] == "packet-01"][["item", "story"]].assign(rating=2)
     rows.iloc[:2, 0] = rows.iloc[1::-1, 0].to_numpy()

@@ -1,6 +1,7 @@
 """The stacked bars of Bad, Okay and Good."""
 
 import pandas as pd
+from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import PercentFormatter
@@ -9,7 +10,7 @@ from empathy_audit.ratings.scale import LABELS
 from empathy_audit.report.layout import row_figure
 from empathy_audit.report.style import DIVERGING, RULE
 
-_COLOURS = dict(zip(LABELS.values(), (DIVERGING(0.0), RULE, DIVERGING(1.0)), strict=True))
+_COLOURS = {LABELS[1]: to_hex(DIVERGING(0.0)), LABELS[2]: RULE, LABELS[3]: to_hex(DIVERGING(1.0))}
 
 
 def shares_chart(shares: pd.DataFrame) -> Figure:

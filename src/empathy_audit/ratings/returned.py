@@ -81,6 +81,7 @@ def read_returned(path: Path, key: pd.DataFrame, remarks: Remarks) -> pd.DataFra
     say(remarks.notes, skipped, "not rated")
 
     table = table.drop(columns=[*key.columns, *_SHOWN_TO_RATERS], errors="ignore")
+    table = table.rename(columns={"row": "returned_row", "file": "returned_file"})
     table["rater"] = table.get("rater", "")
     packets = table["item"].map(key["packet"])
     for column in table.columns[table.columns.str.lower().str.startswith("rater")]:

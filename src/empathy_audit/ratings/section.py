@@ -1,5 +1,6 @@
 """The analysis of a table of ratings, as sections that the report shows and the command prints."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
@@ -51,14 +52,22 @@ def ratings_sections(
     columns += [find_name(name, own, "column") for name in by]
 
     sections = [_overall(ratings, baseline)]
-    for place, column in enumerate(dict.fromkeys(columns)):
-        sections.append(_breakdown(ratings, baseline, column, place))
+    for column, name in _file_names(columns).items():
+        sections.append(_breakdown(ratings, baseline, column, f"ratings-by-{name}"))
     sections.append(_raters(ratings, seed))
     if audit is None:
         return [*sections, _scorers(ratings, _own_scores(ratings), {})]
     linked = link(ratings, audit)
     sections.append(_scorers(ratings, linked.scores, audit.scorers))
     return [*sections, _effects(linked.effects, linked.notes)]
+
+
+def _file_names(columns: Sequence[str]) -> dict[str, str]:
+    names: dict[str, str] = {}
+    for place, column in enumerate(dict.fromkeys(columns), start=1):
+        name = re.sub(r"[^a-z0-9]+", "_", column.lower())[:40].strip("_")
+        names[column] = name if name and name not in names.values() else f"{name}.{place}"
+    return names
 
 
 def _overall(ratings: pd.DataFrame, baseline: str) -> Section:
@@ -90,13 +99,11 @@ def _overall(ratings: pd.DataFrame, baseline: str) -> Section:
     )
 
 
-def _breakdown(ratings: pd.DataFrame, baseline: str, column: str, place: int) -> Section:
+def _breakdown(ratings: pd.DataFrame, baseline: str, column: str, name: str) -> Section:
     groups = attributes.groups_of(ratings[column])
     if not 1 < groups.nunique() <= _MOST_GROUPS:
         has = count(groups.nunique(), "value")
         return Section(TITLE, notes=[f"Ratings are not broken down by `{column}`: it has {has}."])
-    plain = column.isascii() and column.isidentifier() and column.islower()
-    name = f"ratings-by-{column if plain else place + 1}"
     gains = sources.gains_by_group(ratings, groups, baseline)
     section = Section(TITLE, sentences=list(group_sentences(gains, column, baseline)))
     means = sources.means_by_group(ratings, groups)

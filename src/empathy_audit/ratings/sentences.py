@@ -60,7 +60,8 @@ def group_sentences(gains: pd.DataFrame, column: str, baseline: str) -> Iterator
         return
     for source, rows in gains[gains["measure"] == MEAN].groupby("source", sort=False):
         detected = rows.loc[rows["q"] < ALPHA, "difference"]
-        least, most = (rows.loc[at] for at in (rows["gain"].idxmin(), rows["gain"].idxmax()))
+        ranked = rows.sort_values("gain").to_dict("records")
+        least, most = ranked[0], ranked[-1]
         yield (
             f"By {column}, {source} is rated above {baseline} in {(detected > 0).sum()} of "
             f"{count(len(rows), 'group')} and below in {(detected < 0).sum()} (q < {ALPHA}). Its "

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
-from empathy_audit.analysis.intervals import FloatArray, with_q
+from empathy_audit.analysis.intervals import with_q
 from empathy_audit.ratings.clustered import (
     Term,
     estimate_gain,
@@ -31,8 +31,13 @@ def by_source(ratings: pd.DataFrame) -> dict[str, pd.DataFrame]:
 
 
 def _term(rows: pd.DataFrame, measure: str) -> Term:
-    values: FloatArray = rows["rating"].to_numpy(float)
-    return mean_term(rows, values if measure == MEAN else (values == GOOD).astype(float))
+    if measure == MEAN:
+        return mean_term(rows, rows["rating"].to_numpy(float))
+    return _share_term(rows, GOOD)
+
+
+def _share_term(rows: pd.DataFrame, rating: int) -> Term:
+    return mean_term(rows, np.asarray(rows["rating"] == rating, float))
 
 
 def count_ratings(ratings: pd.DataFrame) -> pd.DataFrame:
@@ -53,9 +58,9 @@ def count_ratings(ratings: pd.DataFrame) -> pd.DataFrame:
 def estimate_shares(ratings: pd.DataFrame) -> pd.DataFrame:
     """A row per source and label."""
     records = [
-        (source, label, *estimate_share(mean_term(rows, rows["rating"].eq(n).to_numpy(float)))[:3])
+        (source, label, *estimate_share(_share_term(rows, rating))[:3])
         for source, rows in by_source(ratings).items()
-        for n, label in LABELS.items()
+        for rating, label in LABELS.items()
     ]
     return pd.DataFrame(records, columns=["source", "rating", "share", "ci_low", "ci_high"])
 

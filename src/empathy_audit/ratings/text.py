@@ -46,13 +46,12 @@ def _grid(table: Table) -> str:
     rows = table.rows.drop(columns=_LEFT_TO_FILES, errors="ignore")
     if "gain" in rows:
         rows = _brief_gains(rows)
+    words = rows.select_dtypes(exclude="number").columns
     counts = rows.select_dtypes("integer").columns
     cells = as_text(rows.astype(dict.fromkeys(counts, "str"))).map(printable)
     lines = [list(cells.columns), *cells.to_numpy().tolist()]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    aligns = [
-        "<" if pd.api.types.is_string_dtype(rows.get(name)) else ">" for name in cells.columns
-    ]
+    aligns = ["<" if name in words else ">" for name in cells.columns]
     return "\n".join(
         "  " + "  ".join(f"{c:{a}{w}}" for c, a, w in zip(line, aligns, widths, strict=True))
         for line in lines
