@@ -130,7 +130,7 @@ def test_an_unknown_baseline_names_the_nearest(here):
     [
         (1, ["1", " 1.0 ", "1,00", "BAD", "bad.", "b", "1 - Bad", "'1", "01"]),
         (2, ["2", "ok", "O.K.", "Okay", "okay (2)", "2/3", "2 out of 3", "2.", "\uff12"]),
-        (3, ["3", "Good!", "3 = good", "3-Good", "Good: 3", "3/3", "3.00", "three"]),
+        (3, ["3", "Good!", "3 = good", "3-Good", "Good: 3", "3/3", "3.00", "3.000E+00", "three"]),
         (None, ["", "n/a", "NA", "-", "skip"]),
     ],
 )

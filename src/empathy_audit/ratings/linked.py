@@ -44,8 +44,8 @@ def link(ratings: pd.DataFrame, audit: Audit) -> Linked:
     if unmatched := len(ratings) - len(joined):
         notes.append(
             f"{unmatched:,} of {len(ratings):,} ratings fit no single scored reply of the audit "
-            "(by model, story, persona and the reply's text), so they are left out of the scorers' "
-            "agreement and of persona effects."
+            "(by model, story, persona and the reply's text; a refusal has no scores), so they are "
+            "left out of the scorers' agreement and of persona effects."
         )
     table = with_q(stack(effects), ["model", "condition"])
     if len(table):

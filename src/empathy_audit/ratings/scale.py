@@ -24,6 +24,7 @@ def parse_rating(cell: str) -> int | None:
     text = unicodedata.normalize("NFKC", cell).casefold().strip()
     if text in _SKIPPED:
         return None
+    text = re.sub(r"^(\d)([.,]0+)?e\+?0+$", r"\1", text)
     text = re.sub(r"\s*(/|out of)\s*3$", "", text.replace("o.k", "ok"))
     text = re.sub(r"(?<![\d.,])\+?0?(\d)([.,]0{1,2})?(?![.,]?\d)", r"\1", text)
     meant = {_WORDS.get(word) for word in _BETWEEN.split(text) if word}

@@ -156,7 +156,7 @@ def _own_scores(ratings: pd.DataFrame) -> pd.DataFrame:
     """Without an audit, the scores that the table itself holds."""
     scores = {name: attributes.numbers_of(ratings[name]) for name in SCORES if name in ratings}
     if "reply" in ratings and "words" not in scores:
-        scores["words"] = ratings["reply"].str.split().str.len().astype(float)
+        scores["words"] = ratings["reply"].str.count(r"\S+").astype(float)
     return pd.DataFrame({name: cells for name, cells in scores.items() if cells is not None})
 
 
