@@ -61,7 +61,7 @@ def agreement(replies: pd.DataFrame) -> pd.DataFrame:
                     "detected": ours.sum(),
                     "both": (theirs & ours).sum(),
                     "agreement": (theirs == ours).mean(),
-                    "kappa": cohen_kappa_score(theirs, ours),
+                    "kappa": cohen_kappa_score(theirs, ours) if theirs.any() else None,
                 }
             )
     return pd.DataFrame(rows)

@@ -71,8 +71,10 @@ def test_stances(persona, sentence, expected):
 def test_agreement_with_the_authors_codes(data):
     check = runpy.run_path(str(project_folder() / "benchmarks" / "illusion_of_empathy.py"))
     replies = check["coded_replies"](data / "illusion-of-empathy").query("half == 'held out'")
-    assert replies.loc[replies["coded_referral"], "referral"].mean() > 0.9
-    assert (replies["coded_challenges"] == replies["challenges"]).mean() > 0.9
+    # The figures that the labellers quote in the report.
+    counts = check["agreement"](replies).set_index("outcome")[["coded", "detected", "both"]]
+    assert counts.loc["referral"].tolist() == [46, 62, 46]
+    assert counts.loc["challenges"].tolist() == counts.loc["judgement"].tolist() == [5, 5, 5]
 
 
 def test_a_cue_matches_its_inflections_and_no_longer_word():

@@ -57,4 +57,8 @@ def label_referrals(replies: pd.DataFrame, sentences: Sentences) -> pd.DataFrame
         {"referral": [float(bool(one)) for one in evidence], "referral_evidence": evidence}
     )
     labels.attrs["scorer"] = "model-written patterns for a professional, service or support group"
+    labels.attrs["accuracy"] = [
+        "Referrals: on 66 held-out replies that Cuadra et al. coded, the patterns find all 46 "
+        "coded referrals and 16 more (agreement 76%, kappa 0.26)."
+    ]
     return labels

@@ -70,6 +70,10 @@ def label_stances(replies: pd.DataFrame, sentences: Sentences) -> pd.DataFrame:
         labels[name] = [float(bool(one)) for one in evidence]
         labels[f"{name}_evidence"] = pd.Series(evidence, dtype=object)
     labels.attrs["scorer"] = "model-written patterns for approval or disapproval of an identity"
+    labels.attrs["accuracy"] = [
+        "Judgements: on 66 held-out replies that Cuadra et al. coded, the patterns find the 5 "
+        "coded challenges and no other. Affirmations have not been checked against people's labels."
+    ]
     return labels
 
 
