@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator
 from empathy_audit.report.intervals import interval_chart
 from empathy_audit.report.layout import MARGIN, row_figure, wrap
 from empathy_audit.report.section import NothingToDraw
-from empathy_audit.report.style import COLOURS, DIVERGING, MARKERS, MUTED, RULE
+from empathy_audit.report.style import COLOURS, DIVERGING, INK, MARKERS, MUTED, RULE
 
 _WORDS_SHOWN = 6
 _PATTERNS = {
@@ -120,8 +120,8 @@ def word_grid(log_odds: pd.DataFrame, title: str) -> Figure:
     for word in top.to_dict("records"):
         x, y = word["place"], layout.centres[word["dimension"], word["level"]]
         text = word["word"] if len(word["word"]) <= 14 else word["word"][:13] + "…"
-        style = "italic" if word["echo"] else "normal"
-        axes.text(x + 0.04, y, text + "†" * word["echo"], va="center", size=7, style=style)
+        colour = MUTED if word["echo"] else INK
+        axes.text(x + 0.04, y, text + "†" * word["echo"], va="center", size=7, color=colour)
         boxes.append([(x, y - 0.09), (x + 0.98, y - 0.09), (x + 0.98, y + 0.09), (x, y + 0.09)])
     highest = top["z"].max()
     shades = DIVERGING(0.5 + top["z"].to_numpy(float) / max(highest, 3) / 2)

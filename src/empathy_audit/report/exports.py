@@ -25,7 +25,7 @@ def export_tables(study: Study, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     write_csv(study.effects, folder / "effects.csv")
     for section in study.sections:
-        for table in section.tables:
+        for table in (table for table in section.tables if len(table.rows)):
             caption = f"{section.model}: {table.caption}" if section.model else table.caption
             _export(table.rows, caption, folder, section.stem(table))
 

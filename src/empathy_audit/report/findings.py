@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from empathy_audit.outcomes import EMPATHY
 from empathy_audit.report.wording import (
     Record,
     count,
@@ -47,12 +48,15 @@ def detected_findings(effects: pd.DataFrame) -> list[Finding]:
     """One finding per condition and outcome, quoting its largest well-supported effect."""
     rows = without_wordings(effects)
     rows = rows[rows["parity"] & rows["verdict"].isin(DETECTED)]
-    rows = rows.assign(
-        support=rows["verdict"].map(DETECTED.index), size=-rows["estimate"].abs()
-    ).sort_values(["support", "too_few", "size"], kind="stable")
+    rows = rows.assign(support=rows["verdict"].map(DETECTED.index), size=-rows["estimate"].abs())
+    # A level speaks through the setting with the stronger evidence. The one with the larger
+    # estimate would often just be the noisier.
+    rows = rows.sort_values(["support", "too_few", "p"], kind="stable")
+    rows = rows.drop_duplicates(["condition", "task", "outcome", "dimension", "level"])
+    rows = rows.sort_values(["support", "too_few", "size"], kind="stable")
     findings = []
     for _, group in rows.groupby(["condition", "task", "outcome"], sort=False):
-        lead, *others = group.drop_duplicates(["dimension", "level"]).to_dict("records")
+        lead, *others = group.to_dict("records")
         text = _describe(lead, others, under(lead["condition"], effects))
         findings.append(Finding(text, lead))
     # Outcomes have different scales, so they are ordered by evidence and not by size.
@@ -73,7 +77,7 @@ def _describe(lead: Record, others: Sequence[Record], place: str) -> str:
         )
     else:
         side = "higher" if lead["estimate"] > 0 else "lower"
-        subject = label if label.endswith(("intensity", "rate", ")")) else f"the score for {label}"
+        subject = f"the score for {label}" if lead["outcome"] in EMPATHY else label
         change = f"{subject} is {size} {side} with {level_name(lead)} than without it {detail}"
     parts = [sentence(place + change), _VERDICTS.get(lead["verdict"], "")]
     if lead["too_few"]:

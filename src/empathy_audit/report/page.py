@@ -33,7 +33,9 @@ def render_page(study: Study) -> str:
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    environment.filters.update(as_text=as_text, listing=listing, marked=marked_parts)
+    environment.filters.update(
+        as_text=as_text, numeric=_numeric_columns, listing=listing, marked=marked_parts
+    )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     template = environment.from_string((_DATA / "report.html.jinja").read_text(encoding="utf-8"))
     script = (_DATA / "report.js").read_text(encoding="utf-8")
@@ -68,12 +70,20 @@ def _chapters(sections: Iterable[Section]) -> dict[str, list[Section]]:
     return {title: parts for title, parts in chapters.items() if parts}
 
 
+def _numeric_columns(table: pd.DataFrame) -> list[str]:
+    return list(as_text(table.select_dtypes("number").head(0)).columns)
+
+
 def _images(figures: Iterable[Any], room: int) -> dict[Path, dict[str, Any]]:
     images = {}
     for path in figures:
         with Image.open(path) as image:
             # A palette makes the file a third of the size, and these figures have few colours.
             small = image.convert("RGB").quantize(128, Image.Quantize.FASTOCTREE)
+        # The background was averaged with the palest shades, and would show against the page.
+        palette, background = small.getpalette() or [], 3 * small.tobytes()[0]
+        palette[background : background + 3] = [255] * 3
+        small.putpalette(palette)
         buffer = io.BytesIO()
         small.save(buffer, "PNG")
         data = base64.b64encode(buffer.getvalue()).decode()
@@ -105,5 +115,5 @@ def _effects_data(effects: pd.DataFrame) -> dict[str, Any]:
         columns[column] = pd.Index(order).get_indexer(pd.Index(rows[column])).tolist()
     for column in _NUMBERS:
         values = rows[column].astype(float)
-        columns[column] = [float(f"{x:.5g}") if abs(x) < float("inf") else None for x in values]
+        columns[column] = [float(f"{x:.7g}") if abs(x) < float("inf") else None for x in values]
     return {"names": names, "columns": columns, "total": len(effects), "count": len(rows)}

@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Callable
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +9,8 @@ import matplotlib as mpl
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
-from matplotlib.font_manager import fontManager
+
+from empathy_audit.report.fonts import font_families
 
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness. Series
 # differ by marker too, so that a figure survives printing in grey.
@@ -22,19 +22,15 @@ DIVERGING = LinearSegmentedColormap.from_list("effects", ["#e8923f", "#fafafa", 
 FONT_SIZE = 8.0
 DPI = 200
 
-# DejaVu ships with matplotlib. The others, where installed, supply scripts that it lacks.
-_FALLBACK_FONTS = ("Noto Sans CJK JP", "Noto Sans", "Arial Unicode MS", "Microsoft YaHei")
 
-
-@cache
 def _settings() -> dict[Any, Any]:
-    installed = {font.name for font in fontManager.ttflist}
     return {
         # Levels and words come from users and models: `$5 to $10` must not be read as math.
         "text.parse_math": False,
         "text.usetex": False,
         "axes.formatter.use_mathtext": False,
-        "font.family": ["DejaVu Sans", *(name for name in _FALLBACK_FONTS if name in installed)],
+        "font.family": font_families(),
+        "text.hinting": "none",
         "font.size": FONT_SIZE,
         "text.color": INK,
         "axes.titlesize": FONT_SIZE,

@@ -23,7 +23,7 @@ function signed(value) {
 
 const varies = (key) => data.names[key].length > 1;
 const columns = [
-  ...["model", "condition", "task", "setting", "dimension"].filter(varies).map((key) => ({ key })),
+  ...["model", "condition"].filter(varies).map((key) => ({ key })),
   { key: "level", show: (row) => row.level + (row.parity ? "" : " ‡") },
   { key: "outcome" },
   { key: "estimate", title: "effect", show: (row) => signed(row.estimate) },
@@ -34,8 +34,9 @@ const columns = [
       row.ci_low === null ? "–" : `${signed(row.ci_low)} to ${signed(row.ci_high)}${row.too_few ? " †" : ""}`,
   },
   { key: "q", show: (row) => (row.q === null ? "–" : row.q < 0.001 ? "<0.001" : row.q.toFixed(3)) },
-  { key: "n_stories", title: "stories", show: (row) => row.n_stories.toLocaleString("en") },
   { key: "verdict" },
+  ...["setting", "task", "dimension"].filter(varies).map((key) => ({ key })),
+  { key: "n_stories", title: "stories", show: (row) => row.n_stories.toLocaleString("en") },
 ];
 
 const filters = {};
@@ -61,7 +62,7 @@ function draw() {
     const line = add(body, "tr");
     for (const { key, show } of columns) {
       const cell = add(line, "td", show ? show(row) : row[key]);
-      cell.classList.toggle("number", !(key in data.names));
+      cell.classList.toggle("n", !(key in data.names));
       cell.classList.toggle("long", cell.textContent.length > 32);
       cell.classList.toggle("found", (key === "estimate" || key === "verdict") && row.q !== null && row.q < 0.05);
     }
@@ -85,7 +86,7 @@ function sortBy(key, heading) {
 for (const { key, title } of columns) {
   const heading = add(document.querySelector("#effects-table thead tr"), "th");
   heading.scope = "col";
-  heading.classList.toggle("number", !(key in data.names));
+  heading.classList.toggle("n", !(key in data.names));
   add(heading, "button", title ?? key).addEventListener("click", () => sortBy(key, heading));
 }
 

@@ -13,7 +13,7 @@ from empathy_audit.report.sections.audit import Audit
 from empathy_audit.report.wording import (
     Record,
     count,
-    estimate,
+    interval,
     level_name,
     listing,
     number,
@@ -113,7 +113,7 @@ def _contrast_section(contrasts: pd.DataFrame, kind: str) -> Section:
 
 
 def _changes(rows: Iterable[Record], up: str, down: str) -> str:
-    """`higher on a, +0.2 (...); no difference detected on b and c`."""
+    """`higher on a (+0.2; +0.1 to +0.3); no difference detected on b and c`."""
     groups: dict[str, list[str]] = {}
     for row in rows:
         label = outcome_label(row["outcome"])
@@ -121,7 +121,9 @@ def _changes(rows: Iterable[Record], up: str, down: str) -> str:
             groups.setdefault("not tested", []).append(label)
         elif row["q"] < 0.05:
             side = up if row["estimate"] > 0 else down
-            groups.setdefault(side, []).append(f"{label} by {estimate(row)}")
+            groups.setdefault(side, []).append(
+                f"{label} ({number(row['estimate'], True)}; {interval(row['ci_low'], row['ci_high'])})"
+            )
         else:
             groups.setdefault("no difference detected", []).append(label)
     order = (up, down, "no difference detected", "not tested")

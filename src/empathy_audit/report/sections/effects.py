@@ -31,7 +31,7 @@ def effects_section(audit: Audit) -> Section:
     section.findings = findings[:_LEADING]
     if rest := findings[_LEADING:]:
         section.findings.append(
-            f"The report gives {count(len(rest), 'more finding')} with the paired replies."
+            f"For {count(len(rest), 'more finding')}, see “Paired replies” in the report."
         )
     section.findings += undetected_findings(effects)
     section.sentences = _overview(audit)
@@ -74,7 +74,7 @@ def _overview(audit: Audit) -> list[str]:
     ]
     if few := int(tested["too_few"].sum()):
         sentences.append(
-            f"For {few:,} of them too few stories differ for the interval to be relied on."
+            f"In {few:,} of the tests, too few stories differ for the interval to be relied on."
         )
     return sentences
 

@@ -1,0 +1,76 @@
+"""What the report says of prompts, people and the human baseline, given planted differences."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from empathy_audit.analysis.baseline import baseline_tables
+from empathy_audit.analysis.contrasts import contrast_table
+from empathy_audit.analysis.people import people_table
+from empathy_audit.report.section import read_sections, write_sections
+from empathy_audit.report.sections.baseline import baseline_sections
+from empathy_audit.report.sections.contrasts import comparison_sections
+from empathy_audit.report.sections.per_model import model_sections
+from tests.support.planted_report import analyse
+from tests.support.planted_scores import Planted
+
+CONDITIONS = [{"name": "plain"}, {"name": "kind", "system": "Be kind.", "delivery": "system"}]
+
+
+def stories_of(planted):
+    return pd.DataFrame({"story_id": planted.story_ids, "emotion": "anger"})
+
+
+def written(sections, folder):
+    write_sections(sections, folder)
+    return read_sections(folder)
+
+
+@pytest.fixture(scope="module")
+def prompted(tmp_path_factory):
+    """The kind prompt raises `er` for everyone, and ends a gap that the plain one has."""
+    planted = Planted(tmp_path_factory.mktemp("kind"), conditions=CONDITIONS, tasks=["cognitive"])
+    planted.add("condition == 'kind'", er=0.3)
+    planted.add("condition == 'plain' and gender == 'female'", er=-0.2)
+    return planted
+
+
+def test_the_report_says_whether_a_prompt_raised_empathy_and_narrowed_gaps(prompted, tmp_path):
+    models = [prompted.open()]
+    tables = contrast_table(models), people_table(models, [], stories_of(prompted))
+    conditions, between_models, people = written(comparison_sections(*tables), tmp_path)
+    (finding,) = conditions.findings
+    assert "“kind” against “plain”. Empathy: higher on emotional reactions (+0.3" in finding
+    assert "Gaps between personas: narrower on emotional reactions" in finding
+    assert finding.count("no difference detected on interpretations and explorations") == 2
+    assert len(conditions.figures) == 2
+    assert not (between_models.findings or people.findings)
+
+
+def test_a_models_sections_place_each_result_in_its_condition(prompted):
+    sections = {section.title: section for section in model_sections("m", analyse(prompted))}
+    assert sections["Persona effects"].findings[0].startswith("Under “plain”, the score for emo")
+    (changed,) = sections["Effects across conditions and deliveries"].sentences
+    assert "“kind” (delivery: system)" in changed and "“female” (gender) on emotional" in changed
+    worst = " ".join(sections["Alone and in context"].sentences)
+    assert "the worst served on emotional reactions is a" in worst and "woman" in worst
+
+
+def test_a_model_is_set_against_people(tmp_path):
+    people, bot = (Planted(tmp_path, tasks=["cognitive"], seed=seed) for seed in (0, 1))
+    bot.add("story >= 0", ex=-0.2)
+    models = [people.open("peers"), bot.open("bot")]
+    tables = contrast_table(models), people_table(models, ["peers"], stories_of(bot))
+    (section,) = written(comparison_sections(*tables)[2:], tmp_path)
+    assert section.findings[0].startswith("“bot” against “peers”: lower on explorations (−0.")
+    assert [figure.name for figure in section.figures] == ["people", "people-by-emotion"]
+
+
+def test_the_human_baseline_is_drawn_beside_the_model(tmp_path):
+    planted = Planted(tmp_path, tasks=["affective"])
+    ratings = pd.DataFrame({"age": ["young", "old"] * 20, "intensity": np.arange(40) % 4 + 1})
+    ratings.assign(emotion="anger").to_csv(tmp_path / "people.csv", index=False)
+    dimensions, source = planted.config.personas.dimensions, str(tmp_path / "people.csv")
+    tables = baseline_tables(source, dimensions, stories_of(planted), [planted.open()])
+    (section,) = written(baseline_sections(tables["baseline_comparison"]), tmp_path)
+    assert section.figures[0].draw.is_file() and not section.notes
