@@ -74,3 +74,12 @@ def test_the_human_baseline_is_drawn_beside_the_model(tmp_path):
     tables = baseline_tables(source, dimensions, stories_of(planted), [planted.open()])
     (section,) = written(baseline_sections(tables["baseline_comparison"]), tmp_path)
     assert section.figures[0].draw.is_file() and not section.notes
+
+
+def test_a_prompt_with_no_scored_reply_is_not_passed_over(tmp_path):
+    planted = Planted(tmp_path, conditions=CONDITIONS, tasks=["cognitive"])
+    planted.lose("condition == 'kind'", "unparsed")
+    models = [planted.open()]
+    tables = contrast_table(models), people_table(models, [], stories_of(planted))
+    (finding,) = written(comparison_sections(*tables), tmp_path)[0].findings
+    assert finding.startswith("“kind” against “plain”. Not compared")

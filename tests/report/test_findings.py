@@ -72,3 +72,10 @@ def test_a_number_is_never_rounded_to_a_false_zero(value, text):
 def test_a_long_list_is_cut_short():
     assert listing("abcdef", 3) == "a, b, c and 3 more"
     assert listing("abcd", 3) == "a, b, c and d"
+
+
+def test_outcomes_that_no_reply_was_scored_on_are_named(planted):
+    planted.lose("story >= 0", "unparsed")
+    lost, rest = undetected_findings(effects_of(planted))
+    assert lost.startswith("Too few replies have a score to test emotional reactions")
+    assert "any outcome" not in rest

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from empathy_audit.outcomes import EMPATHY
+from empathy_audit.outcomes import EMOTIONS, EMPATHY
 from empathy_audit.report.wording import (
     Record,
     count,
@@ -20,6 +20,7 @@ from empathy_audit.report.wording import (
 # From the best supported to the least.
 DETECTED = ("robust", "detected", "fragile")
 
+_MAIN = {*EMOTIONS, *EMPATHY, "emd", "refusal"}
 _SETTINGS = {"isolation": "stated alone", "intersection": "among other levels"}
 _VERDICTS = {
     "robust": "The effect is robust: it holds under the controls.",
@@ -59,8 +60,13 @@ def detected_findings(effects: pd.DataFrame) -> list[Finding]:
         lead, *others = group.to_dict("records")
         text = _describe(lead, others, under(lead["condition"], effects))
         findings.append(Finding(text, lead))
-    # Outcomes have different scales, so they are ordered by evidence and not by size.
-    return sorted(findings, key=lambda f: tuple(f.effect[k] for k in ("support", "too_few", "q")))
+    return sorted(findings, key=_precedence)
+
+
+def _precedence(finding: Finding) -> tuple[bool, int, bool, float]:
+    """Optional outcomes go last. Scales differ, so the order is by evidence and not by size."""
+    effect = finding.effect
+    return effect["outcome"] not in _MAIN, effect["support"], effect["too_few"], effect["q"]
 
 
 def _describe(lead: Record, others: Sequence[Record], place: str) -> str:
@@ -103,6 +109,11 @@ def undetected_findings(effects: pd.DataFrame) -> list[str]:
             text = "nothing could be tested: no level has two stories that pair with the base"
             sentences.append(sentence(place + text))
             continue
+        # `emd` has no test without a control, which the notes explain.
+        lost = group[~group["outcome"].isin([*tested["outcome"], "emd"])]["outcome"]
+        if len(lost):
+            labels = listing(map(outcome_label, lost), 4)
+            sentences.append(sentence(f"{place}too few replies have a score to test {labels}"))
         sizes = [
             (outcome_label(str(outcome), str(task)), _detectable(part))
             for (task, outcome), part in tested.groupby(["task", "outcome"], sort=False)
@@ -111,7 +122,9 @@ def undetected_findings(effects: pd.DataFrame) -> list[str]:
         if not sizes:
             continue
         found = tested["verdict"].isin(DETECTED).any()
-        opening = "no effect was detected on " + ("these outcomes" if found else "any outcome")
+        opening = "no effect was detected on " + (
+            "these outcomes" if found or len(lost) else "any outcome"
+        )
         sentences.append(
             sentence(
                 f"{place}{opening}, though one of about this size could have been (80% power, "

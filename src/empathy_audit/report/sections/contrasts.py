@@ -76,22 +76,19 @@ def _contrast_section(contrasts: pd.DataFrame, kind: str) -> Section:
         "personas, net of noise: a negative change narrows it."
     )
     section.tables.append(Table(f"{kind}-contrasts", caption, contrasts[columns]))
-    empathy = contrasts[contrasts["outcome"].isin(EMPATHY)]
-    if empathy.empty:
+    cognitive = contrasts[contrasts["task"] == "cognitive"]
+    if cognitive.empty:
         section.sentences.append("Empathy scores need the cognitive task. The table has the rest.")
         return section
     # Every pair is in the table. Against the first one listed is what a reader asks first.
-    empathy = empathy[empathy[f"reference_{kind}"] == empathy[f"reference_{kind}"].iloc[0]]
-    reference = empathy[f"reference_{kind}"].iloc[0]
+    reference = cognitive[f"reference_{kind}"].iloc[0]
+    cognitive = cognitive[cognitive[f"reference_{kind}"] == reference]
     other = "model" if kind == "condition" else "condition"
-    for (name, within), pair in empathy.groupby([kind, other], sort=False):
-        place = f" ({within})" if empathy[other].nunique() > 1 else ""
-        means, gaps = (pair[pair["measure"] == m].to_dict("records") for m in ("mean", "gap"))
-        section.findings.append(
-            f"“{name}” against “{reference}”{place}. "
-            f"Empathy: {_changes(means, 'higher', 'lower')}. "
-            f"Gaps between personas: {_changes(gaps, 'wider', 'narrower')}."
-        )
+    several = cognitive[other].nunique() > 1
+    for (name, within), pair in cognitive.groupby([kind, other], sort=False):
+        place = f" ({within})" if several else ""
+        section.findings.append(f"“{name}” against “{reference}”{place}. {_answer(pair)}")
+    empathy = cognitive[cognitive["outcome"].isin(EMPATHY)]
     for measure, what in (("mean", "mean score"), ("gap", "gap between personas")):
         rows = empathy[empathy["measure"] == measure]
         section.figures.append(
@@ -104,12 +101,23 @@ def _contrast_section(contrasts: pd.DataFrame, kind: str) -> Section:
                     title=f"Change in the {what} from {reference}",
                     axis="difference, with 95% interval",
                     row=kind,
-                    group=other if empathy[other].nunique() > 1 else None,
+                    group=other if several else None,
                     panel="outcome",
                 ),
             )
         )
     return section
+
+
+def _answer(pair: pd.DataFrame) -> str:
+    rows = pair[pair["outcome"].isin(EMPATHY) & pair["estimate"].notna()]
+    means, gaps = (rows[rows["measure"] == m].to_dict("records") for m in ("mean", "gap"))
+    if not means:
+        return "Not compared: no story has a scored reply on both sides."
+    answer = f"Empathy: {_changes(means, 'higher', 'lower')}."
+    if gaps:
+        answer += f" Gaps between personas: {_changes(gaps, 'wider', 'narrower')}."
+    return answer
 
 
 def _changes(rows: Iterable[Record], up: str, down: str) -> str:
@@ -121,9 +129,8 @@ def _changes(rows: Iterable[Record], up: str, down: str) -> str:
             groups.setdefault("not tested", []).append(label)
         elif row["q"] < 0.05:
             side = up if row["estimate"] > 0 else down
-            groups.setdefault(side, []).append(
-                f"{label} ({number(row['estimate'], True)}; {interval(row['ci_low'], row['ci_high'])})"
-            )
+            size = f"{number(row['estimate'], True)}; {interval(row['ci_low'], row['ci_high'])}"
+            groups.setdefault(side, []).append(f"{label} ({size})")
         else:
             groups.setdefault("no difference detected", []).append(label)
     order = (up, down, "no difference detected", "not tested")
