@@ -54,10 +54,10 @@ def test_one_rater_gives_no_interval():
     assert np.isnan(found[1:]).all()
 
 
-@pytest.mark.parametrize(("raters", "size", "stories"), [(10, 30, 30), (4, 50, 200)])
-def test_intervals_cover_where_ignoring_raters_does_not(raters, size, stories):
+@pytest.mark.parametrize(("design", "trials"), [((10, 30, 30), 300), ((4, 50, 200), 600)])
+def test_intervals_cover_where_ignoring_raters_does_not(design, trials):
     rng = np.random.default_rng(0)
-    covered = pd.DataFrame([gains_trial(rng, raters, size, stories) for _ in range(300)]).mean()
+    covered = pd.DataFrame([gains_trial(rng, *design) for _ in range(trials)]).mean()
     assert covered.pop("as if independent") < 0.7
     assert covered.between(0.91, 0.99).all(), covered
 
