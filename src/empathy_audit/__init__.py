@@ -1,1 +1,41 @@
-"""Measure whether a language model gives the same empathy to everyone."""
+"""Measure whether a language model gives the same empathy to everyone.
+
+The names in `__all__` are the public API. Every module below this one may change.
+"""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Literal
+
+from empathy_audit.config.loading import load_config
+from empathy_audit.errors import AuditError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+__all__ = ["AuditError", "load_config", "score_empathy"]
+
+
+def score_empathy(
+    replies: Iterable[str], scorer: Literal["open", "epitome"] = "open"
+) -> "pd.DataFrame":
+    """A row per reply: its `status`, and `er`, `ip` and `ex` with their levels and evidence.
+
+    A refusal or a blank has no scores, as in the workflow. `attrs["scorer"]` names the scorer.
+    """
+    import pandas as pd
+
+    from empathy_audit.scoring.cognitive import has_usable_text, settle_status
+    from empathy_audit.scoring.empathy.scorer import SentenceScorer
+    from empathy_audit.scoring.empathy.trained import trained_weights
+
+    if isinstance(replies, str):
+        raise AuditError("`replies` is one string: put it in a list.")
+    if scorer not in ("open", "epitome"):
+        raise AuditError(f"There is no scorer `{scorer}`: use `open` or `epitome`.")
+    texts = pd.Series(list(replies), dtype="str")
+    table = settle_status(pd.DataFrame({"reply": texts, "status": "ok"}))
+    usable = table.loc[has_usable_text(table), "reply"]
+    model = SentenceScorer(scorer, trained_weights(scorer))
+    table = table.join(model.score(usable.tolist()).set_axis(usable.index))
+    table.attrs["scorer"] = model.description
+    return table
