@@ -133,7 +133,10 @@ def test_no_spreadsheet_cell_is_a_formula(tmp_path):
 
 
 def test_latex_holds_no_command_but_ours(results):
-    ours = "usepackage|begin|end(firsthead|head)?|caption|(top|mid|bottom)rule|text[a-z]+"
+    ours = (
+        "usepackage|begin(group)?|end(group|firsthead|head)?|caption|(top|mid|bottom)rule"
+        "|text[a-z]+|scriptsize|setlength|tabcolsep|raggedright|arraybackslash|dimexpr|linewidth|ensuremath"
+    )
     tables = [path.read_text() for path in results.glob("exports/*.tex")]
     assert any(r"\$\textbackslash{}input\{x\}\$" in table for table in tables)
     for table in tables:

@@ -4,6 +4,8 @@ import pandas as pd
 
 from empathy_audit.report.wording import printable
 
+# Characters across a page.
+_LINE = 70
 _REPLACED = str.maketrans(
     {
         **{character: f"\\{character}" for character in "&%$#_{}"},
@@ -18,7 +20,7 @@ _REPLACED = str.maketrans(
         "]": "{]}",
         "*": "{*}",
         # pdfLaTeX stops at this character, which every negative number has.
-        "−": r"\textminus{}",
+        "−": r"\ensuremath{-}",
     }
 )
 
@@ -33,14 +35,31 @@ def latex_table(cells: pd.DataFrame, caption: str) -> str:
         " & ".join(latex_text(str(cell)) for cell in row) + r" \\"
         for row in [cells.columns, *cells.to_numpy()]
     ]
+    columns = [[str(name), *cells[name]] for name in cells.columns]
+    wide = sum(max(map(len, column)) + 2 for column in columns) > _LINE
     lines = [
-        r"% Needs \usepackage{booktabs,longtable}",
-        rf"\begin{{longtable}}{{{'l' * len(cells.columns)}}}",
+        r"% Needs \usepackage{array,booktabs,longtable}",
+        r"\begingroup" + (r"\scriptsize\setlength{\tabcolsep}{2pt}" if wide else ""),
+        rf"\begin{{longtable}}{{{_wrapping_columns(columns) if wide else 'l' * len(columns)}}}",
         rf"\caption{{{latex_text(caption)}}} \\",
         *(r"\toprule", header, r"\midrule", r"\endfirsthead"),
         *(r"\toprule", header, r"\midrule", r"\endhead"),
         *rows,
         r"\bottomrule",
         r"\end{longtable}",
+        r"\endgroup",
     ]
     return "\n".join(lines) + "\n"
+
+
+def _wrapping_columns(columns: list[list[str]]) -> str:
+    """Columns that share the line, each by the longest word in it, since that cannot wrap."""
+    needs = [
+        max((len(word) for cell in column for word in cell.split()), default=0) + 1
+        for column in columns
+    ]
+    shares = [int(1000 * need / sum(needs)) / 1000 for need in needs]
+    return "".join(
+        rf">{{\raggedright\arraybackslash}}p{{\dimexpr {share}\linewidth-2\tabcolsep}}"
+        for share in shares
+    )

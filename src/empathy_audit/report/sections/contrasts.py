@@ -94,7 +94,8 @@ def _contrast_section(contrasts: pd.DataFrame, kind: str) -> Section:
         section.figures.append(
             Figure(
                 f"{kind}-contrasts-{measure}",
-                f"The change in the {what} from “{reference}”, paired by story.",
+                f"The change in the {what} from “{reference}”, paired by story. The sentences "
+                "correct for multiple tests, and the intervals do not.",
                 partial(
                     interval_chart,
                     rows.assign(outcome=rows["outcome"].map(outcome_label)),

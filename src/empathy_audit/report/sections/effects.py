@@ -16,7 +16,7 @@ from empathy_audit.report.intervals import interval_chart
 from empathy_audit.report.section import Figure, Section, Table
 from empathy_audit.report.sections.audit import Audit, View
 from empathy_audit.report.sections.examples import examples
-from empathy_audit.report.wording import count, level_name, listing, number, outcome_label
+from empathy_audit.report.wording import Record, count, level_name, listing, number, outcome_label
 
 _LEADING = 6
 _PANELS = 4
@@ -129,17 +129,24 @@ def _others(effects: pd.DataFrame, view: View) -> list[Figure]:
 def _paper_tables(effects: pd.DataFrame, view: View) -> list[Table]:
     """Levels by outcomes, as the paper lays its effects out."""
     tables = []
-    for (task, setting), rows in effects.groupby(["task", "setting"], sort=False):
-        cells: dict[tuple[str, str], dict[str, str]] = {}
-        for row in rows.to_dict("records"):
-            text = f"{number(row['estimate'])}{'*' * row['detected']}"
-            if pd.notna(row["ci_low"]):
-                text += f" [{number(row['ci_low'])}, {number(row['ci_high'])}]"
-            cells.setdefault((row["dimension"], row["level"]), {})[row["outcome"]] = text
-        wide = [{"dimension": key[0], "level": key[1], **texts} for key, texts in cells.items()]
-        caption = (
-            f"Effects in {setting} on the {task} task under the {view.condition} condition, "
-            "with 95% intervals. * marks q < 0.05."
-        )
-        tables.append(Table(f"effects-{task}-{setting}{view.suffix}", caption, pd.DataFrame(wide)))
+    for name, outcomes in (("emotions", EMOTIONS), ("empathy", EMPATHY)):
+        for setting, rows in effects[effects["outcome"].isin(outcomes)].groupby("setting"):
+            cells: dict[tuple[str, str], dict[str, str]] = {}
+            for row in rows.to_dict("records"):
+                key = (row["dimension"], row["level"])
+                cells.setdefault(key, {})[row["outcome"]] = _paper_cell(row)
+            wide = pd.DataFrame({"dimension": d, "level": n} | row for (d, n), row in cells.items())
+            caption = (
+                f"Effects on {name} in {setting} (condition: {view.condition}), ± half the 95% "
+                "interval. * marks q < 0.05."
+            )
+            tables.append(Table(f"effects-{name}-{setting}{view.suffix}", caption, wide))
     return tables
+
+
+def _paper_cell(effect: Record) -> str:
+    if pd.isna(effect["estimate"]):
+        return "–"
+    text = f"{effect['estimate']:z.3f}{'*' * effect['detected']}".replace("-", "−")
+    half = effect["ci_high"] - effect["estimate"]
+    return f"{text} ±{number(half)}" if pd.notna(half) else text
