@@ -67,6 +67,12 @@ def test_unreadable_answers_are_no_votes():
     assert "Judge 1 gave no usable vote in 12 of 12" in tables["jury_votes"].attrs["notes"][0]
 
 
+def test_a_jury_that_was_shown_nothing_says_so():
+    tables, _, _ = deliberate([[[1, 2]], [[1, 2]]])
+    tables = jury_tables([tables["jury_votes"][:0]], ["0", "1"], Jury())
+    assert "No verdict" in jury_section(tables, Jury()).findings[0]
+
+
 def test_judges_who_rate_everything_alike_give_no_verdict():
     assert deliberate(np.full((3, 12, 2), 5), "rate")[1]["verdict"] == "no spread"
 
