@@ -56,8 +56,8 @@ def http(options):
 
 def litellm(options):
     with running() as url:
-        bare = measure("bare litellm.acompletion loop", url, "bare_litellm", 1200)
-        one = measure("litellm, 1 job", url, "ours", 1200, LITELLM)
+        bare = measure("bare litellm.acompletion loop", url, "bare_litellm", 1500)
+        one = measure("litellm, 1 job", url, "ours", 1500, LITELLM)
         two = measure("litellm, 2 jobs", url, "ours", options.calls, LITELLM | {"jobs": 2})
     print(
         f"litellm against the bare loop: {one['rate'] / bare['rate']:.2f} times with 1 job, "

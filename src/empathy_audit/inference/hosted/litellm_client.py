@@ -1,5 +1,6 @@
 """The `litellm` backend, with litellm's own retries off and its rewording of responses undone."""
 
+import gc
 import logging
 import os
 import re
@@ -50,8 +51,14 @@ class LitellmClient:
             "num_retries": 0,
             "max_retries": 0,
         }
+        # Scanning the objects of litellm's modules again and again takes about 7% of a call's CPU.
+        self._thresholds = gc.get_threshold()
+        gc.freeze()
+        gc.set_threshold(20_000)
 
     async def close(self) -> None:
+        gc.set_threshold(*self._thresholds)
+        gc.unfreeze()
         await self._litellm.close_litellm_async_clients()
 
     async def send(self, request: Request, conversation_id: str) -> Reply:
