@@ -8,6 +8,7 @@ dependencies:
   - pip:
       - aiohttp==3.14.5
       - charset-normalizer==3.5.3
+      - fonttools==4.69.1
       - huggingface-hub==2.8.0
       - jinja2==3.1.6
       - litellm==1.114.2
@@ -18,6 +19,7 @@ dependencies:
       - openpyxl==3.1.5
       - orjson==3.13.0
       - pandas==3.1.2
+      - pillow==13.0.0
       - platformdirs==4.16.0
       - pooch==1.9.0
       - pyarrow==27.0.0
