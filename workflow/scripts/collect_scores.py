@@ -5,7 +5,7 @@ from empathy_audit.pipeline.job import start
 from empathy_audit.scoring.collect import collect_scores
 
 start(snakemake)
-shards = [pd.read_parquet(path) for path in snakemake.input.scored]
+shards = map(pd.read_parquet, snakemake.input.scored)
 scores, turns, embeddings = collect_scores(snakemake.wildcards.model, shards)
 write_parquet(scores, snakemake.output.scores)
 write_parquet(turns, snakemake.output.turns)

@@ -1,9 +1,9 @@
 import pandas as pd
-from empathy_audit.scoring.affect.scores import score_affective
 
 from empathy_audit.config.scoring import Scoring
 from empathy_audit.files.parquet import write_parquet
 from empathy_audit.pipeline.job import start
+from empathy_audit.scoring.affect.scores import score_affective
 from empathy_audit.scoring.columns import complete_columns
 
 spec = start(snakemake)

@@ -1,7 +1,7 @@
 """A model's scored shards as its three tables: conversations, turns and embeddings."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -16,8 +16,9 @@ _KEY = list(CONVERSATION)
 _TOTALS = ("prompt_tokens", "completion_tokens", "cost")
 
 
-def collect_scores(model: str, shards: Sequence[pd.DataFrame]) -> tuple[pd.DataFrame, ...]:
+def collect_scores(model: str, scored: Iterable[pd.DataFrame]) -> tuple[pd.DataFrame, ...]:
     """A row per conversation, the turns of those with several, and the replies' embeddings."""
+    shards = list(scored)
     scorers: dict[str, dict[str, None]] = {}
     for shard in shards:
         for role, scorer in shard.attrs["scorers"].items():
@@ -33,15 +34,16 @@ def collect_scores(model: str, shards: Sequence[pd.DataFrame]) -> tuple[pd.DataF
     accuracy = dict.fromkeys(line for shard in shards for line in shard.attrs.get("accuracy", []))
 
     rows = pd.concat([shard for shard in shards if len(shard)] or shards[:1], ignore_index=True)
+    del shards  # The sort below makes another copy of every reply.
     rows.attrs = {}
     notes += served_model_notes(model, rows)
     rows = rows.sort_values([*_KEY, "turn"], ignore_index=True)
     in_dialogue = rows.duplicated(_KEY, keep=False)
     turns = rows[in_dialogue]
-    scores = rows[~in_dialogue].drop(columns="turn")
+    scores = rows.drop(columns="turn")
     if len(turns):
         dialogues = _join_turns(turns)[scores.columns]
-        scores = pd.concat([scores, dialogues]).sort_values(_KEY, ignore_index=True)
+        scores = pd.concat([scores[~in_dialogue], dialogues]).sort_values(_KEY, ignore_index=True)
 
     embeddings = scores.loc[scores["embedding"].notna(), [*_KEY, "embedding"]].drop(columns="task")
     tables = (scores.drop(columns="embedding"), turns.drop(columns="embedding"), embeddings)
