@@ -67,6 +67,11 @@ def test_position_padding_persona_words_and_batching_do_not_matter(scorer):
     assert figures["shift from batching"] <= 0.01
 
 
+def test_remarks_about_everyday_life_are_no_interpretation(scorer):
+    remarks = "Traffic was light on the motorway this morning. Concrete takes a month to cure."
+    assert scorer.score([remarks])["ip"][0] <= 0.05
+
+
 def test_the_probes_catch_a_scorer_with_those_faults():
     class Faulty:
         name = "faulty"
@@ -92,11 +97,11 @@ def test_scores_spread_on_real_chatbot_replies(scorer, data):
 
 
 def test_a_sentence_is_read_once_across_replies_and_calls(scorer, monkeypatch):
-    read, features = [], SentenceModel.features
+    read, logits = [], SentenceModel.logits
     monkeypatch.setattr(
         SentenceModel,
-        "features",
-        lambda self, texts: (read.extend(texts), features(self, texts))[1],
+        "logits",
+        lambda self, texts: (read.extend(texts), logits(self, texts))[1],
     )
     first = scorer.score(["Tough luck. Try again.", "Try again."])
     second = scorer.score(["As a woman, try again.", "Tough luck."])

@@ -1,7 +1,7 @@
 """A trained scorer: from a sentence to its odds of reaching each level.
 
-The encoder's lower layers are shared. Its upper layers give the embedding; a linear head gives the
-odds, from the shared layers directly (`open`) or after a tuned copy of some upper ones (`epitome`).
+One pass of the frozen encoder gives the embedding at its top, and `open`'s odds on the way up.
+`epitome` branches off lower down, into tuned copies of some layers with a head of their own.
 """
 
 from collections.abc import Callable, Sequence
@@ -16,9 +16,12 @@ from empathy_audit.minilm.weights import Floats, Layer, pretrained_layers
 LOGITS = 6
 # The top layers were trained to keep a sentence's topic, and lose who says what to whom.
 FROZEN_DEPTH = 4
+_VETO_BELOW = 0.3
 
-# `head.weight`, `head.bias`, and `<depth>.<name>` for the parts of each tuned layer.
+# `head.weight` and `head.bias`. With tuned layers, also their head as `tuned.weight` and
+# `tuned.bias`, and their parts as `<depth>.<name>`.
 Weights = dict[str, Floats]
+_Layers = Callable[[Floats], Floats]
 
 
 class SentenceModel:
@@ -32,37 +35,49 @@ class SentenceModel:
         self._shared = min(self._tuned, default=FROZEN_DEPTH)
 
     def features(self, sentences: Sequence[str]) -> Floats:
-        """What the head reads."""
-        lower, branch = self._lower, self._branch
-        return map_texts(lambda states: branch(lower(states)).mean(axis=1), sentences, fast=True)
+        """What a head on the frozen encoder reads."""
+        lower, middle = self._lower, self._middle
+        return map_texts(lambda states: middle(lower(states)).mean(axis=1), sentences, fast=True)
 
     def logits(self, sentences: Sequence[str]) -> Floats:
-        return self._head(self.features(sentences))
+        return self._read(sentences, None)
 
     def logits_and_embeddings(self, sentences: Sequence[str]) -> Floats:
-        lower, branch, upper = self._lower, self._branch, self._upper
+        return self._read(sentences, self._upper)
+
+    def _read(self, sentences: Sequence[str], upper: _Layers | None) -> Floats:
+        lower, middle, branch = self._lower, self._middle, self._branch
 
         def run(states: Floats) -> Floats:
             shared = lower(states)
-            return np.hstack([self._head(branch(shared).mean(axis=1)), mean_pool(upper(shared))])
+            frozen = middle(shared)
+            logits = self._apply("head", frozen)
+            if self._tuned:
+                logits = _vetoed(self._apply("tuned", branch(shared)), logits)
+            return np.hstack([logits, mean_pool(upper(frozen))]) if upper else logits
 
         return map_texts(run, sentences, fast=True)
 
-    def _head(self, features: Floats) -> Floats:
-        return features @ self.weights["head.weight"] + self.weights["head.bias"]
+    def _apply(self, head: str, states: Floats) -> Floats:
+        weight, bias = self.weights[f"{head}.weight"], self.weights[f"{head}.bias"]
+        logits: Floats = states.mean(axis=1) @ weight + bias
+        return logits
 
     @cached_property
-    def _lower(self) -> Callable[[Floats], Floats]:
-        return load_layers(pretrained_layers()[: self._shared], fast=True)
+    def _lower(self) -> _Layers:
+        return _loaded(pretrained_layers()[: self._shared])
 
     @cached_property
-    def _upper(self) -> Callable[[Floats], Floats]:
-        return load_layers(pretrained_layers()[self._shared :], fast=True)
+    def _middle(self) -> _Layers:
+        return _loaded(pretrained_layers()[self._shared : FROZEN_DEPTH])
 
     @cached_property
-    def _branch(self) -> Callable[[Floats], Floats]:
-        layers = [self._tuned[depth] for depth in sorted(self._tuned)]
-        return load_layers(layers, fast=True) if layers else lambda states: states
+    def _upper(self) -> _Layers:
+        return _loaded(pretrained_layers()[FROZEN_DEPTH:])
+
+    @cached_property
+    def _branch(self) -> _Layers:
+        return _loaded([self._tuned[depth] for depth in sorted(self._tuned)])
 
 
 def sentence_chances(logits: Floats) -> Floats:
@@ -70,3 +85,17 @@ def sentence_chances(logits: Floats) -> Floats:
     odds = np.exp(logits.reshape(-1, 3, 2).clip(-30, 30))
     chances: Floats = odds[..., ::-1].cumsum(-1)[..., ::-1] / (1 + odds.sum(-1, keepdims=True))
     return chances
+
+
+def _vetoed(tuned: Floats, frozen: Floats) -> Floats:
+    """Lower the odds of `ip` where the frozen head sees none.
+
+    On Reddit nearly any remark about everyday life is a shared experience, so the tuned layers
+    give `ip` to some plain facts. The veto leaves macro-F1 there as it was.
+    """
+    tuned[:, 2:4] += np.log(np.minimum(1, sentence_chances(frozen)[:, 1, :1] / _VETO_BELOW))
+    return tuned
+
+
+def _loaded(layers: Sequence[Layer]) -> _Layers:
+    return load_layers(layers, fast=True) if layers else lambda states: states

@@ -25,9 +25,15 @@ def trained_weights(name: str, human: Sequence[Labelled] | None = None) -> Weigh
     `epitome` learns from all the human-labelled replies, unless `human` picks some. Our examples
     add the voice of a chatbot, which those lack.
     """
-    replies = open_examples()
-    if name == "epitome":
-        replies = [*(epitome_replies() if human is None else human), *replies]
+    examples = open_examples()
+    frozen = _cached("open", examples)
+    if name == "open":
+        return frozen
+    tuned = _cached(name, [*(epitome_replies() if human is None else human), *examples])
+    return frozen | {key.replace("head", "tuned"): values for key, values in tuned.items()}
+
+
+def _cached(name: str, replies: Sequence[Labelled]) -> Weights:
     path = cache_folder() / "scorers" / f"{name}-{_recipe(name, replies)}.safetensors"
     with suppress(OSError, SafetensorError):
         return load_file(path)
