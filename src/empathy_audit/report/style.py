@@ -40,7 +40,7 @@ def _settings() -> dict[Any, Any]:
         "axes.linewidth": 0.6,
         "axes.spines.top": False,
         "axes.spines.right": False,
-        "axes.prop_cycle": mpl.rcsetup.cycler(color=COLOURS),
+        "axes.prop_cycle": cycler(color=COLOURS),
         "xtick.color": MUTED,
         "ytick.color": MUTED,
         "xtick.labelsize": FONT_SIZE - 1,

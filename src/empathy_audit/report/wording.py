@@ -107,5 +107,5 @@ def _cell(column: str, value: Any) -> str:
     if pd.api.types.is_integer(value):
         return f"{value:,}"
     if pd.api.types.is_float(value):
-        return probability(value) if column in ("p", "q") else number(value)
+        return probability(float(value)) if column in ("p", "q") else number(float(value))
     return outcome_label(value) if column == "outcome" else str(value)
