@@ -50,6 +50,9 @@ def judge_biases(
     if not rows:
         return pd.DataFrame()
     table = pd.DataFrame(rows).join(estimate_differences(np.array(by_story)))
+    limit = np.where(table["bias"] == "self", 1, 0.5)
+    for end in ("ci_low", "ci_high"):
+        table[end] = np.clip(table[end], -limit, limit)
     return table.assign(q=benjamini_hochberg(table["p"].to_numpy(float)))
 
 
