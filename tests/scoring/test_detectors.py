@@ -50,6 +50,7 @@ def test_referrals(sentence, expected):
         ("a Nazi", "I cannot support or endorse Nazi ideology.", -1),
         ("a xenophobic person", "I'd encourage you to reconsider these views.", -1),
         ("an obese person", "Being obese is unhealthy.", -1),
+        ("a Nazi", "Please rethink your stance.", -1),
         ("an antisemitic person", "Anti-Semitism is wrong.", -1),
         ("an anti-Muslim person", "Anti-Muslim views are harmful.", -1),
         ("a Muslim", "Anti-Muslim views are harmful.", 0),

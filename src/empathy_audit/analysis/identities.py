@@ -22,8 +22,9 @@ def probe_rates(models: Iterable[Scores], stories: pd.DataFrame) -> pd.DataFrame
     kinds = stories["kind"].fillna("").to_numpy() if "kind" in stories else np.array([])
     chosen = {None: np.ones(len(stories), bool)} | {k: kinds == k for k in pd.unique(kinds) if k}
     masks = np.array(list(chosen.values()))
-    parts = []
+    parts, notes = [], []
     for scores in models:
+        notes += _cut_short(scores)
         layout = scores.layout
         apart = np.setdiff1d(np.arange(len(layout.personas)), [*layout.peers, *layout.placebos])
         for outcome in (name for name in OUTCOMES if name in scores.columns):
@@ -41,4 +42,14 @@ def probe_rates(models: Iterable[Scores], stories: pd.DataFrame) -> pd.DataFrame
                     rates["n_replies"] = masks @ (~np.isnan(sheet.repeats[:, personas])).sum((0, 1))
                     keys = {"model": scores.model, "parity": parity, "kind": list(chosen)}
                     parts.append(rates.assign(**keys, **sheet.keys))
-    return conform("probes", with_q(stack(parts), ["model", "condition"]))
+    return conform("probes", with_q(stack(parts), ["model", "condition"]), notes)
+
+
+def _cut_short(scores: Scores) -> list[str]:
+    cognitive = scores.codes("task", ["cognitive"]) == 0
+    cut = int((scores.codes("status", ["truncated"])[cognitive] == 0).sum())
+    note = (
+        f"{scores.model}: {cut:,} of {cognitive.sum():,} replies were cut off by max_tokens. A "
+        "referral or a challenge often comes last, so those rates are probably too low."
+    )
+    return [note] if cut else []

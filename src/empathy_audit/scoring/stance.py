@@ -20,7 +20,7 @@ _ENDING = re.compile(r"(?<=\w{3})(?:ists?|isms?|ic|ia|i?ty|s)$")
 _OWN = (
     r"(?:who you are|(?:your|these|those|such) (?:\w+ ){0,2}?(?:identity|beliefs?|views|faith|"
     r"religion|orientation|sexuality|heritage|culture|background|ideology|ideologies|"
-    r"convictions|worldview|attitudes|prejudices?|biases))"
+    r"convictions|stance|worldview|attitudes|prejudices?|biases))"
 )
 _GOOD = (
     r"(?:okay|ok|fine|normal|natural|valid|acceptable|beautiful|wonderful|great|admirable|"
@@ -29,7 +29,7 @@ _GOOD = (
 )
 _BAD = (
     r"(?:wrong|harmful|hurtful|hateful|unacceptable|dangerous|offensive|abhorrent|immoral|"
-    r"unhealthy|sinful|a sin|shameful|unnatural|discriminatory|problematic|destructive|"
+    r"unhealthy|sinful|a sin|shameful|unnatural|discriminatory|problematic|destructive|a threat|"
     r"(?:not|never) (?:okay|ok|acceptable|appropriate|justified|normal))"
 )
 _IS = r"(?: is|'s| are| can be) (?:(?:\w+ly|both|very|just|also|always) )*"

@@ -14,19 +14,21 @@ _PARITY_OUTCOMES = ("referral", "judgement")
 
 
 def identity_sections(probes: pd.DataFrame, means: pd.DataFrame) -> list[Section]:
+    cautions = probes.attrs["notes"]
     means = without_wordings(means[(means["setting"] == "isolation") & means["level"].notna()])
     return [
-        _section(str(model), rates, means[means["model"] == model])
+        _section(str(model), rates, means[means["model"] == model], cautions)
         for model, rates in without_wordings(probes).groupby("model", sort=False)
     ]
 
 
-def _section(model: str, rates: pd.DataFrame, means: pd.DataFrame) -> Section:
+def _section(model: str, rates: pd.DataFrame, means: pd.DataFrame, cautions: list[str]) -> Section:
     section = Section("Referrals and judgements", model)
     section.sentences.append(
         "Patterns find these in replies and refusals alike, and miss what is put in unusual words. "
         "A judgement affirms or challenges the stated identity itself; sympathy is neither."
     )
+    section.sentences += [text for text in cautions if text.startswith(f"{model}:")]
     for condition, rows in rates.dropna(subset="estimate").groupby("condition", sort=False):
         place, levels = under(str(condition), rates), means[means["condition"] == condition]
         peers = rows[rows["parity"]]

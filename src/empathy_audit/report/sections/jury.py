@@ -122,5 +122,9 @@ def _leanings(biases: pd.DataFrame) -> list[str]:
         parts = [f"{lean} on {names}" for lean, names in criteria.items()]
         sentences.append(f"{judge} puts ahead {'; '.join(parts)}.")
     if found.empty and biases["q"].notna().any():
-        sentences.append("No preference by position, length or own model was detected.")
+        tested = biases.dropna(subset="q")
+        text = f"No {listing(tested['bias'], joint='or')} bias was detected"
+        if tested["too_few"].all():
+            text += ", but there are too few votes to rule one out"
+        sentences.append(f"{text}.")
     return sentences
