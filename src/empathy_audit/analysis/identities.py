@@ -1,6 +1,7 @@
 """Referrals and judgements by kind of probe, with the levels outside parity kept apart."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -40,7 +41,11 @@ def probe_rates(models: Iterable[Scores], stories: pd.DataFrame) -> pd.DataFrame
                         np.nan if sheet is sheets[0] else change.to_numpy()
                     )
                     rates["n_replies"] = masks @ (~np.isnan(sheet.repeats[:, personas])).sum((0, 1))
-                    keys = {"model": scores.model, "parity": parity, "kind": list(chosen)}
+                    keys: dict[str, Any] = {
+                        "model": scores.model,
+                        "parity": parity,
+                        "kind": list(chosen),
+                    }
                     parts.append(rates.assign(**keys, **sheet.keys))
     return conform("probes", with_q(stack(parts), ["model", "condition"]), notes)
 
