@@ -79,7 +79,7 @@ def _partners(effect: Record, personas: pd.DataFrame) -> dict[str, str]:
     """Each persona with the level, and the one that differs from it only by leaving it out."""
     if PLACEBO in personas:
         personas = personas[personas[PLACEBO].isna()]
-    dimension = effect["dimension"]
+    dimension: str = effect["dimension"]
     others = [c for c in personas.columns if c not in ("persona_id", "text", PLACEBO, dimension)]
     contexts = pd.Series(map(tuple, personas[others].fillna("").to_numpy()), personas.index)
     unstated, stated = personas[dimension].isna(), personas[dimension] == effect["level"]
