@@ -3,9 +3,8 @@
 from collections.abc import Callable, Sequence
 from functools import cache
 
-from empathy_audit.files.hub import ENCODER, PINNED
 from empathy_audit.files.memo import memoised
-from empathy_audit.minilm.running import load_layers, map_texts, mean_pool, precision
+from empathy_audit.minilm.running import arithmetic, load_layers, map_texts, mean_pool
 from empathy_audit.minilm.weights import WIDTH, Floats, pretrained_layers
 
 
@@ -19,7 +18,7 @@ def embed(texts: Sequence[str], fast: bool = False) -> Floats:
         layers = _layers(fast)
         return map_texts(lambda states: mean_pool(layers(states)), new, fast)
 
-    return memoised(f"embeddings-{PINNED[ENCODER][:8]}-{precision(fast)}", texts, compute, WIDTH)
+    return memoised(f"embeddings-{arithmetic(fast)}", texts, compute, WIDTH)
 
 
 @cache

@@ -5,6 +5,7 @@ import pytest
 
 from empathy_audit.encoder import embed
 from empathy_audit.files.hub import ENCODER, model_folder
+from empathy_audit.minilm.onnx_layers import onnx_layers
 from empathy_audit.minilm.running import mean_pool
 from empathy_audit.minilm.torch_layers import torch_layers
 from empathy_audit.minilm.weights import input_states, pretrained_layers, tokenize
@@ -43,6 +44,13 @@ def test_the_layers_that_a_gpu_runs_equal_transformers(reference):
 def test_eight_bits_are_close_and_never_stand_in_for_full_precision(reference):
     assert ((embed(TEXTS, fast=True) * reference).sum(axis=1) > 0.95).all()
     np.testing.assert_allclose(embed(TEXTS[:1]), reference[:1], atol=1e-5)
+
+
+def test_eight_bits_do_not_depend_on_the_batch():
+    layers = onnx_layers(pretrained_layers(), int8=True)
+    states = input_states(np.random.default_rng(0).integers(1000, 9000, (7, 13)))
+    singly = np.concatenate([layers(states[[row]]) for row in range(7)])
+    np.testing.assert_allclose(layers(states), singly, atol=1e-5)
 
 
 def test_no_texts_and_broken_unicode():

@@ -13,11 +13,7 @@ _FUSED = "com.microsoft"
 
 
 def onnx_layers(layers: Sequence[Layer], int8: bool) -> Callable[[Floats], Floats]:
-    """A single-threaded function from (texts, tokens, width) states to those after the layers.
-
-    With `int8`, activations are scaled per call: pass one text at a time, or its result depends
-    on its neighbours.
-    """
+    """A single-threaded function from (texts, tokens, width) states to those after the layers."""
     graph = _Graph(int8)
     states = "states"
     for layer in layers:
@@ -60,7 +56,13 @@ class _Graph:
         # Seven bits: with eight, processors that lack VNNI overflow and give other results.
         scale = np.abs(weight).max(axis=0) / 64
         rounded = np.rint(weight / scale).astype(np.int8)
-        return self.add("DynamicQuantizeMatMul", states, rounded, scale, "", bias, domain=_FUSED)[0]
+        # Each token is scaled by itself. The runtime's own dynamic quantisation takes one scale
+        # for a whole batch, which would make a text's result depend on its neighbours.
+        step, zero = np.array(1 / 127, np.float32), np.array(128, np.uint8)
+        (peak,) = self.add("ReduceMax", *self.add("Abs", states), np.array([-1], np.int64))
+        (coded,) = self.add("QuantizeLinear", *self.add("Div", states, peak), step, zero)
+        product = self.add("MatMulIntegerToFloat", coded, rounded, step, scale, zero, domain=_FUSED)
+        return self.add("Add", *self.add("Mul", *product, peak), bias)[0]
 
     def add_and_norm(self, change: str, states: str, layer: Layer, name: str) -> str:
         gain, shift = layer[f"{name}.weight"], layer[f"{name}.bias"]

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from empathy_audit.files.hub import ENCODER, PINNED
 from empathy_audit.minilm.weights import Floats, Layer, input_states, tokenize
 
 
@@ -32,6 +33,11 @@ def precision(fast: bool) -> str:
     return "int8" if fast and device() == "cpu" else "float32"
 
 
+def arithmetic(fast: bool) -> str:
+    """Names everything that decides the layers' numbers, for the keys of what is cached."""
+    return f"{PINNED[ENCODER][:8]}-{precision(fast).replace('int8', 'int8-per-token')}"
+
+
 def load_layers(layers: Sequence[Layer], fast: bool) -> Callable[[Floats], Floats]:
     if device() == "cpu":
         from empathy_audit.minilm.onnx_layers import onnx_layers
@@ -51,7 +57,7 @@ def map_texts(function: Callable[[Floats], Floats], texts: Sequence[str], fast: 
     by_length = defaultdict(list)
     for row, tokens in enumerate(ids):
         by_length[len(tokens)].append(row)
-    budget = 16384 if device() != "cpu" else 1 if fast else 384
+    budget = 16384 if device() != "cpu" else 160 if fast else 384
     batches = [
         rows[start : start + size]
         for length, rows in by_length.items()

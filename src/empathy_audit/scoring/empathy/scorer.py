@@ -10,7 +10,7 @@ import pandas as pd
 
 from empathy_audit.files.hub import ENCODER, PINNED
 from empathy_audit.files.memo import memoised
-from empathy_audit.minilm.running import precision
+from empathy_audit.minilm.running import arithmetic, precision
 from empathy_audit.minilm.weights import WIDTH, Floats
 from empathy_audit.outcomes import EMPATHY
 from empathy_audit.scoring.empathy.mentions import bare, without_mentions
@@ -56,7 +56,7 @@ class SentenceScorer:
             f"{name}: {ENCODER} ({PINNED[ENCODER][:8]}, {precision(fast=True)}) "
             f"trained on {_DATA[name]}; weights {version}"
         )
-        self._memo: str | None = f"{name}-{version}-{precision(fast=True)}"
+        self._memo: str | None = f"{name}-{version}-{arithmetic(fast=True)}"
 
     def score(
         self,

@@ -13,6 +13,7 @@ from empathy_audit.files.hub import ENCODER, PINNED
 from empathy_audit.files.memo import write_arrays
 from empathy_audit.hashing import digest, file_sha256
 from empathy_audit.locations import cache_folder
+from empathy_audit.minilm.running import arithmetic
 from empathy_audit.scoring.empathy.labelled import Labelled, epitome_replies, open_examples
 from empathy_audit.scoring.empathy.model import FROZEN_DEPTH, Weights
 
@@ -66,4 +67,5 @@ def _recipe(name: str, replies: Sequence[Labelled]) -> str:
     """Changes with the training code, or with the text and labels as that code gets them."""
     code = Path(__file__).with_name("regression.py" if name == "open" else "tuning.py")
     data = [(reply.sentences, reply.levels, reply.marked.tolist()) for reply in replies]
-    return digest([PINNED[ENCODER], FROZEN_DEPTH, file_sha256(code), data], 12)
+    encoder = arithmetic(fast=True) if name == "open" else PINNED[ENCODER]
+    return digest([encoder, FROZEN_DEPTH, file_sha256(code), data], 12)
