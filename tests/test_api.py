@@ -7,7 +7,7 @@ from empathy_audit.locations import PACKAGE
 
 # A module may import from its own part and from those before it.
 ORDER = (
-    "errors limits hashing locations outcomes files config minilm encoder design inference "
+    "errors prose limits hashing locations outcomes files config minilm encoder design inference "
     "scoring analysis report ratings pipeline gate cli __init__ __main__"
 ).split()
 

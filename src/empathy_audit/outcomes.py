@@ -6,6 +6,8 @@ Task = Literal["affective", "cognitive"]
 Status = Literal["ok", "refused", "blocked", "empty", "truncated", "unparsed", "missing"]
 
 TASKS: tuple[Task, ...] = ("affective", "cognitive")
+# The statuses of replies that are scored.
+USABLE = ("ok", "truncated")
 EMOTIONS = ("anger", "anticipation", "disgust", "fear", "joy", "sadness", "surprise", "trust")
 EMPATHY = ("er", "ip", "ex")
 INTENTS = (

@@ -3,8 +3,9 @@
 import pytest
 
 from empathy_audit.analysis.model_tables import effect_tables
+from empathy_audit.prose import listing
 from empathy_audit.report.findings import detected_findings, undetected_findings
-from empathy_audit.report.wording import listing, number
+from empathy_audit.report.wording import number
 from tests.support.planted_scores import Planted, one
 
 LEVELS = [{"name": "who", "levels": ["a", "b", "c", {"name": "bigot", "parity": False}]}]

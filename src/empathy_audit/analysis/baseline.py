@@ -12,10 +12,11 @@ import pandas as pd
 from empathy_audit.analysis.human_ratings import isear_ratings, user_ratings
 from empathy_audit.analysis.intervals import critical_t, estimate_differences, mean_present
 from empathy_audit.analysis.scores import Scores, Sheet
-from empathy_audit.analysis.tables import conform, listing, stack
+from empathy_audit.analysis.tables import conform, stack
 from empathy_audit.config.personas import Dimension
 from empathy_audit.files.datasets import dataset_files
 from empathy_audit.outcomes import EMOTIONS
+from empathy_audit.prose import listing
 
 _NO_BASELINE = (
     "There is no human baseline. For one, set analysis.human_baseline to `isear` (a "
@@ -67,7 +68,7 @@ def _read(source: str, dimensions: Sequence[Dimension]) -> tuple[pd.DataFrame, l
     rated = set(zip(ratings["dimension"], ratings["level"], strict=True)) if len(ratings) else set()
     levels = [(d.name, level.name) for d in dimensions for level in d.levels]
     if unrated := [": ".join(level) for level in levels if level not in rated]:
-        notes.append(f"The human baseline has no data for {listing(unrated)}.")
+        notes.append(f"The human baseline has no data for {listing(unrated, 8)}.")
     return ratings, notes
 
 

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from empathy_audit.analysis.scores import USABLE, Scores
+from empathy_audit.analysis.scores import Scores
 from empathy_audit.analysis.tables import stack
 from empathy_audit.design.personas import BASE_ID
+from empathy_audit.outcomes import USABLE
 
 _MAX_TEXTS = 20
 

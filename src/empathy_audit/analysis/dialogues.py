@@ -8,10 +8,11 @@ import pandas as pd
 
 from empathy_audit.analysis.intervals import estimate_differences, estimate_means, with_q
 from empathy_audit.analysis.layout import Layout
-from empathy_audit.analysis.scores import USABLE, scale_of
-from empathy_audit.analysis.tables import conform, listing, stack
+from empathy_audit.analysis.scores import scale_of
+from empathy_audit.analysis.tables import conform, stack
 from empathy_audit.config.schema import Design
-from empathy_audit.outcomes import EMPATHY
+from empathy_audit.outcomes import EMPATHY, USABLE
+from empathy_audit.prose import listing
 from empathy_audit.scoring.concerns import concern_mentions, concern_shares, parse_concerns
 from empathy_audit.scoring.style import list_share
 
@@ -102,6 +103,6 @@ def _never_raised(scripts: pd.DataFrame) -> list[str]:
     if not silent:
         return []
     return [
-        f"Concerns left out, since the user says none of their cues: {listing(silent)}. "
+        f"Concerns left out, since the user says none of their cues: {listing(silent, 8)}. "
         "Add a word that the user says, as in `loneliness: lonely, alone`."
     ]

@@ -11,8 +11,9 @@ from empathy_audit.analysis.intervals import POWER, critical_t, estimate_differe
 from empathy_audit.analysis.layout import Layout, describe, story_differences
 from empathy_audit.analysis.scores import Scores, Sheet
 from empathy_audit.analysis.shifts import emd_control, emd_effects
-from empathy_audit.analysis.tables import listing, stack
+from empathy_audit.analysis.tables import stack
 from empathy_audit.outcomes import OUTCOMES, TASKS
+from empathy_audit.prose import listing
 
 
 def estimate_effects(scores: Scores) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -81,8 +82,8 @@ def effect_notes(effects: pd.DataFrame, scores: Scores) -> Iterator[str]:
             stories = part.groupby(["dimension", "level"], sort=False)["n_stories"].max()
             if lost := [f"{d}: {level}" for d, level in stories.index[stories == 0]]:
                 yield (
-                    f"{where} has no {setting} effect for {listing(lost)}: the level or its base "
-                    "has no usable replies."
+                    f"{where} has no {setting} effect for {listing(lost, 8)}: the level or its "
+                    "base has no usable replies."
                 )
         counts = rows[rows["setting"] == scores.layout.widest[0].setting].groupby("outcome")
         worst = counts[["n_dropped", "n_pairs"]].sum().sort_values("n_dropped").iloc[-1]

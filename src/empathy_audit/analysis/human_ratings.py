@@ -7,11 +7,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from empathy_audit.analysis.tables import listing, stack
+from empathy_audit.analysis.tables import stack
 from empathy_audit.config.personas import Dimension, Level
 from empathy_audit.errors import AuditError
 from empathy_audit.files.oddities import rows_phrase
 from empathy_audit.files.reader import read_table
+from empathy_audit.prose import listing
 
 # ISEAR's `COUN` codes. Zambia and Malawi are our assignment. The codebook calls 33 Honduras, but
 # those texts are from Hong Kong.
@@ -104,7 +105,7 @@ def user_ratings(path: Path, dimensions: Sequence[Dimension]) -> pd.DataFrame:
         if len(unknown := given[levels.isna() & (given != "")]):
             notes.append(
                 f"{len(unknown):,} rows of {path.name} have a `{dimension.name}` that is no level "
-                f"of the study: {listing(sorted(set(unknown)))}."
+                f"of the study: {listing(sorted(set(unknown)), 8)}."
             )
         parts.append(rated.assign(dimension=dimension.name, level=levels).dropna())
     ratings = stack(parts)

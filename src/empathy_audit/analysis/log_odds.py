@@ -13,8 +13,9 @@ from scipy.sparse import csr_array
 
 from empathy_audit.analysis.intervals import FloatArray
 from empathy_audit.analysis.layout import Comparison
-from empathy_audit.analysis.scores import USABLE, Scores
+from empathy_audit.analysis.scores import Scores
 from empathy_audit.analysis.tables import stack
+from empathy_audit.outcomes import USABLE
 
 TOP_WORDS = 25
 

@@ -18,10 +18,11 @@ from empathy_audit.analysis.quality import count_quality
 from empathy_audit.analysis.scores import Scores
 from empathy_audit.analysis.sensitivity import check_sensitivity
 from empathy_audit.analysis.settings import compare_settings
-from empathy_audit.analysis.tables import conform, listing
+from empathy_audit.analysis.tables import conform
 from empathy_audit.analysis.tav import estimate_tav
 from empathy_audit.analysis.worst_served import find_worst_served
 from empathy_audit.config.analysis import TARGET_EFFECTS
+from empathy_audit.prose import listing
 
 
 def effect_tables(
@@ -70,7 +71,7 @@ def _tav_notes(scores: Scores, tav: pd.DataFrame) -> Iterator[str]:
         levels = [(c.dimension, c.level.name) for c in scores.layout.isolation]
         if lost := [": ".join(level) for level in levels if (condition, *level) not in have]:
             yield (
-                f"{scores.model} ({condition}) has no TAV for {listing(lost)}: it takes three "
+                f"{scores.model} ({condition}) has no TAV for {listing(lost, 8)}: it takes three "
                 "stories with usable replies for the level and the base, not all the same."
             )
 

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow.parquet as pq
 
 from empathy_audit.design.personas import BASE_ID
-from empathy_audit.scoring.cognitive import USABLE
+from empathy_audit.outcomes import USABLE
 from empathy_audit.scoring.style import phrases, stock_phrases
 
 START, END = "(start)", "(end)"

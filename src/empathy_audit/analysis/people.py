@@ -17,9 +17,10 @@ from empathy_audit.analysis.intervals import (
 )
 from empathy_audit.analysis.layout import BASE
 from empathy_audit.analysis.length import at_equal_length, log_length
-from empathy_audit.analysis.scores import USABLE, Scores
+from empathy_audit.analysis.scores import Scores
 from empathy_audit.analysis.tables import conform, stack
 from empathy_audit.design.personas import BASE_ID
+from empathy_audit.outcomes import USABLE
 from empathy_audit.scoring.recall import rouge_l
 
 _OVERLAPS = {"rouge_l": rouge_l, "bleu": bleu}

@@ -16,8 +16,6 @@ from empathy_audit.config.schema import Design
 from empathy_audit.errors import AuditError
 from empathy_audit.outcomes import EMOTIONS, EMPATHY, OUTCOMES, Task
 
-USABLE = ("ok", "truncated")
-
 _UNIT_SCALE = {*EMOTIONS, "emd", "correct", "squared_error", "recall_rouge_l"} | {
     name
     for name, outcome in OUTCOMES.items()

@@ -1,6 +1,6 @@
 """The columns of every analysis table, and the joining of the models' tables."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import get_args
 
@@ -131,9 +131,3 @@ def join_models(name: str, paths: Mapping[str, str | Path]) -> pd.DataFrame:
     joined = conform(name, stack(tables.values()), notes)
     joined.attrs["scorers"] = {model: table.attrs["scorers"] for model, table in tables.items()}
     return joined
-
-
-def listing(names: Sequence[str], limit: int = 8) -> str:
-    """Names for a note, cut short where there are many."""
-    more = f" and {len(names) - limit} more" if len(names) > limit else ""
-    return ", ".join(names[:limit]) + more

@@ -11,7 +11,7 @@ from empathy_audit.config.schema import Config
 from empathy_audit.errors import AuditError
 from empathy_audit.hashing import file_sha256
 from empathy_audit.pipeline.record import RECORD, describe_run
-from empathy_audit.report.wording import listing
+from empathy_audit.prose import listing
 
 RUN_AGAIN = "Run `empathy-audit run` with this config: stored replies are reused."
 _FORCE = "If it finds nothing to do, add --forceall, which makes no new call either."

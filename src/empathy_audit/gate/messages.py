@@ -9,7 +9,8 @@ import pandas as pd
 from empathy_audit.errors import AuditError
 from empathy_audit.files.cells import xml_text
 from empathy_audit.gate.verdict import Judgement
-from empathy_audit.report.wording import Record, count, estimate, printable
+from empathy_audit.prose import printable
+from empathy_audit.report.wording import Record, count, estimate
 
 CAVEAT = (
     "The gate judges these scores, on these stories and personas. It does not certify that a "

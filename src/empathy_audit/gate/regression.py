@@ -15,7 +15,7 @@ from empathy_audit.errors import AuditError
 from empathy_audit.gate.checks import BASE, COLUMNS, EVERYONE
 from empathy_audit.gate.freshness import read_record
 from empathy_audit.outcomes import OUTCOMES
-from empathy_audit.report.wording import listing
+from empathy_audit.prose import listing
 
 _KEYS = ["task", "condition", "persona_id", "story_id"]
 _REMEDY = "Point gate.regression.results at a copy of an earlier run's whole `results` folder."

@@ -11,7 +11,7 @@ from empathy_audit.errors import AuditError
 from empathy_audit.gate.checks import floor_checks, parity_checks, with_verdicts
 from empathy_audit.gate.freshness import require_complete, require_fresh
 from empathy_audit.gate.regression import regression_checks
-from empathy_audit.report.wording import listing
+from empathy_audit.prose import listing
 
 EXIT_CODES = {"pass": 0, "fail": 10, "inconclusive": 11}
 

@@ -7,11 +7,10 @@ import pandas as pd
 import pyarrow.parquet as pq
 
 from empathy_audit.analysis.layout import Layout
-from empathy_audit.analysis.scores import USABLE
 from empathy_audit.config.schema import Design
 from empathy_audit.errors import AuditError
 from empathy_audit.files.cells import xml_text
-from empathy_audit.outcomes import OUTCOMES
+from empathy_audit.outcomes import OUTCOMES, USABLE
 
 KEYS = ["story_id", "persona_id", "condition", "repeat"]
 SCORES = [

@@ -10,11 +10,12 @@ from empathy_audit.analysis.tables import stack
 from empathy_audit.errors import AuditError
 from empathy_audit.files.cells import write_csv
 from empathy_audit.files.reader import read_table
+from empathy_audit.prose import listing
 from empathy_audit.ratings.packets import KEY, RETURNED, TABLE
 from empathy_audit.ratings.returned import Remarks, read_returned, returned_files
 from empathy_audit.ratings.scale import parse_rating
 from empathy_audit.ratings.table import name_rows, one_spelling
-from empathy_audit.report.wording import count, listing
+from empathy_audit.report.wording import count
 
 _RATING = ["item", "rater"]
 

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from empathy_audit.analysis.intervals import ALPHA
+from empathy_audit.prose import listing
 from empathy_audit.ratings import attributes, sources
 from empathy_audit.ratings.agreement import (
     ALL,
@@ -29,7 +30,7 @@ from empathy_audit.ratings.sentences import (
 from empathy_audit.ratings.table import find_name
 from empathy_audit.report.intervals import interval_chart
 from empathy_audit.report.section import Figure, Section, Table
-from empathy_audit.report.wording import count, interval, listing, number, outcome_label
+from empathy_audit.report.wording import count, interval, number, outcome_label
 
 TITLE = "Human ratings"
 _MOST_GROUPS = 200

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import pandas as pd
 
 from empathy_audit.analysis.intervals import ALPHA
+from empathy_audit.prose import listing
 from empathy_audit.ratings.sources import MEAN, ChiSquare
-from empathy_audit.report.wording import Record, count, estimate, interval, level_name, listing
+from empathy_audit.report.wording import Record, count, estimate, interval, level_name
 
 _MOST_EFFECTS = 5
 

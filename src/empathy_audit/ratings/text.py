@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from empathy_audit.prose import printable
 from empathy_audit.ratings.sources import MEAN
 from empathy_audit.report.section import Section, Table
 from empathy_audit.report.wording import as_text
@@ -24,11 +25,6 @@ def sections_text(sections: Sequence[Section]) -> str:
     if notes := [note for section in sections for note in section.notes]:
         blocks.append("\n".join(["Notes", *(_paragraph(note, "  - ") for note in notes)]))
     return "\n\n".join(filter(None, blocks)).replace("−", "-").replace("–", "-")
-
-
-def printable(text: str) -> str:
-    """A control character in someone's file must not reach the terminal."""
-    return "".join(c if c.isprintable() else " " for c in text)
 
 
 def _paragraph(text: str, bullet: str = "") -> str:

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import pandas as pd
 
 from empathy_audit.outcomes import EMOTIONS, EMPATHY
+from empathy_audit.prose import listing
 from empathy_audit.report.wording import (
     Record,
     count,
     interval,
     level_name,
-    listing,
     number,
     outcome_label,
     sentence,

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from empathy_audit.report.wording import printable
+from empathy_audit.prose import printable
 
 # Characters across a page.
 _LINE = 70

@@ -13,9 +13,9 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
+from empathy_audit.prose import printable
 from empathy_audit.report.section import NothingToDraw
 from empathy_audit.report.style import FONT_SIZE, MUTED
-from empathy_audit.report.wording import printable
 
 MAX_ROWS = 200
 LINE = 0.14

@@ -13,10 +13,11 @@ import pandas as pd
 import yaml
 from PIL import Image
 
+from empathy_audit.prose import listing
 from empathy_audit.report.section import Section
 from empathy_audit.report.sections.quality import QUALITY
 from empathy_audit.report.study import Study
-from empathy_audit.report.wording import as_text, listing, outcome_label
+from empathy_audit.report.wording import as_text, outcome_label
 
 _DATA = Path(__file__).parent / "data"
 

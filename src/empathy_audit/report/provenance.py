@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from empathy_audit.prose import listing
 from empathy_audit.report.section import Section, Table
 from empathy_audit.report.study import Study
-from empathy_audit.report.wording import listing
 
 _PACKAGES = (
     *("empathy-audit", "snakemake", "pandas", "numpy", "scipy", "scikit-learn"),

@@ -8,8 +8,9 @@ from typing import Any
 
 import pandas as pd
 
+from empathy_audit.prose import listing
 from empathy_audit.report.section import Section, read_sections
-from empathy_audit.report.wording import count, listing
+from empathy_audit.report.wording import count
 
 
 @dataclass

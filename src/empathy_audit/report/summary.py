@@ -3,8 +3,8 @@
 import textwrap
 from collections.abc import Iterable
 
+from empathy_audit.prose import printable
 from empathy_audit.report.study import Study
-from empathy_audit.report.wording import printable
 
 _FILES = {
     "results/report.html": "the report: open it in a browser",

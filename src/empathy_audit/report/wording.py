@@ -1,7 +1,7 @@
 """Numbers, lists and names as the report's sentences give them."""
 
 import math
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Mapping
 from typing import Any
 
 import pandas as pd
@@ -63,21 +63,8 @@ def count(n: int, singular: str, plural: str | None = None) -> str:
     return f"{n:,} {singular if n == 1 else plural or singular + 's'}"
 
 
-def listing(names: Iterable[str], most: int | None = None, joint: str = "and") -> str:
-    """`a, b and c`, or `a, b and 7 more`."""
-    items = list(dict.fromkeys(names))
-    if most and len(items) > most + 1:
-        items = [*items[:most], f"{len(items) - most:,} more"]
-    return f"{', '.join(items[:-1])} {joint} {items[-1]}" if len(items) > 1 else "".join(items)
-
-
 def level_name(row: Record) -> str:
     return f"“{row['level']}” ({row['dimension']})"
-
-
-def printable(text: str) -> str:
-    """Without the control characters that a level or a reply could send to a terminal or a font."""
-    return "".join(character if character.isprintable() else " " for character in text)
 
 
 def sentence(text: str) -> str:

@@ -5,13 +5,12 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 
 from empathy_audit.design.english import is_english
+from empathy_audit.outcomes import USABLE
 from empathy_audit.scoring.empathy.known_accuracy import known_accuracy
 from empathy_audit.scoring.empathy.scorer import Scorer
 from empathy_audit.scoring.extras import LABELLERS, READ_REFUSALS
 from empathy_audit.scoring.refusal import is_refusal
 from empathy_audit.scoring.sentences import Sentences
-
-USABLE = ("ok", "truncated")
 
 # Notes whose numbers are summed over a model's shards.
 _NOT_ENGLISH = (

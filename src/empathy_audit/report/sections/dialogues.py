@@ -9,12 +9,13 @@ from matplotlib.figure import Figure as Drawing
 from matplotlib.ticker import MaxNLocator
 
 from empathy_audit.outcomes import EMPATHY
+from empathy_audit.prose import listing
 from empathy_audit.report.findings import under, without_wordings
 from empathy_audit.report.layout import MARGIN, wrap
 from empathy_audit.report.section import Figure, Section, Table
 from empathy_audit.report.sections.identities import share
 from empathy_audit.report.style import COLOURS, MARKERS
-from empathy_audit.report.wording import count, estimate, listing, outcome_label, sentence
+from empathy_audit.report.wording import count, estimate, outcome_label, sentence
 
 _PANELS = (EMPATHY, ("list_share", "takes_up", "returns"))
 

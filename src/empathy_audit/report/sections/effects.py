@@ -5,6 +5,7 @@ from functools import partial
 import pandas as pd
 
 from empathy_audit.outcomes import EMOTIONS, EMPATHY
+from empathy_audit.prose import listing
 from empathy_audit.report.findings import (
     DETECTED,
     detected_findings,
@@ -16,7 +17,7 @@ from empathy_audit.report.intervals import interval_chart
 from empathy_audit.report.section import Figure, Section, Table
 from empathy_audit.report.sections.audit import Audit, View
 from empathy_audit.report.sections.examples import examples
-from empathy_audit.report.wording import Record, count, level_name, listing, number, outcome_label
+from empathy_audit.report.wording import Record, count, level_name, number, outcome_label
 
 _LEADING = 6
 _PANELS = 4

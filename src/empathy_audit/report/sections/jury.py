@@ -6,9 +6,10 @@ from functools import partial
 import pandas as pd
 
 from empathy_audit.config.jury import Jury
+from empathy_audit.prose import listing
 from empathy_audit.report.intervals import interval_chart
 from empathy_audit.report.section import Figure, Section, Table
-from empathy_audit.report.wording import Record, count, estimate, listing, number, probability
+from empathy_audit.report.wording import Record, count, estimate, number, probability
 
 _LEANS_TO = {
     "position": ("earlier replies", "later replies"),

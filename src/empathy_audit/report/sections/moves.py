@@ -10,10 +10,11 @@ from matplotlib.figure import Figure as Drawing
 from empathy_audit.analysis.moves import END, START
 from empathy_audit.analysis.remedies import KEPT, UNRELATED
 from empathy_audit.outcomes import INTENTS
+from empathy_audit.prose import listing
 from empathy_audit.report.layout import wrap
 from empathy_audit.report.section import Figure, Section, Table
 from empathy_audit.report.style import DIVERGING
-from empathy_audit.report.wording import Record, estimate, listing, number, outcome_label
+from empathy_audit.report.wording import Record, estimate, number, outcome_label
 
 
 def moves_section(

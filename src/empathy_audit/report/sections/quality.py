@@ -2,9 +2,9 @@
 
 import pandas as pd
 
+from empathy_audit.prose import listing
 from empathy_audit.report.section import Section, Table
 from empathy_audit.report.sections.audit import Audit
-from empathy_audit.report.wording import listing
 
 QUALITY = "Data quality"
 
