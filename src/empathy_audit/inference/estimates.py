@@ -159,7 +159,7 @@ class Tally:
             return 0
         price = price_of(model)
         batch = isinstance(model, HttpModel) and model.batch is not None
-        return price and dollars(price, prompt, reply, batch)
+        return dollars(price, prompt, reply, batch) if price else None
 
     def _hours(self, purposes: dict[str, _Purpose], tokens: float) -> float | None:
         model = self._model

@@ -110,7 +110,7 @@ class Ledger:
             share = BATCH_SHARE if batch else 1
             self._own.unpriced_input += prompt * share
             self._own.unpriced_output += completion * share
-        cost = self.price and dollars(self.price, prompt, completion, batch)
+        cost = dollars(self.price, prompt, completion, batch) if self.price else None
         self.adjust(money=cost or 0)
         exact = reply and reply.prompt_tokens is not None and reply.completion_tokens is not None
         return cost if exact else None
