@@ -39,7 +39,7 @@ def run(folder, stories, until=lambda: False):
             cwd=folder,
             stdout=console,
             stderr=subprocess.STDOUT,
-            start_new_session=True,
+            process_group=0,
         )
     while workflow.poll() is None:
         with suppress(psutil.Error):
