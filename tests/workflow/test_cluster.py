@@ -17,7 +17,8 @@ def undeclared(source):
     """(rule, what it lacks). A `use rule` inherits whatever it does not restate."""
     for _, inherits, name, body in RULE.findall(source):
         needed = [] if inherits else ["threads:"]
-        if not inherits or "resources:" in body:
+        computed = re.search(r"\*\*\w+\.resources", body)  # Left to the dry run below.
+        if (not inherits or "resources:" in body) and not computed:
             needed += ["mem_mb=", "runtime="]
         yield from ((name, key) for key in needed if not re.search(rf"^ +{key}", body, re.M))
 
@@ -29,6 +30,17 @@ def test_every_rule_declares_threads_memory_and_runtime():
     assert list(undeclared(source)) == []
     lacking = undeclared(source.replace("runtime=", "time="))
     assert {("fetch_dataset", "runtime="), ("infer_local", "runtime=")} <= set(lacking)
+
+
+def test_every_planned_job_has_memory_and_runtime(study):
+    study.command("init")
+    plan = study.command("run", "--dry-run").stdout
+    jobs = dict(
+        re.findall(r"^(?:local)?rule (\w+):\n(?:    .*\n)*?    resources: (.*)", plan, re.M)
+    )
+    assert {"infer_local", "score_cognitive"} <= jobs.keys()
+    lacking = [name for name, has in jobs.items() if "mem_mb=" not in has or "runtime=" not in has]
+    assert lacking == ["all"]
 
 
 def by_name(lines):
