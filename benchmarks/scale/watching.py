@@ -32,7 +32,7 @@ def watch(folder, cores):
             with suppress(psutil.Error):
                 for child in run.children(recursive=True):
                     with suppress(psutil.Error, OSError, TypeError):
-                        if script := _SCRIPT.search(child.cmdline()[-1]):
+                        if script := _SCRIPT.search(" ".join(child.cmdline()[1:2])):
                             seconds = time.time() - child.create_time()
                             cpu = sum(child.cpu_times()[:2])
                             jobs[child.pid] = (script[1], seconds, cpu, _peak_mb(child))
