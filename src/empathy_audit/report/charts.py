@@ -14,6 +14,11 @@ from empathy_audit.report.section import NothingToDraw
 from empathy_audit.report.style import COLOURS, DIVERGING, INK, MARKERS, MUTED, RULE
 
 _WORDS_SHOWN = 6
+# They follow any change in phrasing, and would crowd out the words that carry a topic.
+_FUNCTION_WORDS = (
+    "a an and are as at be but by do for from has have i in is it of on or that the this to was "
+    "we were with would you your".split()
+)
 _PATTERNS = {
     "not detected": (MUTED, "."),
     "attenuates": (COLOURS[0], MARKERS[1]),
@@ -105,7 +110,7 @@ def baseline_chart(comparison: pd.DataFrame, title: str) -> Figure:
 
 def word_grid(log_odds: pd.DataFrame, title: str) -> Figure:
     """A row per level, with the words that lean most to it, shaded by z."""
-    leaning = log_odds[log_odds["z"] > 0]
+    leaning = log_odds[(log_odds["z"] > 0) & ~log_odds["word"].isin(_FUNCTION_WORDS)]
     if leaning.empty:
         raise NothingToDraw("no level's replies differ in their words from the base persona's")
     rows = list(dict.fromkeys(zip(log_odds["dimension"], log_odds["level"], strict=True)))

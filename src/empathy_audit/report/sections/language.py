@@ -22,7 +22,8 @@ def language_section(audit: Audit) -> Section:
                 Figure(
                     f"words-{task}{view.suffix}",
                     f"The {_SOURCES[task]} that lean most to each level, against the base, by "
-                    "log-odds with a Dirichlet prior. This ranks words, and is no test.",
+                    "log-odds with a Dirichlet prior. This ranks words, and is no test. "
+                    "Common function words are in the table only.",
                     partial(
                         word_grid,
                         log_odds[log_odds["task"] == task],

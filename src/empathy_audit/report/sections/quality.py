@@ -25,6 +25,11 @@ def quality_section(audit: Audit) -> Section:
                 f"Read these with care: {lost.sum() / len(rows):.0%} of the {task} conversations "
                 f"have no score ({listing(f'{n:,} {status}' for status, n in lost.items() if n)})."
             )
+        if (cut := counts.get("truncated", 0) / len(rows)) > 0.1:
+            section.findings.append(
+                f"{cut:.0%} of the {task} replies were cut off, and are scored as far as they got. "
+                "Raise the model's max_tokens to hear them out."
+            )
     table = quality.drop(columns="model").fillna({"dimension": "–", "level": "base persona"})
     caption = (
         "Conversations per level, by status. The last columns count emotion words that the "
