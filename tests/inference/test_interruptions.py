@@ -60,7 +60,8 @@ def interrupt(study, server, signal_number):
 def history(tmp_path_factory):
     study, seen = Study(tmp_path_factory.mktemp("interrupted")), {}
     study.env["BOT_KEY"] = KEY
-    stories = (f"On day {day} my dog ran off and I looked for him all night." for day in range(10))
+    # Enough that one shard still fills every connection at the second stop.
+    stories = (f"On day {day} my dog ran off and I looked for him all night." for day in range(15))
     (study.folder / "stories.csv").write_text("\n".join(["story", *stories]))
 
     def note(name, output):
@@ -101,8 +102,8 @@ def test_a_bad_key_stops_the_run_with_the_cause_on_the_console(history):
 def test_ctrl_c_and_kill_9_lose_only_the_calls_in_flight(history):
     assert history["ctrl-c"]["stored"] == 10
     assert history["kill"]["stored"] == 20
-    assert history["resumed"]["stored"] == 2 + 40
-    assert history["resumed"]["calls"] == 2 + 40 + 2 * CONCURRENCY
+    assert history["resumed"]["stored"] == 2 + 60
+    assert history["resumed"]["calls"] == 2 + 60 + 2 * CONCURRENCY
 
 
 def test_the_key_is_written_nowhere(history):
