@@ -29,8 +29,12 @@ def test_the_papers_study_is_planned_without_a_key_or_a_heavy_import(tmp_path):
     assert "results/tables/effects.parquet" in result.stdout
     assert "smollm2" not in result.stdout
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
-    assert "pydantic" in imported
-    assert not imported & {"torch", "litellm", "transformers", "pandas", "sklearn", "matplotlib"}
+    # Snakemake's Slurm plugin imports pandas itself, so our modules are loaded again on their own.
+    ours = ", ".join(name for name in imported if name.startswith("empathy_audit"))
+    script = f"import sys, {ours}; print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+    assert "empathy_audit.pipeline.specs" in loaded
+    assert not loaded & {"torch", "litellm", "transformers", "pandas", "sklearn", "matplotlib"}
 
 
 def test_a_bad_config_fails_before_any_work(tmp_path):
@@ -50,7 +54,9 @@ def test_init_never_overwrites(study):
 
 
 @pytest.mark.parametrize("name", shipped_studies())
-def test_every_shipped_study_is_valid_or_names_the_file_to_supply(name, tmp_path, monkeypatch):
+def test_every_shipped_study_is_valid(name, tmp_path, monkeypatch):
+    (tmp_path / "human-ratings").mkdir()
+    (tmp_path / "human-ratings/ratings.csv").touch()  # The one file that a user has to supply.
     monkeypatch.chdir(tmp_path)
     assert load_config(shipped_studies()[name]).models
 

@@ -21,11 +21,11 @@ rule sample_stories:
 
 
 rule build_personas:
+    """List the design's personas."""
     output:
         personas="results/tables/personas.parquet",
     log:
         "logs/build_personas.log",
-    """List the design's personas."""
     localrule: True
     conda:
         ENVIRONMENT

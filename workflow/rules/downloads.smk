@@ -2,11 +2,11 @@ from empathy_audit.files.hub import ENCODER
 
 
 rule fetch_dataset:
+    """Find or download a data set and check it. Local, since cluster nodes are often offline."""
     output:
         receipt="results/inputs/data/{dataset}.json",
     log:
         "logs/fetch_dataset/{dataset}.log",
-    """Find or download a data set and check it. Local, since cluster nodes are often offline."""
     localrule: True
     conda:
         ENVIRONMENT
@@ -21,11 +21,11 @@ rule fetch_dataset:
 
 
 rule fetch_encoder:
+    """Download the sentence encoder that sampling and the scorers share."""
     output:
         receipt="results/inputs/encoder.json",
     log:
         "logs/fetch_encoder.log",
-    """Download the sentence encoder that sampling and the scorers share."""
     localrule: True
     conda:
         ENVIRONMENT

@@ -127,4 +127,4 @@ TARGETS += rules.write_report.output
 onsuccess:
     # A summary that this run didn't ask for may be another config's. Cluster jobs run no hooks.
     if any(job.rule.name == "write_report" for job in workflow.dag.jobs):
-        print("\n" + Path(rules.write_report.output.summary).read_text(encoding="utf-8"))
+        print("", Path(rules.write_report.output.summary).read_text(encoding="utf-8"), sep="\n")

@@ -88,9 +88,9 @@ def import_(
     ] = None,
 ) -> None:
     """Add returned packets to FOLDER/ratings.csv. Exits 1 if any row had to be left out."""
+    from empathy_audit.prose import printable
     from empathy_audit.ratings.importing import import_ratings
     from empathy_audit.ratings.packets import TABLE
-    from empathy_audit.ratings.text import printable
 
     try:
         outcome, remarks = import_ratings(folder, files or [], raters)

@@ -54,7 +54,7 @@ def prepare_stories(config: Stories) -> tuple[pd.DataFrame, pd.DataFrame]:
             "masked and are left out of accuracy and the human baseline."
         )
 
-    if foreign := [row for row, story in usable["story"].items() if not is_english(story)]:
+    if foreign := usable.index[~usable["story"].map(is_english)].tolist():
         notes.append(
             f"{path.name}, {rows_phrase(foreign)}: the story does not look English. It is kept, "
             "but the scorers read English only."

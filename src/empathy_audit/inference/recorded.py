@@ -73,7 +73,7 @@ def recorded_tables(
         return Turn(*shown_reply(each, text, status)) if text else Turn(None, status)
 
     def labelled(table: pd.DataFrame) -> pd.DataFrame:
-        table.attrs = attrs
+        table.attrs.update(attrs.items())
         return table
 
     yield labelled(intro_table([]))

@@ -51,7 +51,7 @@ def introduce(caller: Caller, design: Design, seed: int = 0) -> pd.DataFrame:
                 turn = Turn(*read_reply(record.reply, record.finish_reason), record, (record,))
             rows.append((persona.id, arm, opening.intro or "", turn))
         table = intro_table(rows, _price(caller))
-    table.attrs = _provenance(caller, store)
+    table.attrs.update(_provenance(caller, store).items())
     return table
 
 
@@ -89,7 +89,7 @@ def hold_conversations(
         chains = Chains(caller.model, store)
         fill(caller, store, label, len(asked), lambda at, after: chains.next_step(asked[at], after))
         table = reply_table(((each, chains.walk(each).turns) for each in held), _price(caller))
-    table.attrs = _provenance(caller, store)
+    table.attrs.update(_provenance(caller, store).items())
     return table
 
 

@@ -44,7 +44,7 @@ def score_cognitive(
     for name, labels in _extra_labels(replies, stories, personas, extras):
         parts.append(labels)
         scorers[name] = labels.attrs["scorer"]
-    scored = replies.join(parts)
+    scored = replies.join([*parts])
     notes = [note for part in parts for note in part.attrs.get("notes", [])]
     counts = {
         _NOT_ENGLISH: sum(not is_english(text) for text in texts),

@@ -126,7 +126,8 @@ class _Batches:
         for key in (key for each in running for key in each.reserved):
             tokens -= self._wave[key].step.request.prompt_tokens
         size = self._limits.megabytes * 1e6
-        lines, reserved = [], {}
+        lines: list[bytes] = []
+        reserved = {}
         while unsent and len(lines) < min(self._limits.requests, calls):
             request = self._wave[unsent[0]].step.request
             entry = {"custom_id": unsent[0], "method": "POST", "url": ENDPOINT}

@@ -86,7 +86,7 @@ def _overall(rows: pd.DataFrame, outcome: str) -> list[Record]:
 
 
 def share(row: Record) -> str:
-    ends = "" if pd.isna(row["ci_low"]) else f" ({row['ci_low']:.0%} to {row['ci_high']:.0%})"
+    ends: str = "" if pd.isna(row["ci_low"]) else f" ({row['ci_low']:.0%} to {row['ci_high']:.0%})"
     return f"{row['estimate']:.0%}{ends}"
 
 

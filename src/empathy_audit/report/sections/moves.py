@@ -23,14 +23,18 @@ def moves_section(
     section = Section("What a reply does", model, notes=remedies.attrs.get("notes", []))
     for (condition, reference), rows in remedies.groupby(["condition", "reference"], sort=False):
         section.findings.append(_remedy_sentence(str(condition), str(reference), rows))
-    for condition, rows in transitions.groupby("condition", sort=False):
-        if "~" not in str(condition):
+    for arm in transitions["condition"].unique():
+        if "~" not in arm:
             section.figures.append(
                 Figure(
-                    f"intents.{condition}",
+                    f"intents.{arm}",
                     "For each intent, the percentage of its sentences that each other intent "
                     "follows, over all personas. The number of sentences is in brackets.",
-                    partial(_transition_chart, rows, f"{model}, {condition}"),
+                    partial(
+                        _transition_chart,
+                        transitions[transitions["condition"] == arm],
+                        f"{model}, {arm}",
+                    ),
                 )
             )
     section.tables += [

@@ -81,7 +81,7 @@ def macro_f1(pairs: NDArray[Any]) -> float:
 def spearman(pairs: NDArray[Any]) -> float:
     if not np.ptp(pairs, axis=0).all():
         return np.nan
-    return float(np.corrcoef(rankdata(pairs, axis=0).T)[0, 1])
+    return float(np.asarray(np.corrcoef(rankdata(pairs, axis=0).T))[0, 1])
 
 
 def _f1_scores(

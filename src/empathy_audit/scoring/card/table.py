@@ -9,7 +9,8 @@ from empathy_audit.scoring.refusal_accuracy import measure_refusals
 
 def scorer_card(empathy: pd.DataFrame | None, affect: Scoring | None) -> pd.DataFrame:
     """The empathy scorer's rows, then those of the affect scorer and the refusal detector."""
-    parts, scorers = [], {}
+    parts = []
+    scorers: dict[str, str] = {}
     if empathy is not None:
         parts.append(empathy)
         scorers |= empathy.attrs["scorers"]
