@@ -53,9 +53,11 @@ def describe_plan(config: Config, stories: pd.DataFrame) -> Iterator[str]:
     if guessed := [name for name, estimate in estimates.items() if estimate.guessed]:
         yield f"Reply lengths and speed are guessed for {', '.join(guessed)}: try --pilot."
     costs = [estimate.dollars for estimate in estimates.values()]
-    unknown = ", plus the models with no price" if None in costs else ""
+    cost = f"about {_money(sum(filter(None, costs)))}"
+    if None in costs:
+        cost = f"{cost}, plus the models with no price" if any(costs) else "at an unknown cost"
     calls = sum(estimate.missing for estimate in estimates.values())
-    yield f"In all: {calls:,} calls to make, about {_money(sum(filter(None, costs)))}{unknown}."
+    yield f"In all: {calls:,} calls to make, {cost}."
 
 
 def _row(estimate: Estimate) -> dict[str, str]:
