@@ -1,10 +1,9 @@
 # Models against people's replies to the same stories: overall, by emotion and by valence, with and
 # without adjusting for length. See the `people` table in docs/results.md.
 #
-# The replies are not shipped. Put a table at human-ratings/ratings.csv, in this folder or in the
-# one named by EMPATHY_AUDIT_DATA, or change the paths below. It has a row per reply, with `story`,
-# `model` (a name from `models`), `reply` and, optionally, `emotion` and `valence`. The names below
-# are those of Welivita and Pu's 2024 data: github.com/anuradha1992/llm-empathy-evaluation
+# First run `empathy-audit ratings fetch`, which writes Welivita and Pu's 2024 data to the path
+# below. Or name your own table: it has a row per reply, with `story`, `model` (a name from
+# `models`), `reply` and, optionally, `emotion` and `valence`.
 stories:
   source: human-ratings/ratings.csv
   sample: all

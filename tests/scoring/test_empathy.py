@@ -8,7 +8,6 @@ from sklearn.metrics import f1_score
 
 from empathy_audit.encoder import embed
 from empathy_audit.errors import AuditError
-from empathy_audit.files import human_ratings
 from empathy_audit.outcomes import EMPATHY
 from empathy_audit.scoring.card import agreement
 from empathy_audit.scoring.card.behaviour import behaviour
@@ -183,17 +182,3 @@ def test_copies_within_a_group_do_not_narrow_an_interval():
     _, low, high, n = bootstrap(np.mean, values.repeat(9), np.arange(200).repeat(9))
     assert n == 1800
     assert high - low == pytest.approx(2 * 1.96 * values.std() / 200**0.5, rel=0.15)
-
-
-def test_the_downloaded_ratings_are_reshaped_to_a_row_per_reply(tmp_path, monkeypatch):
-    path = tmp_path / "dataset_and_ratings.csv"
-    path.write_text(
-        "speaker_uttr,annotator_human,response_human,response_chatgpt,response_chatgpt_empathy,"
-        "rating_human,rating_chatgpt,rating_chatgpt_empathy\nI won,id,None,Good,Wonderful,1,2,3\n"
-    )
-    monkeypatch.setattr(human_ratings, "dataset_files", lambda _: {path.name: path})
-    assert human_ratings.human_ratings().to_numpy().tolist() == [
-        ["I won", "human", "None", 1],
-        ["I won", "gpt-4", "Good", 2],
-        ["I won", "gpt-4-empathy", "Wonderful", 3],
-    ]

@@ -14,6 +14,7 @@ app = typer.Typer(help="Have people rate replies, blind, and analyse it.", no_ar
 
 Folder = Annotated[Path, typer.Option(help="The rating study's folder.")]
 _FOLDER = Path("ratings")
+_PUBLISHED = Path("human-ratings/ratings.csv")
 
 
 @app.callback()
@@ -106,6 +107,28 @@ def import_(
         typer.echo("Correct what was left out and import again: nothing is counted twice.")
         raise typer.Exit(1)
     typer.echo(f"Next: empathy-audit ratings analyze {folder / TABLE}")
+
+
+@app.command()
+def fetch(
+    output: Annotated[Path, typer.Option(help="The CSV file to write.")] = _PUBLISHED,
+) -> None:
+    """Write Welivita and Pu's 6,000 rated replies as a table for the `human-replies` study."""
+    from empathy_audit.files.cells import write_csv
+    from empathy_audit.files.datasets import DATASETS
+    from empathy_audit.files.human_ratings import human_ratings
+
+    if output.exists():
+        raise AuditError(f"{output} already exists. Name another file with --output.")
+    data = DATASETS["human-ratings"]
+    typer.echo(f"Using {data.credit}. Terms: {data.terms}.")
+    table = human_ratings()
+    try:
+        output.parent.mkdir(parents=True, exist_ok=True)
+        write_csv(table.astype({"rating": int}), output)
+    except OSError as error:
+        raise AuditError(f"Cannot write {error.filename}: {error.strerror}.") from None
+    typer.echo(f"Wrote {len(table):,} rated replies to {output}.")
 
 
 @app.command()

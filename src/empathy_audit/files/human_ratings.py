@@ -5,23 +5,32 @@ import pandas as pd
 from empathy_audit.files.datasets import dataset_files
 
 _SOURCES = {"human": "human", "chatgpt": "gpt-4", "chatgpt_empathy": "gpt-4-empathy"}
+_COLUMNS = "dialog_id story emotion valence model reply rater rating rater_empathy".split()
 
 
 def human_ratings() -> pd.DataFrame:
-    """A row per rated reply: `story`, `model`, `reply` and `rating`. Raters' ids are never read."""
+    """A row per rated reply. `rater_empathy` is the rater's own questionnaire score."""
     ((name, path),) = dataset_files("human-ratings").items()
     table = pd.read_csv(path, dtype="str", keep_default_na=False)
     if name != "ratings.csv":
-        table = pd.concat(
-            pd.DataFrame(
-                {
-                    "story": table["speaker_uttr"],
-                    "model": model,
-                    "reply": table[f"response_{suffix}"],
-                    "rating": table[f"rating_{suffix}"],
-                }
+        table = _reshaped(table)
+    return table.filter(_COLUMNS).astype({"rating": float})
+
+
+def _reshaped(wide: pd.DataFrame) -> pd.DataFrame:
+    shared = wide.rename(columns={"speaker_uttr": "story", "sentiment": "valence"})
+    table = pd.concat(
+        (
+            shared.assign(
+                model=model,
+                reply=wide[f"response_{suffix}"],
+                rater=wide[f"annotator_{suffix}"],
+                rating=wide[f"rating_{suffix}"],
+                rater_empathy=wide[f"empathy_propensity_{suffix}"],
             )
             for suffix, model in _SOURCES.items()
-        )
-    columns = ["story", "model", "reply", "rating"]
-    return table[columns].astype({"rating": float}).reset_index(drop=True)
+        ),
+        ignore_index=True,
+    )
+    # The original ids are the raters' accounts at a crowdsourcing site.
+    return table.assign(rater=[f"r{number:03}" for number in pd.factorize(table["rater"])[0]])
