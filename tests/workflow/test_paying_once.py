@@ -55,3 +55,15 @@ def test_only_missing_calls_are_ever_made(study):
     again = study.scores("renamed").set_index(["task", "story_id", "persona_id"])["reply"]
     assert again.sort_index().equals(replies.sort_index())
     assert max(Counter(map(orjson.dumps, server.bodies)).values()) == 1
+
+
+def test_two_entries_for_one_model_share_their_replies(study):
+    with Server(lambda body: "Sadness" if is_affective(body) else "I'm so sorry.") as server:
+        longer = server.entry("longer", model="bot", max_tokens={"cognitive": 2000})
+        study.configure(
+            stories={"source": "starter", "sample": 3},
+            personas={"design": "base"},
+            models=[server.entry("bot"), longer],
+        )
+        study.run("--until", "infer")
+        assert server.calls == 1 + 3 * 2 + 3  # Only the longer entry's cognitive calls are new.

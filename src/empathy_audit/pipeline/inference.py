@@ -1,6 +1,7 @@
 """What the rules that call models need."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -9,6 +10,7 @@ from empathy_audit.config.hosted_model import HostedModel
 from empathy_audit.config.local_model import LocalModel
 from empathy_audit.config.models import Inference, Model
 from empathy_audit.hashing import digest
+from empathy_audit.inference.keys import identity
 
 # These decide how fast and how far a job goes, but not what it writes.
 _OPERATIONAL = {
@@ -50,7 +52,8 @@ def slot_name(model: Model) -> str:
 
 
 def slot_limits(models: Iterable[Model]) -> dict[str, int]:
-    return {slot_name(model): model.slots for model in models if isinstance(model, HostedModel)}
+    hosted = [model for model in models if isinstance(model, HostedModel)]
+    return {slot_name(model): model.slots for model in hosted} | dict.fromkeys(_twins(hosted), 1)
 
 
 def slots_held(models: Iterable[Model]) -> dict[str, int]:
@@ -61,7 +64,17 @@ def slots_held(models: Iterable[Model]) -> dict[str, int]:
 def slot_of_wildcard(models: Iterable[Model]) -> dict[str, Callable[[Any], int | None]]:
     """Resources for a rule that calls the model named by its `model` wildcard."""
 
-    def held(name: str) -> Callable[[Any], int | None]:
-        return lambda wildcards: 1 if wildcards.model == name else None
+    def held(names: list[str]) -> Callable[[Any], int | None]:
+        return lambda wildcards: 1 if wildcards.model in names else None
 
-    return {slot_name(m): held(m.name) for m in models if isinstance(m, HostedModel)}
+    hosted = [model for model in models if isinstance(model, HostedModel)]
+    holders = {slot_name(model): [model.name] for model in hosted} | _twins(hosted)
+    return {slot: held(names) for slot, names in holders.items()}
+
+
+def _twins(models: Iterable[HostedModel]) -> dict[str, list[str]]:
+    """Entries that share replies hold one more slot in turn, or each would pay for them."""
+    names = defaultdict(list)
+    for model in models:
+        names[f"store_{digest(identity(model), 4)}"].append(model.name)
+    return {slot: sharing for slot, sharing in names.items() if len(sharing) > 1}
