@@ -45,6 +45,15 @@ def test_with_no_effect_the_size_that_could_have_been_detected_is_given(planted)
     assert 1 <= said / (2.8 * 0.05 * (2 / 40) ** 0.5) < 1.5
 
 
+def test_a_size_beyond_the_scale_is_not_offered_as_detectable(tmp_path):
+    planted = Planted(tmp_path, stories=3, dimensions=LEVELS, tasks=["cognitive"])
+    planted.add("who == 'a' and story == 0", er=1.3)
+    planted.add("who == 'a' and story == 1", er=-0.3)
+    blind, rest = undetected_findings(effects_of(planted))
+    assert blind.startswith("The stories are too few to detect an effect of any size on emotional")
+    assert "emotional reactions" not in rest and "any outcome" not in rest
+
+
 def test_no_usable_reply_is_not_passed_off_as_no_effect(planted):
     planted.lose("story >= 0", "missing")
     (text,) = undetected_findings(effects_of(planted))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from empathy_audit.analysis.scores import scale_of
 from empathy_audit.outcomes import EMOTIONS, EMPATHY
 from empathy_audit.prose import listing
 from empathy_audit.report.wording import (
@@ -115,21 +116,25 @@ def undetected_findings(effects: pd.DataFrame) -> list[str]:
             labels = listing(map(outcome_label, lost), 4)
             sentences.append(sentence(f"{place}too few replies have a score to test {labels}"))
         sizes = [
-            (outcome_label(str(outcome), str(task)), _detectable(part))
+            (outcome_label(str(outcome), str(task)), _detectable(part), _span(str(outcome)))
             for (task, outcome), part in tested.groupby(["task", "outcome"], sort=False)
             if not part["verdict"].isin(DETECTED).any()
         ]
+        if blind := [label for label, size, span in sizes if size >= span]:
+            text = f"the stories are too few to detect an effect of any size on {listing(blind)}"
+            sentences.append(sentence(place + text))
+        sizes = [(label, size, span) for label, size, span in sizes if label not in blind]
         if not sizes:
             continue
         found = tested["verdict"].isin(DETECTED).any()
         opening = "no effect was detected on " + (
-            "these outcomes" if found or len(lost) else "any outcome"
+            "these outcomes" if found or len(lost) or blind else "any outcome"
         )
         sentences.append(
             sentence(
                 f"{place}{opening}, though one of about this size could have been (80% power, "
                 "before correction for multiple tests): "
-                + listing(f"{label} {number(size)}" for label, size in sizes)
+                + listing(f"{label} {number(size)}" for label, size, _ in sizes)
             )
             + " Smaller effects may exist."
         )
@@ -139,3 +144,8 @@ def undetected_findings(effects: pd.DataFrame) -> list[str]:
 def _detectable(effects: pd.DataFrame) -> float:
     """What holds for every level, each in the setting that measures it best."""
     return float(effects.groupby(["dimension", "level"])["detectable"].min().max())
+
+
+def _span(outcome: str) -> float:
+    low, high = scale_of(outcome)
+    return high - low
