@@ -125,8 +125,7 @@ def word_grid(log_odds: pd.DataFrame, title: str) -> Figure:
     for word in top.to_dict("records"):
         x, y = word["place"], layout.centres[word["dimension"], word["level"]]
         text = word["word"] if len(word["word"]) <= 14 else word["word"][:13] + "…"
-        colour = MUTED if word["echo"] else INK
-        axes.text(x + 0.04, y, text + "†" * word["echo"], va="center", size=7, color=colour)
+        axes.text(x + 0.04, y, text + "†" * word["echo"], va="center", size=7, color=INK)
         boxes.append([(x, y - 0.09), (x + 0.98, y - 0.09), (x + 0.98, y + 0.09), (x, y + 0.09)])
     highest = top["z"].max()
     shades = DIVERGING(0.5 + top["z"].to_numpy(float) / max(highest, 3) / 2)
