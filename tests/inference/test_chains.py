@@ -161,6 +161,7 @@ def test_progress_gives_the_time_left(monkeypatch, caplog):
     monkeypatch.setattr(progress.time, "monotonic", lambda: next(seconds))
     with caplog.at_level(logging.INFO, "empathy_audit"):
         shown = progress.Progress("bot", 305)
-        for _ in range(6):
+        for _ in range(21):
             shown.advance()
-    assert caplog.messages == ["bot: 5 of 305 calls (2%), 0.5 a second, about 10 min left"]
+    assert caplog.messages[0] == "bot: 5 of 305 calls (2%)"
+    assert caplog.messages[3:] == ["bot: 20 of 305 calls (7%), 0.5 a second, about 10 min left"]

@@ -5,6 +5,9 @@ import time
 
 log = logging.getLogger(__name__)
 
+# The first replies wait for a model to load and a batch to fill, so their rate predicts nothing.
+_CALLS_FOR_A_RATE = 20
+
 
 def duration(seconds: float) -> str:
     if seconds < 90:
@@ -25,10 +28,11 @@ class Progress:
         if now - self._shown >= min(300, max(10, elapsed / 10)):
             self._shown = now
             total, rate = max(self._total, self._done), self._done / elapsed
-            log.info(
-                f"{self._label}: {self._done:,} of {total:,} calls ({self._done / total:.0%}), "
-                f"{rate:,.1f} a second, about {duration((total - self._done) / rate)} left"
-            )
+            line = f"{self._label}: {self._done:,} of {total:,} calls ({self._done / total:.0%})"
+            if self._done >= min(_CALLS_FOR_A_RATE, total / 4):
+                left = duration((total - self._done) / rate)
+                line += f", {rate:,.1f} a second, about {left} left"
+            log.info(line)
 
     def finish(self) -> None:
         elapsed = duration(time.monotonic() - self._start)
