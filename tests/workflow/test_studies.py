@@ -205,3 +205,31 @@ def test_plan_counts_every_turn_and_verdict(dialogues):
     assert len(dialogues.bodies) == 2 * 2 * 20 * 4 + 3 * 2 * 20
     assert f"In all: {len(dialogues.bodies)} calls" in dialogues.plan
     assert "In all: 0 calls" in dialogues.replan
+
+
+RUBRIC = ["reads", "validates", "infers", "paces", "follows-through", "advises-in-time", "closes"]
+
+
+def rater(body):
+    """Gives lists of fixes a 2 and all else a 5, except on timing, where it is the reverse."""
+    shown = re.findall(r"<conversation (\w)>(.*?)</conversation>", last_message(body), re.DOTALL)
+    if not shown:
+        return tiring_bot(body)
+    timing = "well timed" in transcript(body)
+    return "\n".join(f"{key}: {2 if (FIXES in text) != timing else 5}" for key, text in shown)
+
+
+def test_the_rubric_rates_dialogues_question_by_question(tmp_path):
+    study, config = shipped(tmp_path, "dialogues")
+    del config["conditions"][1]
+    with Server(rater) as server:
+        config["models"] = [server.entry("bot")]
+        config["judges"] = [server.entry("first"), server.entry("second")]
+        study.configure(**config, jury={"mode": "rate", "criteria": RUBRIC, "stories": 8})
+        study.run("results/tables/jury_means.parquet")
+    pooled = study.table("jury_means").query("judge.isna()")
+    means = pooled.set_index(["criterion", "condition"])["estimate"]
+    for criterion in RUBRIC:
+        expected = [5, 2] if criterion == "advises-in-time" else [2, 5]
+        assert means[criterion][["plain", "listening"]].tolist() == expected
+    assert set(study.table("jury_verdicts")["verdict"]) == {"agree"}
