@@ -48,5 +48,6 @@ def watch(folder, cores):
         most_cores=("cores", "max"),
         peak_mb=("peak_mb", "max"),
     )
-    declared = {rule: int(mb) for rule, mb in _DECLARED.findall(log.read_text())}
-    return time.monotonic() - began, rules.assign(declared_mb=pd.Series(declared))
+    asked = pd.DataFrame(_DECLARED.findall(log.read_text()), columns=["rule", "mb"])
+    least = asked["mb"].astype(int).groupby(asked["rule"]).min()
+    return time.monotonic() - began, rules.assign(declared_mb=least)

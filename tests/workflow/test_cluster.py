@@ -2,12 +2,16 @@
 
 import re
 import tomllib
+from pathlib import Path
 
+import pandas as pd
 import yaml
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from empathy_audit.files.parquet import write_parquet
 from empathy_audit.locations import project_folder
+from empathy_audit.pipeline.memory import growing
 
 PROJECT = project_folder()
 RULE = re.compile(r"^( *)(use )?(?:rule|checkpoint) .*?(\w+)(?: with)?:\n((?:\1 .*\n|\n)+)", re.M)
@@ -41,6 +45,15 @@ def test_every_planned_job_has_memory_and_runtime(study):
     assert {"infer_local", "score_cognitive"} <= jobs.keys()
     lacking = [name for name, has in jobs.items() if "mem_mb=" not in has or "runtime=" not in has]
     assert lacking == ["all"]
+
+
+def test_memory_grows_with_the_inputs_that_exist(tmp_path):
+    whole, torn, absent = (str(tmp_path / f"{name}.parquet") for name in ["a", "b", "c"])
+    write_parquet(pd.DataFrame({"reply": [f"{n:01000}" for n in range(10_000)]}), whole)
+    Path(torn).write_bytes(Path(whole).read_bytes()[:100])
+    inputs = [whole, torn, absent]
+    assert growing(500, kb_per_row=2)(None, inputs) == 500 + 20
+    assert growing(500, times_size=6)(None, inputs) == 500 + 60
 
 
 def by_name(lines):

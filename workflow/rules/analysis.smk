@@ -16,7 +16,7 @@ rule estimate_effects:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=2000,
+        mem_mb=growing(1000, kb_per_row=0.3),
         runtime=15,
     params:
         spec=spec(
@@ -44,7 +44,7 @@ rule analyse_language:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=2000,
+        mem_mb=growing(1000, kb_per_row=0.6),
         runtime=15,
     params:
         spec=spec("analyse_language", design=DESIGN, tasks=CONFIG.tasks, seed=CONFIG.seed),
@@ -114,7 +114,7 @@ rule compare_models:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=2000,
+        mem_mb=growing(1000, kb_per_row=0.1),
         runtime=15,
     params:
         spec=spec(

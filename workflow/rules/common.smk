@@ -5,6 +5,7 @@ from empathy_audit.config.loading import load_config
 from empathy_audit.design.personas import build_personas, shard_personas
 from empathy_audit.errors import AuditError
 from empathy_audit.locations import offline_data_folder
+from empathy_audit.pipeline.memory import growing
 from empathy_audit.pipeline.specs import spec
 
 # There is no `configfile:` directive: Snakemake would merge a user's config into that one.

@@ -46,7 +46,7 @@ rule describe_model:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=1500,
+        mem_mb=growing(1000, kb_per_row=0.4),
         runtime=15,
     params:
         spec=spec("describe_model"),

@@ -71,7 +71,7 @@ rule score_cognitive:
         ENVIRONMENT
     threads: EMPATHY.threads
     resources:
-        **EMPATHY.resources,
+        **EMPATHY.resources | {"mem_mb": growing(EMPATHY.resources["mem_mb"], times_size=10)},
     params:
         spec=spec("score_cognitive", **EMPATHY.spec, extras=SCORING.extras),
         judge=EMPATHY.judge,
@@ -97,7 +97,7 @@ rule collect_scores:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=2500,
+        mem_mb=growing(1000, times_size=6),
         runtime=30,
     params:
         spec=spec("collect_scores"),
