@@ -72,9 +72,10 @@ def slot_of_wildcard(models: Iterable[Model]) -> dict[str, Callable[[Any], int |
     return {slot: held(names) for slot, names in holders.items()}
 
 
-def _twins(models: Iterable[HostedModel]) -> dict[str, list[str]]:
+def _twins(models: Iterable[Model]) -> dict[str, list[str]]:
     """Entries that share replies hold one more slot in turn, or each would pay for them."""
     names = defaultdict(list)
     for model in models:
-        names[f"store_{digest(identity(model), 4)}"].append(model.name)
+        if isinstance(model, HostedModel):
+            names[f"store_{digest(identity(model), 4)}"].append(model.name)
     return {slot: sharing for slot, sharing in names.items() if len(sharing) > 1}
