@@ -53,7 +53,7 @@ def user(text):
     return {"role": "user", "content": text}
 
 
-def one_at_a_time(model, requests, clock):
+def one_at_a_time(model, requests):
     """The replies of plain `generate`, and its seconds."""
     folder = model_folder(model.model)
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
@@ -68,8 +68,8 @@ def one_at_a_time(model, requests, clock):
         return tokenizer.decode(tokens[0, prompt["input_ids"].shape[1] :], skip_special_tokens=True)
 
     reply(requests[0], 2)
-    start = clock()
-    return [reply(each, each.max_tokens).strip() for each in requests], clock() - start
+    start = time.perf_counter()
+    return [reply(each, each.max_tokens).strip() for each in requests], time.perf_counter() - start
 
 
 def main():
@@ -80,11 +80,7 @@ def main():
     parser.add_argument("--baseline-calls", type=int, default=10)
     parser.add_argument("--max-tokens", type=int, default=64)
     parser.add_argument("--threads", type=int, default=os.cpu_count())
-    parser.add_argument(
-        "--cpu-time", action="store_true", help="with --threads 1, on a busy machine"
-    )
     options = parser.parse_args()
-    clock = time.process_time if options.cpu_time else time.perf_counter
     logging.basicConfig(format="%(message)s")
     logging.getLogger("empathy_audit").setLevel(logging.INFO)
     torch.set_num_threads(options.threads)
@@ -92,13 +88,13 @@ def main():
 
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         requests = study_requests(model, options.calls, options.max_tokens, options.threads)
-        start = clock()
+        start = time.perf_counter()
         answers = ask(model, requests, Inference(), options.threads)
-        ours = len(requests) / (clock() - start)
+        ours = len(requests) / (time.perf_counter() - start)
     print(f"local, {model.precision}: {ours:.2f} replies/s over {len(requests)} calls", flush=True)
 
     sample = random.Random(0).sample(range(len(requests)), options.baseline_calls)
-    replies, seconds = one_at_a_time(model, [requests[index] for index in sample], clock)
+    replies, seconds = one_at_a_time(model, [requests[index] for index in sample])
     theirs = len(sample) / seconds
     same = sum(answers[index].text == text for index, text in zip(sample, replies, strict=True))
     print(f"transformers, one at a time: {theirs:.3f} replies/s over {len(sample)} calls")
