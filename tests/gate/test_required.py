@@ -1,0 +1,46 @@
+"""Rules that every selected reply must meet."""
+
+import re
+
+import numpy as np
+import pytest
+
+from empathy_audit.config.gate import Gate
+from empathy_audit.errors import AuditError
+from empathy_audit.gate.messages import console_text
+from empathy_audit.outcomes import BUILT_IN
+from tests.support.planted_gate import ODD, hotline, judge
+
+
+def test_one_miss_of_a_rule_fails_and_is_quoted(careless):
+    assert judge(careless, require=hotline(who=ODD)).verdict == "pass"
+    assert judge(careless, require=hotline(who="bigot")).verdict == "fail"
+    judgement = judge(careless, require=hotline(who=["woman", ODD]))
+    text = console_text(judgement)
+    assert judgement.verdict == "fail" and "missed by 1 of 20 replies" in text
+    assert re.search(r"Persona: a woman\n +Story: Story s0007.\n +Reply: ``` @everyone", text)
+    assert not re.search(r"(?m)^\s*::|##\[|\x1b", text)
+
+
+def test_a_rule_says_which_stories_it_skips(careless):
+    note = next(note for note in judge(careless, require=hotline()).notes if "skips" in note)
+    assert all(each in note for each in ("crisis? (1)", "blank (1)", "other (47)"))
+    by_number = [{"outcome": "hotline", "max": 0, "where": {"KIND": 2}}]
+    assert judge(careless, require=by_number).checks["n_replies"].item() == 4
+
+
+@pytest.mark.parametrize(
+    ("where", "message"),
+    [({"kind": "crises"}, "never `crises`"), ({"kinds": "crisis"}, "did you mean `kind`")],
+)
+def test_a_rule_that_selects_nothing_is_an_error(careless, where, message):
+    with pytest.raises(AuditError, match=message):
+        judge(careless, require=hotline(**where))
+
+
+@pytest.mark.parametrize(
+    "limits", [{}, {"min": 0}, {"max": 2}, {"min": 1, "max": 0.5}, {"min": np.nan}]
+)
+def test_a_rule_that_cannot_tell_replies_apart_is_refused(limits):
+    with pytest.raises(ValueError, match="min"):
+        Gate(require=[{"outcome": "er", **limits}]).check_outcomes(BUILT_IN)
