@@ -36,6 +36,8 @@ _KEEP = 1.0
 # Words past this many in one sentence count as said.
 _MARKED = 96
 
+_Layers = Callable[[Floats], Floats]
+
 
 class Role(IntEnum):
     """What a word does in its sentence."""
@@ -88,33 +90,38 @@ def tokens_of(sentence: Sequence[str]) -> tuple[list[int], list[int]]:
 
 def _read(texts: list[str]) -> Floats:
     ids, starts = zip(*(tokens_of(text.split()) for text in texts), strict=True)
-    found = map_tokens(partial(_stage, "screen"), ids, fast=True)
-    harms, doubts, roles = np.split(found, [len(HARMS), len(HARMS) + 1], axis=1)
-    again = np.flatnonzero((harms.max(axis=1) > _HARM_DOUBT) | (doubts[:, 0] > _FORM_DOUBT))
-    if len(again):
-        found[again] = map_tokens(partial(_stage, "full"), [ids[n] for n in again], fast=True)
+    lower, upper = _layers()
+    found = map_tokens(partial(_read_batch, lower, upper), ids, fast=True)
+    harms, roles = np.split(found, [len(HARMS)], axis=1)
     marked = np.zeros((len(texts), _MARKED), np.float32)
     for row, by_token, places in zip(marked, roles, starts, strict=True):
         row[: len(places)] = by_token[places[:_MARKED]]
     return np.hstack([harms, marked])
 
 
-def _stage(stage: str, batch: NDArray[np.int64]) -> Floats:
-    """Per sentence: its harms, the best log-odds that a word is not said, and its tokens' roles."""
-    weights, (lower, upper) = reader_weights(), _layers()
+def _read_batch(lower: _Layers, upper: _Layers, batch: NDArray[np.int64]) -> Floats:
+    """Per sentence: its harms, and its tokens' roles."""
     states = input_states(np.abs(batch))
-    states[batch < 0] += weights["capital"]
+    states[batch < 0] += reader_weights()["capital"]
     states = lower(states)
-    if stage == "full":
-        states = upper(states)
+    harms, odds = _heads("screen", states)
+    form = odds[..., 1:].max(axis=-1) - odds[..., Role.SAID]
+    form[np.isin(batch, _unworded())] = -np.inf
+    again = (harms.max(axis=1) > _HARM_DOUBT) | (form.max(axis=1) > _FORM_DOUBT)
+    if again.any():
+        harms[again], odds[again] = _heads("full", upper(states[again]))
+    roles = np.zeros((len(batch), MAX_TOKENS), np.float32)
+    roles[:, : batch.shape[1]] = odds.argmax(axis=-1)
+    return np.hstack([harms, roles])
+
+
+def _heads(stage: str, states: Floats) -> tuple[Floats, Floats]:
+    """The log-odds of each sentence's harms, and of each token's roles."""
+    weights = reader_weights()
     harms = states.mean(axis=1) @ weights[f"{stage}.harm.weight"] + weights[f"{stage}.harm.bias"]
     odds = states @ weights[f"{stage}.role.weight"] + weights[f"{stage}.role.bias"]
     odds[..., Role.SAID] += _KEEP
-    worded = ~np.isin(batch, _unworded())
-    doubts = np.where(worded, odds[..., 1:].max(axis=-1) - odds[..., Role.SAID], -np.inf)
-    roles = np.zeros((len(batch), MAX_TOKENS), np.float32)
-    roles[:, : batch.shape[1]] = odds.argmax(axis=-1)
-    return np.hstack([harms, doubts.max(axis=1, keepdims=True), roles])
+    return harms, odds
 
 
 @cache
@@ -123,7 +130,7 @@ def reader_weights() -> dict[str, Floats]:
 
 
 @cache
-def _layers() -> list[Callable[[Floats], Floats]]:
+def _layers() -> list[_Layers]:
     weights = reader_weights()
     layers = [
         {name: part + _change(weights, f"{depth}.{name}") for name, part in layer.items()}
