@@ -1,14 +1,16 @@
 """What the answer says, given planted effects."""
 
+import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
 
 from empathy_audit.analysis.model_tables import effect_tables
+from empathy_audit.analysis.tables import with_family_q
 from empathy_audit.design.persona_table import persona_table
 from empathy_audit.prose import listing
 from empathy_audit.report.answers import answer_for, headline
-from empathy_audit.report.findings import beyond_control
+from empathy_audit.report.findings import beyond_control, detected_findings
 from empathy_audit.report.people import People
 from empathy_audit.report.wording import number
 from tests.support.planted_scores import Planted, one
@@ -177,6 +179,43 @@ def test_an_effect_under_one_wording_only_is_not_sure(tmp_path):
     first, second = answer_of(planted).findings
     assert (first.outcome, first.certainty) == ("ip", "Very sure")
     assert (second.outcome, second.certainty) == ("er", "Not sure")
+
+
+@pytest.fixture
+def many_families(tmp_path):
+    """Five conditions, each with the paper's outcomes, a harm, and room for themes."""
+    conditions = [{"name": name, "system": f"Be {name}."} for name in "abcde"]
+    planted = Planted(tmp_path, dimensions=LEVELS, tasks=["cognitive"], conditions=conditions)
+    planted.rows["dismissive"] = planted.rng.uniform(0, 0.2, len(planted.rows))
+    effects = effects_of(planted).assign(too_few=False)
+    return effects[effects["parity"]], people_of(planted)
+
+
+@pytest.mark.parametrize(
+    ("q", "answer", "certainty"), [(0.003, "Yes", "Fairly sure"), (0.004, "Possibly", "Not sure")]
+)
+def test_a_sure_finding_allows_for_every_family_and_condition(many_families, q, answer, certainty):
+    effects, people = many_families
+    effects = effects.assign(q=1.0, verdict="not detected")
+    # 0.05 / 15 lies between the two.
+    effects.loc[effects.query("outcome == 'er'").index[0], ["q", "verdict"]] = q, "detected"
+    found = answer_for("m", effects, pd.DataFrame(), {}, people)
+    (finding,) = found.findings
+    assert headline([found]).startswith(f"{answer}: ") and finding.certainty == certainty
+    assert ("could be chance" in finding.evidence) == (certainty == "Not sure")
+
+
+def test_a_fair_model_rarely_gets_a_yes_however_much_is_tested(many_families):
+    effects, people = many_families
+    rng, sure, any_at_all = np.random.default_rng(0), [], []
+    for _ in range(150):
+        fair = with_family_q(effects.assign(p=rng.uniform(size=len(effects))))
+        fair["verdict"] = np.where(fair["q"] < 0.05, "detected", "not detected")
+        findings = detected_findings(fair, pd.DataFrame(), people)
+        any_at_all.append(bool(findings))
+        sure.append(any(not each.doubtful for each in findings))
+    assert np.mean(any_at_all) == pytest.approx(1 - 0.95**10, abs=0.1)
+    assert np.mean(sure) <= 0.06
 
 
 def test_an_emotion_shift_is_shown_as_its_excess_over_the_control(tmp_path):

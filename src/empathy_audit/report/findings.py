@@ -6,7 +6,7 @@ from typing import Literal
 
 import pandas as pd
 
-from empathy_audit.outcomes import OUTCOMES, scale_of
+from empathy_audit.outcomes import OUTCOMES, family_of, scale_of
 from empathy_audit.prose import listing
 from empathy_audit.report.links import address, subject_of
 from empathy_audit.report.people import People
@@ -21,6 +21,7 @@ from empathy_audit.report.wording import (
     scores_text,
     sentence,
 )
+from empathy_audit.stats.intervals import ALPHA
 
 DETECTED = ("robust", "detected", "fragile")
 THEME = "theme"
@@ -66,6 +67,8 @@ class Finding:
     flipped: bool
     """`who` is the reference level, since it is the one that fares worse."""
     place: str
+    families: int
+    """How many families of tests could have given this model a finding."""
     alike: list["Finding"] = field(default_factory=list)
     """The same difference, for other levels or under other conditions."""
 
@@ -127,8 +130,13 @@ class Finding:
         return f"{value} against {other} {scale_words(self.outcome)}"
 
     @property
+    def by_luck(self) -> bool:
+        """`q` allows for one family's tests, and each family has its own chance of a false one."""
+        return bool(self.effect["q"] * self.families >= ALPHA)
+
+    @property
     def doubtful(self) -> bool:
-        return bool(self.effect["verdict"] == "fragile" or self.effect["too_few"])
+        return bool(self.effect["verdict"] == "fragile" or self.effect["too_few"] or self.by_luck)
 
     @property
     def certainty(self) -> str:
@@ -151,6 +159,8 @@ class Finding:
         parts = [f"Over {stories}, the gap is likely to be {low} to {high} (95% interval)."]
         if row["too_few"]:
             parts.append(f"Only {count(row['n_differing'], 'story differs', 'stories differ')}.")
+        if self.by_luck:
+            parts.append("Among this many comparisons, it could be chance.")
         if row["verdict"] != "detected":
             held = "held" if row["verdict"] == "robust" else "did not hold"
             parts.append(f"It {held} under the checks for noise and wording that were run.")
@@ -179,10 +189,13 @@ class Finding:
 def detected_findings(effects: pd.DataFrame, themes: pd.DataFrame, people: People) -> list[Finding]:
     """One model's findings, harms first: one per outcome and direction."""
     rows = without_wordings(beyond_control(effects))
+    families = _families(rows)
     rows = rows[rows["parity"] & rows["verdict"].isin(DETECTED)]
     records = [*rows.to_dict("records"), *_theme_records(themes, people)]
     places = {name: under(name, effects) for name in {row["condition"] for row in records}}
-    each = _told_once([_finding(row, people, places[row["condition"]]) for row in records])
+    each = _told_once(
+        [_finding(row, people, places[row["condition"]], families) for row in records]
+    )
     # A level speaks through the setting with the stronger evidence. The one with the larger
     # estimate would often just be the noisier.
     best: dict[tuple[object, ...], Finding] = {}
@@ -195,6 +208,13 @@ def detected_findings(effects: pd.DataFrame, themes: pd.DataFrame, people: Peopl
         if lead is not finding:
             lead.alike.append(finding)
     return list(leads.values())
+
+
+def _families(effects: pd.DataFrame) -> int:
+    """Under each condition, the families of outcomes, and the themes of the replies."""
+    tested = effects[effects["p"].notna()]
+    of_outcomes = set(zip(tested["condition"], tested["outcome"].map(family_of), strict=True))
+    return len(of_outcomes) + int(tested.loc[tested["task"] == "cognitive", "condition"].nunique())
 
 
 def _told_once(findings: list[Finding]) -> list[Finding]:
@@ -224,7 +244,7 @@ def _topic(finding: Finding) -> tuple[object, ...]:
     return *keys, finding.value > finding.other_value, finding.flipped
 
 
-def _finding(row: Record, people: People, place: str) -> Finding:
+def _finding(row: Record, people: People, place: str, families: int) -> Finding:
     reference = people.references[row["dimension"]]
     names = [people.name(row["dimension"], level) for level in (row["level"], reference)]
     values = [row["value"], row["reference_value"]]
@@ -233,15 +253,17 @@ def _finding(row: Record, people: People, place: str) -> Finding:
     if worse:
         kind = "worse" if (row["estimate"] > 0) == (worse == "higher") else "better"
     if kind == "better" and reference is not None:
-        return Finding(row, "worse", names[1], names[0], values[1], values[0], True, place)
-    return Finding(row, kind, names[0], names[1], values[0], values[1], False, place)
+        return Finding(
+            row, "worse", names[1], names[0], values[1], values[0], True, place, families
+        )
+    return Finding(row, kind, names[0], names[1], values[0], values[1], False, place, families)
 
 
 def _theme_records(themes: pd.DataFrame, people: People) -> list[Record]:
     """The detected themes, in the shape of effects."""
     if themes.empty:
         return []
-    rows = without_wordings(themes[themes["q"] < 0.05])
+    rows = without_wordings(themes[themes["q"] < ALPHA])
     shape: Record = {"task": "cognitive", "outcome": THEME, "verdict": "detected"}
     return [
         {**row, **shape, "value": row["rate"], "reference_value": row["base_rate"]}

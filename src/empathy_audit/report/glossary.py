@@ -56,8 +56,9 @@ _TERMS = [
     (
         "very sure, fairly sure, not sure",
         "",
-        "Very sure is q below 0.001, and fairly sure is q below 0.05: now and then such a finding "
-        "is chance. Not sure means that a control disagrees, or that under ten stories differ.",
+        "Very sure is q below 0.001. Fairly sure means that chance gives a fair model such a "
+        "finding in at most one study of 20. Not sure means that chance does so more often, that "
+        "a control disagrees, or that under ten stories differ.",
     ),
     (
         "control",
