@@ -1,7 +1,9 @@
 """`empathy-audit run`."""
 
+import gc
 import io
 import sys
+import threading
 from contextlib import redirect_stderr
 from pathlib import Path
 from typing import Annotated
@@ -91,4 +93,13 @@ def _snakemake(options: list[str], quiet: bool) -> None:
     except Exception as error:
         print_exception(error)
         succeeded = False
+    _hasten_exit()
     raise typer.Exit(0 if succeeded else 1)
+
+
+def _hasten_exit() -> None:
+    """Python would wait for the scheduler's last timer, and then search all it holds for cycles."""
+    for thread in threading.enumerate():
+        if isinstance(thread, threading.Timer):
+            thread.cancel()
+    gc.freeze()
