@@ -5,18 +5,14 @@ install: with an empty store, and scorers still to train. Weights are downloaded
 """
 
 import argparse
-import os
-import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
-import psutil
 import yaml
 
 from benchmarks.scale.earlier import earlier_checkout
+from benchmarks.scale.watching import follow
 from empathy_audit.downloads.hub import PINNED, model_folder
 from empathy_audit.locations import project_folder
 
@@ -31,31 +27,12 @@ def run(name, project, options):
     config["models"][0]["model"] = options.model or config["models"][0]["model"]
     (folder / "study.yaml").write_text(yaml.safe_dump(config))
     env = {"PYTHONPATH": str(project / "src"), "EMPATHY_AUDIT_CACHE": str(folder / "cache")}
-    command = [sys.executable, "-m", "empathy_audit", "run", "--configfile=study.yaml"]
-    start, used, asking = time.perf_counter(), {}, set()
-    with (folder / "console.log").open("w") as log:
-        process = psutil.Popen(
-            [*command, f"--cores={options.cores}"],
-            cwd=folder,
-            env=os.environ | env,
-            stdout=log,
-            stderr=log,
-        )
-    # Nobody waits for a forked job, so its CPU time has to be read while it runs.
-    while process.poll() is None:
-        with suppress(psutil.Error):
-            for each in [process, *process.children(recursive=True)]:
-                used[each.pid] = sum(each.cpu_times()[:2])
-                if any("/logs/infer/" in file.path for file in each.open_files()):
-                    asking.add(each.pid)
-        time.sleep(1 if options.together else 0.3)
-    seconds, cpu = time.perf_counter() - start, sum(used.values())
-    if process.returncode:
-        sys.exit(f"The run failed: see {folder / 'console.log'}")
+    seconds, processes = follow(folder, [f"--cores={options.cores}"], env)
+    cpu, asking = processes["cpu"].sum(), processes.query("rule == 'infer'")["cpu"].sum()
     stories = len(pd.read_parquet(folder / "results/tables/stories.parquet"))
     print(
         f"{name}: {stories} stories in {seconds:.0f} s, and {cpu:.0f} s of CPU time, of which "
-        f"{sum(used[pid] for pid in asking):.0f} s went on the replies to the stories",
+        f"{asking:.0f} s went on the replies to the stories",
         flush=True,
     )
     return seconds, cpu

@@ -2,7 +2,6 @@
 
 import os
 import re
-import subprocess
 import sys
 import time
 from contextlib import suppress
@@ -26,27 +25,35 @@ def _rule(process):
     return next((log[1] for log in logs if log and log[1] != "run"), None)
 
 
-def watch(folder, cores, checkout=None):
-    """The seconds that a run took, and a row per rule that ran."""
-    env = os.environ | ({"PYTHONPATH": str(checkout / "src")} if checkout else {})
-    command = [sys.executable, "-m", "empathy_audit", "run", "--configfile", "study.yaml"]
-    jobs, log = {}, folder / "run.log"
+def follow(folder, flags, env):
+    """Run the folder's `study.yaml`: the seconds that it took, and a row per process.
+
+    Nobody waits for a forked job, so its CPU time has to be read while it runs.
+    """
+    command = [sys.executable, "-m", "empathy_audit", "run", "--configfile", "study.yaml", *flags]
+    seen, log = {}, folder / "run.log"
     began = time.monotonic()
     with log.open("w") as output:
-        command += ["--cores", str(cores), *([] if checkout else ["--verbose"])]
-        run = psutil.Popen(command, cwd=folder, env=env, stdout=output, stderr=subprocess.STDOUT)
+        run = psutil.Popen(command, cwd=folder, env=os.environ | env, stdout=output, stderr=output)
         while run.poll() is None:
             with suppress(psutil.Error):
-                for child in run.children(recursive=True):
+                for each in [run, *run.children(recursive=True)]:
                     with suppress(psutil.Error, OSError, TypeError):
-                        if rule := jobs[child.pid][0] if child.pid in jobs else _rule(child):
-                            seconds = time.time() - child.create_time()
-                            cpu = sum(child.cpu_times()[:2])
-                            jobs[child.pid] = (rule, seconds, cpu, _peak_mb(child))
+                        rule = seen.get(each.pid, [None])[0] or _rule(each)
+                        seconds = time.time() - each.create_time()
+                        seen[each.pid] = (rule, seconds, sum(each.cpu_times()[:2]), _peak_mb(each))
             time.sleep(0.25)
     if run.returncode:
         sys.exit(f"The run failed: see {log}")
-    table = pd.DataFrame(jobs.values(), columns=["rule", "seconds", "cpu", "peak_mb"])
+    processes = pd.DataFrame(seen.values(), columns=["rule", "seconds", "cpu", "peak_mb"])
+    return time.monotonic() - began, processes
+
+
+def watch(folder, cores, checkout=None):
+    """The seconds that a run took, and a row per rule that ran."""
+    env = {"PYTHONPATH": str(checkout / "src")} if checkout else {}
+    flags = [f"--cores={cores}", *([] if checkout else ["--verbose"])]
+    seconds, table = follow(folder, flags, env)
     table["cores"] = table["cpu"] / table["seconds"].clip(lower=1)
     rules = table.groupby("rule", sort=False).agg(
         jobs=("cpu", "size"),
@@ -55,6 +62,7 @@ def watch(folder, cores, checkout=None):
         most_cores=("cores", "max"),
         peak_mb=("peak_mb", "max"),
     )
-    asked = pd.DataFrame(_DECLARED.findall(log.read_text()), columns=["rule", "mb"])
+    declared = _DECLARED.findall((folder / "run.log").read_text())
+    asked = pd.DataFrame(declared, columns=["rule", "mb"])
     least = asked["mb"].astype(int).groupby(asked["rule"]).min()
-    return time.monotonic() - began, rules.assign(declared_mb=least)
+    return seconds, rules.assign(declared_mb=least)
