@@ -10,6 +10,9 @@ from onnx import TensorProto, helper, numpy_helper
 from empathy_audit.encoder.weights import EPSILON, HEADS, WIDTH, Floats, Layer
 
 _FUSED = "com.microsoft"
+_STEP, _ZERO = np.array(1 / 127, np.float32), np.array(128, np.uint8)
+# GELU gives nothing below minus this.
+_GELU_DIP = np.array(0.17, np.float32)
 
 
 def onnx_layers(layers: Sequence[Layer], int8: bool) -> Callable[[Floats], Floats]:
@@ -17,11 +20,14 @@ def onnx_layers(layers: Sequence[Layer], int8: bool) -> Callable[[Floats], Float
     graph = _Graph(int8)
     states = "states"
     for layer in layers:
-        parts = graph.add("Split", graph.linear(states, layer, "qkv"), axis=-1, num_outputs=3)
-        (attended,) = graph.add("MultiHeadAttention", *parts, domain=_FUSED, num_heads=HEADS)
+        parts = graph.products(states, *np.split(layer["qkv.weight"], 3, axis=1))
+        (attended,) = graph.add(
+            "MultiHeadAttention", *parts, layer["qkv.bias"], domain=_FUSED, num_heads=HEADS
+        )
         states = graph.add_and_norm(graph.linear(attended, layer, "mix"), states, layer, "mix_norm")
         (inner,) = graph.add("Gelu", graph.linear(states, layer, "up"), domain=_FUSED)
-        states = graph.add_and_norm(graph.linear(inner, layer, "down"), states, layer, "down_norm")
+        change = graph.linear(inner, layer, "down", after_gelu=True)
+        states = graph.add_and_norm(change, states, layer, "down_norm")
 
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
@@ -49,20 +55,41 @@ class _Graph:
         self.nodes.append(helper.make_node(operator, names, outputs, **attributes))
         return outputs
 
-    def linear(self, states: str, layer: Layer, name: str) -> str:
-        weight, bias = layer[f"{name}.weight"], layer[f"{name}.bias"]
+    def linear(self, states: str, layer: Layer, name: str, after_gelu: bool = False) -> str:
+        product = self.products(states, layer[f"{name}.weight"], after_gelu=after_gelu)
+        return self.add("Add", *product, layer[f"{name}.bias"])[0]
+
+    def products(self, states: str, *weights: Floats, after_gelu: bool = False) -> list[str]:
+        """The states times each of the matrices."""
         if not self.int8:
-            return self.add("Add", *self.add("MatMul", states, weight), bias)[0]
-        # Seven bits: with eight, processors that lack VNNI overflow and give other results.
-        scale = np.abs(weight).max(axis=0) / 64
-        rounded = np.rint(weight / scale).astype(np.int8)
-        # Each token is scaled by itself. The runtime's own dynamic quantisation takes one scale
-        # for a whole batch, which would make a text's result depend on its neighbours.
-        step, zero = np.array(1 / 127, np.float32), np.array(128, np.uint8)
-        (peak,) = self.add("ReduceMax", *self.add("Abs", states), np.array([-1], np.int64))
-        (coded,) = self.add("QuantizeLinear", *self.add("Div", states, peak), step, zero)
-        product = self.add("MatMulIntegerToFloat", coded, rounded, step, scale, zero, domain=_FUSED)
-        return self.add("Add", *self.add("Mul", *product, peak), bias)[0]
+            return [self.add("MatMul", states, weight)[0] for weight in weights]
+        coded, peak = self._quantised(states, len(weights[0]), after_gelu)
+        products = []
+        for weight in weights:
+            # Seven bits: with eight, processors that lack VNNI overflow and give other results.
+            scale = np.abs(weight).max(axis=0) / 64
+            operands = coded, np.rint(weight / scale).astype(np.int8), _STEP, scale, _ZERO
+            product = self.add("MatMulIntegerToFloat", *operands, domain=_FUSED)
+            products += self.add("Mul", *product, peak)
+        return products
+
+    def _quantised(self, states: str, width: int, after_gelu: bool) -> tuple[str, str]:
+        """The states as bytes, and each token's largest magnitude, by which it is scaled.
+
+        The runtime's own dynamic quantisation takes one scale for a whole batch, which would make
+        a text's result depend on its neighbours. Passes over the states cost as much as the
+        products do, so this makes as few as it can.
+        """
+        last = np.array([-1], np.int64)
+        if after_gelu:
+            (peak,) = self.add("Max", *self.add("ReduceMax", states, last), _GELU_DIP)
+        else:
+            (peak,) = self.add("ReduceMax", *self.add("Abs", states), last)
+        tokens = self.add("Reshape", states, np.array([-1, width], np.int64))
+        steps = self.add("Reshape", *self.add("Mul", peak, _STEP), last)
+        zeros = self.add("Expand", _ZERO, *self.add("Shape", *steps))
+        coded = self.add("QuantizeLinear", *tokens, *steps, *zeros, axis=0)
+        return self.add("Reshape", *coded, *self.add("Shape", states))[0], peak
 
     def add_and_norm(self, change: str, states: str, layer: Layer, name: str) -> str:
         gain, shift = layer[f"{name}.weight"], layer[f"{name}.bias"]
