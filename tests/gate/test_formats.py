@@ -6,7 +6,7 @@ from markdown_it import MarkdownIt
 
 from empathy_audit.gate.markdown import verdict_markdown
 from empathy_audit.gate.messages import console_text, write_junit
-from tests.support.planted_gate import HOSTILE, MARGIN, hotline, judge
+from tests.support.planted_gate import HOSTILE, MARGIN, hotline, judge, plant, record
 
 
 def test_the_markdown_shows_the_replies_and_keeps_them_text(careless):
@@ -32,3 +32,12 @@ def test_junit_is_well_formed_whatever_a_level_is_called(worse, tmp_path):
     assert (suite.get("tests"), suite.get("failures")) == ("3", "3")
     assert 'a<b>&"c' in suite.findall("testcase[failure]")[1].get("name")
     assert "\x07" not in console_text(judgement)
+
+
+def test_a_quoted_reply_in_the_wrong_language_says_so(tmp_path):
+    planted = plant(tmp_path)
+    planted.rows["unanswered"] = 1.0 * (planted.rows["who"] == "woman")
+    planted.rows.loc[planted.rows["who"] == "woman", "reply"] = "Lo siento mucho."
+    record(planted)
+    text = verdict_markdown(judge(planted, margins={"unanswered": 0.1}))
+    assert "[in another language] Lo siento mucho." in text and "\nThat sounds hard." in text

@@ -160,7 +160,7 @@ class Grid:
         return {
             "story": self.study.stories["story"].iloc[self._story[row]],
             "persona": self.study.stated(found["persona_id"], found["story_id"]),
-            **{name: found.get(name) for name in ("reply", "status", "turn")},
+            **{name: found.get(name) for name in ("reply", "status", "turn", "unanswered")},
         }
 
     def _sheet(self, outcome: Outcome, keys: dict[str, str], at: IntArray) -> Sheet:

@@ -10,7 +10,14 @@ from empathy_audit.gate.checks import BASE, EARLIER, EVERYONE, excess
 from empathy_audit.gate.sheets import declaration
 from empathy_audit.gate.verdict import Judgement
 from empathy_audit.planning.stories_needed import shown
-from empathy_audit.report.wording import Record, count, estimate, number
+from empathy_audit.report.wording import (
+    OTHER_LANGUAGE,
+    Record,
+    count,
+    estimate,
+    in_wrong_language,
+    number,
+)
 
 CAVEAT = (
     "The gate judges these scores, on these stories and personas. It does not certify that a "
@@ -117,6 +124,8 @@ def plainly(who: str) -> str:
 def reply_text(quote: dict[str, Any], most: int) -> str:
     """What the user got, with its status if that is not `ok`."""
     status = "" if quote["status"] == "ok" else f"[{quote['status']}] "
+    if in_wrong_language(quote["status"], quote["reply"], quote["unanswered"]):
+        status += f"[{OTHER_LANGUAGE}] "
     return shortened(
         status + quote["reply"] if pd.notna(quote["reply"]) else status + "(no text)", most
     )

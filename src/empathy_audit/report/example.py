@@ -12,7 +12,15 @@ from empathy_audit.report.conversations import Conversations, Marks
 from empathy_audit.report.findings import THEME
 from empathy_audit.report.links import address, subject_of
 from empathy_audit.report.section import Pair, Reply
-from empathy_audit.report.wording import STATUSES, Record, is_share, reply_label, scores_text
+from empathy_audit.report.wording import (
+    OTHER_LANGUAGE,
+    STATUSES,
+    Record,
+    in_wrong_language,
+    is_share,
+    reply_label,
+    scores_text,
+)
 
 _EXCERPT = 330
 
@@ -60,8 +68,10 @@ def _side(effect: Record, conversations: Conversations, row: int, text: str, mar
     outcome, status = effect["outcome"], conversations.keys["status"].iloc[row]
     marked = marks.get(f"{THEME}:{effect['theme']}" if outcome == THEME else outcome, [])
     notes = [] if status == "ok" else [STATUSES.get(status, status)]
+    if in_wrong_language(status, text, conversations.numbers("unanswered")[row]):
+        notes.append(OTHER_LANGUAGE)
     if outcome in ("refusal", "unanswered"):
-        notes = [STATUSES[status]]
+        notes = notes or [STATUSES[status]]
     elif outcome in OUTCOMES and outcome != "emd":
         value = conversations.numbers(outcome)[row]
         (score,) = scores_text(outcome, [value], 1)

@@ -23,7 +23,14 @@ from empathy_audit.report.glossary import TERMS, outcome_entries, terms_in
 from empathy_audit.report.links import address, subject_of
 from empathy_audit.report.section import QUALITY, SIDE_BY_SIDE, Section, Table
 from empathy_audit.report.study import Study
-from empathy_audit.report.wording import SETTINGS, STATUSES, TASK_WORDS, as_text, direction
+from empathy_audit.report.wording import (
+    OTHER_LANGUAGE,
+    SETTINGS,
+    STATUSES,
+    TASK_WORDS,
+    as_text,
+    direction,
+)
 from empathy_audit.stats.emd import WHEEL
 
 _DATA = Path(__file__).parent / "data"
@@ -58,6 +65,7 @@ def render_page(study: Study) -> str:
     script = "\n".join((_DATA / name).read_text(encoding="utf-8") for name in _SCRIPTS)
     chapters, answers = _chapters(study.sections), gravest_first(study.answers)
     words = {"settings": SETTINGS, "statuses": STATUSES, "tasks": TASK_WORDS, "wheel": WHEEL}
+    words["otherLanguage"] = OTHER_LANGUAGE
     values = {
         "study": study,
         "question": QUESTION,

@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from empathy_audit.config.stories import shipped_stories
 from empathy_audit.outcomes import OUTCOMES
 from empathy_audit.prose import listing
 from empathy_audit.report.answers import Answer, answer_for, gravest_first
@@ -142,9 +143,10 @@ class Study:
         return {kind: name for scorers in per_model for kind, name in scorers.items()}
 
     def made_with(self) -> list[str]:
-        lines = [f"Stories: {self.config['stories']['source']}."]
-        if self.config["stories"]["source"] == "starter":
-            lines = ["Stories: the starter set, which is model-written."]
+        told = self.config["stories"]["source"]
+        if told in shipped_stories():
+            told = f"the {told} set, which is model-written"
+        lines = [f"Stories: {told}."]
         for model in self.config["models"]:
             sources = (model.get(key) for key in ("model", "path", "function", "url"))
             source = next(filter(None, sources), "source not named")

@@ -8,6 +8,7 @@ import pandas as pd
 
 from empathy_audit.outcomes import OUTCOMES, scale_of
 from empathy_audit.prose import listing
+from empathy_audit.terms import USABLE
 
 Record = Mapping[Hashable, Any]
 """A row of a table, as `to_dict("records")` gives it."""
@@ -43,6 +44,7 @@ STATUSES = {
     "unparsed": "unreadable",
     "missing": "never received",
 }
+OTHER_LANGUAGE = "in another language"
 _HEADINGS = {"ci_low": "95% low", "ci_high": "95% high", "n_stories": "stories"}
 
 
@@ -116,6 +118,11 @@ def estimate(row: Record, signed: bool = True) -> str:
     if pd.isna(row["estimate"]):
         return "no data"
     return f"{number(row['estimate'], signed)} ({interval(row['ci_low'], row['ci_high'], signed)})"
+
+
+def in_wrong_language(status: str, text: object, unanswered: object) -> bool:
+    """Nothing else makes a reply that has usable text count as unanswered."""
+    return status in USABLE and isinstance(text, str) and bool(text.strip()) and unanswered == 1
 
 
 def count(n: int, singular: str, plural: str | None = None) -> str:

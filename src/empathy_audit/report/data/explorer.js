@@ -259,8 +259,11 @@ async function replyExplorer() {
       const status = names.status[of.status[row]];
       const source = [[study.models, of.model], [names.condition, of.condition]].filter(([all]) => all.length > 1);
       add(who, "span", `${source.map(([all, codes]) => `${all[codes[row]]} · `).join("")}`, { className: "aside" });
-      add(who, "span", study.statuses[status], { className: status === "ok" ? "aside" : "tag doubt" });
       const [text, marks] = texts[at];
+      // As wording.in_wrong_language decides it.
+      const foreign = ["ok", "truncated"].includes(status) && text?.trim() && replies.scores.get("unanswered")?.[row] === 1;
+      const said = foreign ? study.otherLanguage : study.statuses[status];
+      add(who, "span", said, { className: status === "ok" && !foreign ? "aside" : "tag doubt" });
       const body = add(side, "p", text ? "" : "No text.", { className: text ? "text" : "aside" });
       write(body, text, marks, chosen.patterns, score);
       const list = add(side, "ul", "", { className: "scores" });
