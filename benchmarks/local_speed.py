@@ -136,7 +136,7 @@ def main():
     parser.add_argument("--threads", type=int, default=1)
     # Its flash attention is slower on a CPU.
     parser.add_argument("--llama-options", default="--flash-attn off")
-    for engine, best in {local: 64, generate: 32, llama: 16}.items():
+    for engine, best in {local: 64, generate: 64, llama: 8}.items():
         sizes = {"type": int, "nargs": "*", "default": [best], "help": "its batch sizes"}
         parser.add_argument(f"--{engine.__name__}", **sizes)
     options = parser.parse_args()
