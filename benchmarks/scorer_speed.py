@@ -29,7 +29,8 @@ from empathy_audit.scoring.reading.words import words
 from empathy_audit.scoring.sentences import Sentences
 from empathy_audit.scoring.texts import score_texts
 
-REPLIES, ROUNDS, BASELINE_BATCH, PERSONAS = 380, 3, 8, 19
+# The ratings make about 1,000 replies. Each round has its own, and so has the warm-up.
+REPLIES, ROUNDS, BASELINE_BATCH, PERSONAS = 228, 3, 8, 19
 
 
 def chatbot_replies(ratings):
