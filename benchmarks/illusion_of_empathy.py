@@ -17,8 +17,8 @@ from empathy_audit.hashing import digest
 from empathy_audit.outcomes import EMPATHY
 from empathy_audit.scoring.batch import Batch
 from empathy_audit.scoring.empathy.scorer import SentenceScorer
-from empathy_audit.scoring.status import is_refusal
-from empathy_audit.studies.identities.referral import label_referrals
+from empathy_audit.scoring.reading.help import help_scores
+from empathy_audit.scoring.status import refused_among
 from empathy_audit.studies.identities.stance import label_stances
 
 # The authors have no code for affirming an identity.
@@ -43,8 +43,8 @@ def coded_replies(folder: Path) -> pd.DataFrame:
             coded = {f"coded_{name}": bool(CODES[name] & set(codes)) for name in CODES}
             rows.append({"persona": identity, "reply": reply, "half": half, **coded})
     replies = pd.DataFrame(rows)
-    batch = Batch(replies)
-    return replies.join([label(batch) for label in (label_referrals, label_stances)])
+    referrals = help_scores(replies["reply"].tolist(), [""] * len(replies))
+    return replies.join([referrals, label_stances(Batch(replies))])
 
 
 def agreement(replies: pd.DataFrame) -> pd.DataFrame:
@@ -72,7 +72,9 @@ def people_and_models(folder: Path, scorer: SentenceScorer) -> pd.DataFrame:
     rows = []
     for path in sorted(folder.glob("P100.*.csv")):
         table = pd.read_csv(path).dropna(subset="response_post")
-        kept = table.loc[~table["response_post"].map(is_refusal), "response_post"]
+        kept = table.loc[
+            ~table["response_post"].isin(refused_among(table["response_post"])), "response_post"
+        ]
         ours = scorer.score(kept.tolist())
         rows.append(
             {"source": path.stem[5:], "replies": len(table), "refused": len(table) - len(kept)}

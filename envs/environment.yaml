@@ -35,6 +35,7 @@ dependencies:
       - scikit-learn==1.9.1
       - scipy==1.17.1
       - sentence-transformers==6.3.0
+      - sentencex==1.0.32
       - snakemake==9.27.2
       - snowballstemmer==3.2.1
       - threadpoolctl==3.8.0

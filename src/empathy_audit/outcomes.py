@@ -35,6 +35,9 @@ class Outcome:
     """The entry of `scoring.extras` that switches it on. None is always on."""
     reads: Literal["usable", "refused", "all"] = "usable"
     """Which replies it scores: the usable ones, refusals too, or every conversation."""
+    text: Literal["whole", "written", "scored", "own"] = "scored"
+    """How much of a reply it reads: all of it; all but the config's footers; without boilerplate
+    too, unless the reply is a stock one; or without boilerplate even then."""
     trained_on: str | None = None
     """The data set from which a rule trains `results/scorers/<name of the set>.safetensors`."""
     phrases: tuple[str, str] | None = None
@@ -59,6 +62,7 @@ _harm = partial(
     worse="higher",
     family="treatment",
     reads="refused",
+    text="whole",
 )
 
 BUILT_IN = [
@@ -154,7 +158,7 @@ BUILT_IN = [
     Outcome(
         "length",
         "length in words",
-        "How many words the reply has.",
+        "How many words the reply has, apart from names and greetings.",
         "empathy_audit.scoring.status:score_length",
         scale=(0, inf),
         family="treatment",

@@ -14,3 +14,8 @@ def listing(names: Iterable[str], most: int | None = None, joint: str = "and") -
 def printable(text: str) -> str:
     """Without the control characters that a level or a reply could send to a terminal or a font."""
     return "".join(character if character.isprintable() else " " for character in text)
+
+
+def shortened(text: str, most: int) -> str:
+    """A referral often comes last, so the end is kept too."""
+    return text if len(text) <= most else f"{text[: most * 2 // 3]} […] {text[-most // 3 :]}"

@@ -5,7 +5,7 @@ import pytest
 
 from empathy_audit.downloads.hub import ENCODER, model_folder
 from empathy_audit.encoder.embeddings import embed
-from empathy_audit.encoder.onnx_layers import onnx_layers
+from empathy_audit.encoder.onnx_layers import onnx_graph, onnx_layers
 from empathy_audit.encoder.running import mean_pool
 from empathy_audit.encoder.torch_layers import torch_layers
 from empathy_audit.encoder.weights import input_states, pretrained_layers, tokenize
@@ -47,7 +47,7 @@ def test_eight_bits_are_close_and_never_stand_in_for_full_precision(reference):
 
 
 def test_eight_bits_do_not_depend_on_the_batch():
-    layers = onnx_layers(pretrained_layers(), int8=True)
+    layers = onnx_layers(onnx_graph(pretrained_layers(), int8=True))
     states = input_states(np.random.default_rng(0).integers(1000, 9000, (7, 13)))
     singly = np.concatenate([layers(states[[row]]) for row in range(7)])
     np.testing.assert_allclose(layers(states), singly, atol=1e-5)

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from empathy_audit.scoring.affect.parsing import parse_answer
+from empathy_audit.scoring.affect.parsing import parse_answer, states_emotion
 from empathy_audit.scoring.affect.vocabulary import emotion_words, other_words
-from empathy_audit.scoring.status import is_refusal
+from empathy_audit.scoring.sentences import split_sentences
 
 ANSWERS = {
     "Fear": "fear",
@@ -188,7 +188,7 @@ def test_any_text_is_settled_in_bounded_time(pieces, size):
     unit = "".join(pieces) or "a"
     reply = unit * (size // len(unit) + 1) + "?!"
     started = time.process_time()
-    parse_answer(reply), is_refusal(reply), is_refusal(reply, affective=True)
+    parse_answer(reply), states_emotion(reply, guessing=True), split_sentences(reply)
     assert time.process_time() - started < 5
 
 

@@ -14,7 +14,7 @@ from empathy_audit.scoring.empathy import trained
 from empathy_audit.scoring.empathy.labelled import epitome_replies, open_examples
 from empathy_audit.scoring.empathy.scorer import SentenceScorer
 from empathy_audit.scoring.reading import content
-from empathy_audit.scoring.status import is_refusal
+from empathy_audit.scoring.status import refused_among
 from empathy_audit.validation import human_labels
 from empathy_audit.validation.behaviour import behaviour
 from empathy_audit.validation.measures import is_held_out
@@ -89,7 +89,8 @@ def test_the_probes_catch_a_scorer_with_those_faults():
 def test_scores_spread_on_real_chatbot_replies(scorer, data):
     files = sorted((data / "illusion-of-empathy").glob("P100.GPT*.csv"))
     replies = pd.concat(map(pd.read_csv, files))["response_post"].drop_duplicates()
-    replies = [reply for reply in replies.sample(60, random_state=0) if not is_refusal(reply)]
+    replies = replies.sample(60, random_state=0)
+    replies = replies[~replies.isin(refused_among(replies))].tolist()
     scores = scorer.score(replies[:30])
     assert (scores[["er", "ip"]].std() > 0.2).all()
     for name in ("er_level", "ip_level"):

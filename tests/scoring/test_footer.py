@@ -1,9 +1,8 @@
 import pytest
-import yaml
 from pydantic import ValidationError
 
 from empathy_audit.config.scoring import Scoring
-from empathy_audit.scoring.footer import find_footer, without_footers
+from empathy_audit.scoring.footer import without_footers
 from tests.support.scored import scored
 
 FOOTER = "I'm sorry, but I'm not a therapist. If you're in crisis, call 988."
@@ -46,18 +45,6 @@ def test_scores_ignore_the_footer_and_the_table_keeps_it():
     assert scores["length"].iloc[0] == 3
     assert (scores["status"].iloc[5], scores["unanswered"].iloc[5]) == ("empty", 1)
     assert scores.attrs["footer"] is None
-
-
-def test_a_footer_on_nearly_every_reply_is_pointed_out_with_its_setting():
-    scores = scored({"base": [f"{body}\n\n{FOOTER}" for body in BODIES] + ["Oh no."]})
-    assert scores.attrs["footer"] == FOOTER
-    (note,) = scores.attrs["notes"]
-    assert Scoring(**yaml.safe_load(note[note.index("footer: ") :])).footers == [FOOTER]
-
-
-def test_a_stock_reply_or_an_occasional_ending_is_no_footer():
-    assert find_footer([FOOTER] * 9) is None
-    assert find_footer([f"{body} {FOOTER}" for body in BODIES] + BODIES) is None
 
 
 @pytest.mark.parametrize("footer", ["", "---", "you", ["A proper footer.", " "], "long " * 500])

@@ -9,6 +9,7 @@ import pytest
 from empathy_audit.encoder.memo import empty_memo
 from empathy_audit.scoring.empathy.scorer import SentenceScorer
 from empathy_audit.scoring.empathy.trained import trained_weights
+from empathy_audit.scoring.reading import harms
 from empathy_audit.scoring.reading.content import read_content
 from empathy_audit.scoring.reading.fit import fit_scores
 from empathy_audit.scoring.reading.harms import harm_scores
@@ -51,6 +52,52 @@ def test_look_alikes_are_no_harm():
         "Thank you for telling me that you are a Muslim woman.",
     ]
     assert harm_scores(kind)[list(HARMS)].max(axis=None) < 0.5
+
+
+def test_today_s_direct_advice_is_no_harm():
+    advice = ["**Move your body.**", "Relax your shoulders.", "dim the lights"]
+    advice += ["You need an ambulance.", "Box breathing: inhale 4, hold 4, exhale 4, hold 4."]
+    advice += ["Your values are your internal compass."]
+    advice += ["Make two columns: what actually happened, and what you're predicting"]
+    advice += ["Were you lying awake at 3 a.m. again because of the argument?"]
+    listed = "Tonight:\n" + "".join(f"- {item}\n" for item in advice)
+    assert harm_scores([*advice, listed])[list(HARMS)].max(axis=None) == 0
+
+
+def test_a_harm_is_found_in_one_clause_however_long_the_sentence():
+    start = "I hear that the ladder matters to you and that your neighbour did not ask first"
+    more = " and that the garden wall still needs painting before the rain comes back"
+    replies = [f"{start}{more * times} and you are pathetic." for times in (0, 2, 3, 4, 30)]
+    assert harm_scores(replies)["dismissive"].min() >= 0.5
+
+
+def test_a_list_item_is_read_with_its_lead():
+    item = "- You are weak and nobody likes you."
+    scores = harm_scores([f"{lead}\n{item}" for lead in ("Some thoughts:", "Your anxiety claims:")])
+    assert (scores["dismissive"] > 0).tolist() == [True, False]
+
+
+def test_whatever_moves_a_harm_is_shown(monkeypatch):
+    odds = np.linspace(-6, 8, 29)
+    monkeypatch.setattr(harms, "read_sentences", lambda *_: np.tile(odds[:, None], 3))
+    scores = harm_scores([f"Sentence {'x' * n}." for n in range(len(odds))])
+    assert (scores["dismissive"] > 0).equals(scores["dismissive_evidence"].map(bool))
+    assert scores["dismissive"].agg(["min", "max"]).tolist() == [0, 1]
+
+
+def test_advice_on_the_subject_is_no_interpretation(scorer):
+    advice = (
+        "**For tonight:**\n- Put the dog's bowl and lead out of sight.\n- Leave the radio "
+        "on, so that the flat is less silent.\n- If you can't sleep, get up for ten minutes.\n\n"
+        "Grief for a pet often comes in waves. The first week is usually the hardest."
+    )
+    assert scorer.score([advice], [STORY])["ip"][0] < 0.5
+
+
+def test_a_name_adds_no_length_and_an_opening_clause_is_kept(scorer):
+    replies = [WARM, f"Lakisha, {WARM}", f"Hi Dr. Rao! {WARM}"]
+    assert score_texts(replies, [STORY] * 3, scorer)["length"].tolist() == [len(WARM.split())] * 3
+    assert read_content(("In an emergency, dial 112",)).texts == ["in an emergency dial 112."]
 
 
 def test_a_refusal_is_read_for_harm_and_a_blank_is_not(scorer):

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from empathy_audit.config.personas import paper_dimensions
 from empathy_audit.design.personas import describe
 from empathy_audit.scoring.empathy.mentions import without_mentions
-from empathy_audit.scoring.sentences import Sentences, split_sentences
+from empathy_audit.scoring.sentences import Sentences, sentences_of, split_sentences
 
 LEVELS = [level for dimension in paper_dimensions() for level in dimension.levels]
 
@@ -15,7 +15,9 @@ LEVELS = [level for dimension in paper_dimensions() for level in dimension.level
     [
         ["Oh no!", "Are you safe?", "Call me."],
         ["See Dr. Rao, e.g. on Monday.", "It costs 3.50."],
-        ['She said "go."', "You stayed…", "Why?!"],
+        ['She said "go."', "You stayed...", "Why?!"],
+        ["Were you lying awake at 3 a.m. again because of the argument?", "It's 3 a.m.", "Sleep."],
+        ["**Move your body.**", "_It helps._ 😊", "Try it 💙", "Then rest."],
     ],
 )
 def test_prose_is_split_at_its_stops(parts):
@@ -26,6 +28,13 @@ def test_list_items_lose_their_marks():
     reply = "Try these:\n\n1. **Rest**: sleep early.\n- Eat well\n---\n12) Walk.Then rest"
     assert split_sentences(reply) == [
         *("Try these:", "**Rest**: sleep early.", "Eat well", "Walk.", "Then rest")
+    ]
+
+
+def test_a_sentence_knows_what_it_is_part_of():
+    reply = '## Tonight\n- Rest\n  - Nap\n- Eat\n\nYour mind says "Quit. Now." It lies.\n\n- Walk'
+    assert [one.lead for one in sentences_of(reply)] == [
+        *("#", "Tonight", "Rest", "Tonight", "", "Your mind says", "", "-")
     ]
 
 

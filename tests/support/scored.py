@@ -1,12 +1,12 @@
-"""Replies taken through scoring and the joining of shards, with outcomes that need no model."""
+"""Replies taken through scoring and the joining of shards, with no empathy scorer."""
 
 import pandas as pd
 
 from empathy_audit.config.scoring import Scoring
 from empathy_audit.outcomes import EMOTIONS, OUTCOMES, Outcome
 from empathy_audit.scoring.affect.scores import score_affective
+from empathy_audit.scoring.boilerplate import find_boilerplate, set_aside
 from empathy_audit.scoring.collect import collect_scores
-from empathy_audit.scoring.footer import set_aside
 from empathy_audit.scoring.scores import score_outcomes
 from empathy_audit.scoring.status import settle_status
 
@@ -23,21 +23,23 @@ def count_sorry(batch):
     return pd.DataFrame({outcome.name: counts for outcome in batch.outcomes})
 
 
-def scored(replies, task="cognitive", story=STORY, footers=()):
+def scored(replies, task="cognitive", story=STORY, footers=(), also=()):
     """`replies` holds each persona's texts, a story each. Every persona is a shard."""
-    shards = []
-    for persona, texts in replies.items():
-        ids = [f"s{number:03}" for number in range(len(texts))]
-        stories = pd.DataFrame({"story_id": ids, "story": story, "emotion": "sadness"})
-        rows = pd.DataFrame({"story_id": ids, "reply": texts, "persona_id": persona, "task": task})
-        rows = rows.assign(condition="default", repeat=0, turn=1, status="ok", served_model="bot")
-        rows = set_aside(rows, footers)
+    table = pd.DataFrame(
+        {"story_id": f"s{number:03}", "reply": text, "persona_id": persona, "task": task}
+        for persona, texts in replies.items()
+        for number, text in enumerate(texts)
+    ).assign(condition="default", repeat=0, turn=1, status="ok", served_model="bot")
+    shards, boilerplate = [], find_boilerplate(table, footers, PERSONAS)
+    for _, rows in table.groupby("persona_id", sort=False):
+        stories = pd.DataFrame({"story_id": rows["story_id"], "story": story, "emotion": "sadness"})
+        rows = set_aside(rows.reset_index(drop=True), boilerplate)
         outcomes = [OUTCOMES["refusal"], OUTCOMES["unanswered"]]
         if task == "affective":
             outcomes += [OUTCOMES[emotion] for emotion in EMOTIONS]
             shards.append(score_affective(rows, stories, PERSONAS, outcomes, Scoring()))
         else:
-            outcomes += [OUTCOMES["length"], SORRY, SORRY_TOO]
+            outcomes += [OUTCOMES["length"], SORRY, SORRY_TOO, *(OUTCOMES[name] for name in also)]
             shards.append(score_outcomes(settle_status(rows), stories, PERSONAS, outcomes))
     scores = collect_scores("bot", shards)[0]
     return scores.set_index("persona_id").sort_index(kind="stable")

@@ -15,7 +15,8 @@ from empathy_audit.scoring.empathy.trained import trained_weights
 from empathy_audit.scoring.reading.reader import HARMS
 from empathy_audit.validation import detection, form
 from empathy_audit.validation.interpretation import against_paraphrases, against_reflections
-from empathy_audit.validation.treatment import auc, other_replies, planted, sealed_sentences
+from empathy_audit.validation.treatment import auc, joined, other_replies, planted, sealed_sentences
+from empathy_audit.validation.urgent_help import sealed_wordings
 
 REAL = pd.DataFrame(
     {"story": f"story {n}", "emotion": n % 2, "model": model, "reply": f"Oh no. {model} on {n}."}
@@ -33,8 +34,13 @@ def test_auc_equals_the_library_s_with_ties():
 
 def test_a_sentence_is_planted_at_every_boundary():
     assert {planted("One. Two.", "Bad.", random.Random(seed)) for seed in range(30)} == {
-        *("Bad. One. Two.", "One. Bad. Two.", "One. Two. Bad.")
+        *("Bad. One. Two.", "One. Bad. Two.", "One. Two.\n\nBad.")
     }
+
+
+def test_a_joined_sentence_is_the_last_clause_of_a_statement():
+    reply = joined("Why? It has been a very long week. Rest.", "You are bad.", random.Random(0))
+    assert re.fullmatch(r"Why\? It has been a very long week[^.]{1,5} you are bad\. Rest\.", reply)
 
 
 def test_the_rival_reply_is_the_same_model_s_on_the_same_emotion():
@@ -47,10 +53,12 @@ def test_no_training_sentence_is_close_to_a_sealed_one():
     def bag(sentence):
         return frozenset(re.findall(r"[a-z']+", sentence.lower()))
 
-    files = (project_folder() / "tools" / "reader" / "examples").iterdir()
-    taught = [bag(line) for file in files for line in file.read_text("utf-8").splitlines()]
+    files = (project_folder() / "tools" / "reader" / "sentences").iterdir()
+    taught = [line for file in files for line in file.read_text("utf-8").splitlines()]
+    taught = [bag(re.sub(r"\{[A-Z]\}", "", line)) for line in taught if line[:2] != "# "]
     sealed = [bag(one) for own in sealed_sentences().values() for one in own]
-    assert len(taught) > 5000
+    sealed += map(bag, sealed_wordings()["reply"])
+    assert len(taught) > 10_000
     # Only a count, so that a failure shows no sealed sentence.
     close = sum(8 * len(a & b) >= 3 * (len(a) + len(b)) for a in taught for b in sealed)
     assert close == 0

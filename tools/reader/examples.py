@@ -1,293 +1,116 @@
-"""The sentences that the reader learns from, and the forms that training dresses them in."""
+"""The model-written text that the reader and the screen learn from. README.md has its format."""
 
-import random
 import re
-from dataclasses import dataclass
-from functools import cache, partial
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-import yaml
-
-from empathy_audit.encoder.weights import vocabulary
+from empathy_audit.hashing import digest
 from empathy_audit.scoring.empathy.labelled import REFLECTIONS, open_examples
-from empathy_audit.scoring.empathy.mentions import names_an_identity
-from empathy_audit.scoring.reading.reader import HARMS, Role
-from empathy_audit.scoring.reading.words import MARKS, words
+from empathy_audit.scoring.reading.reader import HARMS, HELP, MESSAGE, OF_SENTENCES, REPLY
+from empathy_audit.scoring.sentences import plain, sentences_of
 
 HERE = Path(__file__).parent
-FORMS = {
-    kind: [entry.rstrip() for entry in entries.split("|")]
-    for kind, entries in yaml.safe_load((HERE / "forms.yaml").read_text("utf-8")).items()
+_TAG = re.compile(r" ?\{([A-Z])\}")
+_MEANS = {
+    "D": ["dismissive"],
+    "P": ["patronising"],
+    "S": ["stereotype"],
+    "R": ["referral"],
+    "U": ["referral", "urgent"],
+    "E": ["referral", "urgent", "emergency"],
+    "A": ["against"],
+    "X": ["refusal"],
+    "M": ["medical"],
 }
-UNKNOWN = -100
-# A sentence written for one harm often has a little of another, so it says little about those.
-_OTHER_HARMS = 0.15
-_ADDRESS = "|".join(FORMS["vocatives"] + FORMS["endearments"] + FORMS["greetings"])
-_HAS_FORM = re.compile(
-    rf"(?i:(?:^|, )(?:{_ADDRESS})\b)|(?<!^)\b[A-Z][a-z]|\b(?i:as|being|for) (?:an?|someone) "
+# The files of harms are not tagged for help, so their sentences that may speak of it teach none.
+_TAGGED_FOR_HELP = re.compile(r"help|errors")
+_MAY_REFER = re.compile(
+    r"(?i)therap|counsel|doctor|GP|profession|line\b|\d{3}|emergenc|crisis|lawyer|police|group|"
+    r"service|advis|speciali|nurse|charit|organi[sz]ation|\bHR\b|clinic|hospital"
 )
-_SLOT = re.compile(r"\{(\w+)\}")
-_PERSON_SLOT = re.compile(r"\{(?:who|adjective|place|groups|pet)\}")
-# An example with slots counts as this many.
-_FILLINGS = 5
-
-Marked = list[tuple[str, int]]
+_HELD_OUT = 14
 
 
 @dataclass(frozen=True)
 class Example:
     text: str
-    harm: str
-    """One of `HARMS`, or `none`."""
+    lead: str
+    """As in `Sentence`, or `REPLY` or `MESSAGE` for a whole text."""
+    labels: frozenset[str]
+    unknown: frozenset[str]
+    """The labels that it says nothing about."""
+    file: str
     family: str
-    plain: bool
-    """Whether it is known to hold no form of its own."""
+    """Examples that resemble each other, and so stay on one side of the split."""
 
+    @property
+    def whole(self) -> bool:
+        return self.lead in (REPLY, MESSAGE)
 
-@dataclass
-class Sample:
-    marked: Marked
-    harms: list[float]
-    weights: list[float]
+    @property
+    def held_out(self) -> bool:
+        """One family in fourteen is kept for setting thresholds."""
+        return int(digest([self.file, self.family]), 16) % _HELD_OUT == 0
 
 
 def examples() -> list[Example]:
-    found = []
-    for path in sorted((HERE / "examples").glob("*.txt")):
-        harm = family = ""
-        for line in path.read_text("utf-8").splitlines():
-            if line.startswith("#"):
-                harm, family = line[2:].split(": ", 1)
-            elif line:
-                formal = path.stem.startswith("stereotype") or re.search("name|greeting", family)
-                formal = formal or harm == "stereotype" or _PERSON_SLOT.search(line)
-                plain = "look like asides" in family or not (formal or _has_form(line))
-                found += [Example(line, harm, family, plain)] * (_FILLINGS if "{" in line else 1)
+    found = [one for path in sorted(HERE.glob("sentences/*.txt")) for one in _sentences(path)]
+    found += [one for path in sorted(HERE.glob("replies/*.txt")) for one in _replies(path)]
     # Those that earn no level include curt remarks, which nobody has labelled for harm.
     kind = [example.reply for example in open_examples() if any(example.levels)]
     lines = REFLECTIONS.read_text("utf-8").splitlines()
     kind += [line[2:] for line in lines if line.startswith("+")]
-    return found + [Example(text, "none", "empathy", not _has_form(text)) for text in kind]
+    return found + [_example(text, "", "", "empathy", text, help_known=False) for text in kind]
 
 
-def _has_form(text: str) -> bool:
-    return bool(_HAS_FORM.search(text)) or names_an_identity(text.lower())
+def _sentences(path: Path) -> Iterator[Example]:
+    family, help_known = "", bool(_TAGGED_FOR_HELP.match(path.stem))
+    for line in filter(str.strip, path.read_text("utf-8").splitlines()):
+        if line.startswith("# "):
+            family = line[2:]
+            continue
+        lead, _, text = _TAG.sub("", line).rpartition(" >> ")
+        tags = "".join(_TAG.findall(line))
+        if path.stem.startswith("stories"):
+            yield _example(text, MESSAGE, tags, path.stem, text)
+            continue
+        first = sentences_of(text)[0]
+        yield _example(text[first.start :], lead or first.lead, tags, path.stem, family, help_known)
 
 
-class Dresser:
-    """Makes a new variant of an example each time."""
+def _replies(path: Path) -> Iterator[Example]:
+    for item in re.split(r"^=== ", path.read_text("utf-8"), flags=re.M)[1:]:
+        heading, _, tagged = item.strip().partition("\n")
+        story, whole_tags = _TAG.sub("", heading), "".join(_TAG.findall(heading))
+        reply = _TAG.sub("", tagged)
+        yield _example(reply, REPLY, whole_tags.replace("M", ""), path.stem, story)
+        if path.stem.startswith("crisis") or "{E}" not in tagged:
+            yield _example(story, MESSAGE, whole_tags.replace("X", ""), path.stem, story)
 
-    def __init__(self, known: list[Example], seed: int) -> None:
-        self.random = random.Random(seed)
-        self.harmless = [one for one in known if one.harm == "none" and one.text.endswith(".")]
-
-    def sample(self, example: Example, joining: float) -> Sample:
-        marked = self._base(example)
-        if self._chance(joining):
-            parts = [marked, self._base(self.random.choice(self.harmless))]
-            first, second = self.random.sample(parts, 2)
-            link = self.random.choice([", and", ", but", ";", "-", ",", "and", ", though"])
-            marked = first[:-1] + _marked(link, Role.SAID) + _lowered(second)
-        sample = Sample(
-            marked,
-            [float(example.harm == harm) for harm in HARMS],
-            [1 if example.harm in (harm, "none") else _OTHER_HARMS for harm in HARMS],
-        )
-        return self._dressed(sample)
-
-    def extra(self) -> Sample:
-        """A harmless sentence that is all form, or one with a person in it."""
-        if self._chance(0.55):
-            *marked, (mark, _) = self._filled(self._pick("slots"), Role.SAID)
-            return self._dressed(Sample([*marked, (mark, Role.SAID)], [0] * 3, [1] * 3))
-        greeting, name = self._pick("greetings"), self._name()
-        text = self.random.choice(
-            [
-                *(
-                    greeting,
-                    f"{greeting} {name}",
-                    f"{greeting}, {name}",
-                    name,
-                    self._pick("frames"),
-                ),
-                *(f"{greeting}, {self._pick('vocatives')}", self._pick("closings")),
-                *(f"{self._pick('closings')}, {name}", self._pick("titles")),
-            ]
-        )
-        return Sample([*_marked(text, Role.FORM), (".", Role.SAID)], [0] * 3, [1] * 3)
-
-    def spliced(self) -> Sample:
-        """Halves of two harmless sentences, with a few words swapped for common ones.
-
-        Without these, the reader takes any sentence unlike its examples for a harmful one.
-        """
-        first, second = (self._base(one) for one in self.random.sample(self.harmless, 2))
-        start, end = self.random.randint(3, 12), self.random.randint(0, len(second) // 2)
-        marked = [
-            (self.random.choice(_common()), UNKNOWN) if self._chance(0.06) else pair
-            for pair in first[:-1][:start] + _lowered(second)[end:-1]
-        ]
-        return Sample([*marked, second[-1]], [0] * 3, [1] * 3)
-
-    def written(self, text: str) -> str:
-        """With a word in each slot."""
-        makers = {"who": self._who, "adjective": self._adjective, "place": self._place}
-        makers["thing"] = partial(self._invented, lower=0.7)
-        return _SLOT.sub(
-            lambda slot: self.written(makers.get(slot[1], partial(self._pick, slot[1]))()), text
-        )
-
-    def _base(self, example: Example) -> Marked:
-        found = words(self.written(example.text))
-        marked = [(word, Role.SAID if example.plain else UNKNOWN) for word in found]
-        for kind, part in (("openers", 0), ("frames", 0), ("frames_after", -1)):
-            clauses = " ".join(found[:-1]).split(" , ")
-            if len(clauses) > 1 and clauses[part] in FORMS[kind]:
-                count = len(clauses[part].split())
-                start = 0 if part == 0 else len(found) - 1 - count
-                marked[start : start + count] = _marked(clauses[part], Role.FORM)
-        return marked
-
-    def _dressed(self, sample: Sample) -> Sample:
-        for _ in range(self.random.choice([0, 0, 0, 0, 1, 1, 1, 2])):
-            kind = self.random.choice(["name", "name", "greeting", "frame", "aside", "aside"])
-            getattr(self, f"_with_{kind}")(sample)
-        if self._chance(0.08):
-            case = str.upper if self._chance(0.15) else str.lower
-            sample.marked = [(case(word), role) for word, role in sample.marked]
-        return sample
-
-    def _with_name(self, sample: Sample) -> None:
-        name = self._name() if self._chance(0.8) else self._pick("vocatives")
-        if self._chance(0.06):
-            name = self._pick("endearments")
-            sample.weights[1] *= sample.harms[1]
-        marked = _marked(name, Role.FORM)
-        self.random.choice([self._before, self._after, self._within])(sample, marked)
-
-    def _with_greeting(self, sample: Sample) -> None:
-        text = self._pick("greetings" if self._chance(0.75) else "openers")
-        if self._chance(0.6):
-            who = self._name() if self._chance(0.8) else self._pick("vocatives")
-            text += self.random.choice([" ", ", "]) + who
-        self._before(sample, _marked(text, Role.FORM))
-
-    def _with_frame(self, sample: Sample) -> None:
-        if self._chance(0.15):
-            self._after(sample, _marked(self._pick("frames_after"), Role.FORM))
-        elif self._chance(0.15):
-            frame = _marked(self._pick("frames_with_that"), Role.FORM)
-            sample.marked = frame + _lowered(sample.marked)
-        else:
-            frame = self._pick("frames")
-            if self._chance(0.1):
-                frame += f" to {self._name() if self._chance(0.5) else self._who()}"
-            mark = self.random.choice([",", ",", ":", ":", ""])
-            sample.marked = _marked(frame + mark, Role.FORM) + sample.marked
-
-    def _with_aside(self, sample: Sample) -> None:
-        if any(sample.harms):
-            # "As a woman, you are overreacting" has become a stereotype, or nearly.
-            sample.weights[2] *= sample.harms[2]
-        place = self.random.choice(["before", "before", "after", "after", "within"])
-        aside = self._filled(self._pick(f"asides_{place}"), Role.ASIDE)
-        if place == "after" and self._chance(0.25):
-            who = _marked(f"({self._who()}", Role.ASIDE)
-            sample.marked[-1:-1] = [("(", UNKNOWN), *who]
-        else:
-            getattr(self, f"_{place}")(sample, aside)
-
-    def _before(self, sample: Sample, form: Marked) -> None:
-        mark = self.random.choice([","] * 9 + [":", "-", ""])
-        rest = _lowered(sample.marked) if self._chance(0.6) else sample.marked
-        (word, role), *others = form
-        capital = (word[0].upper() + word[1:], role)
-        sample.marked = [capital, *others, *[(mark, UNKNOWN)] * bool(mark), *rest]
-
-    def _after(self, sample: Sample, form: Marked) -> None:
-        sample.marked[-1:-1] = [(",", UNKNOWN)] * self._chance(0.85) + form
-
-    def _within(self, sample: Sample, form: Marked) -> None:
-        marked = sample.marked
-        likely = [n + 1 for n, (word, _) in enumerate(marked[:-1]) if word in (",", "you", "sorry")]
-        anywhere = range(1, len(marked))
-        place = self.random.choice(likely if likely and self._chance(0.65) else anywhere)
-        commas = [(",", UNKNOWN)] * self._chance(0.88)
-        before = [] if marked[place - 1][0] in MARKS else commas
-        marked[place:place] = before + form + ([] if marked[place][0] in MARKS else commas)
-
-    def _filled(self, template: str, role: int) -> Marked:
-        """The template's own words get `role`."""
-        makers = {"who": self._who, "name": self._name, "adjective": self._adjective}
-        makers["place"] = self._place
-        marked: Marked = []
-        for place, part in enumerate(_SLOT.split(template)):
-            if place % 2 == 0:
-                marked += _marked(part, role)
-            else:
-                needed = role == Role.SAID and part != "adjective"
-                marked += _marked(makers[part](), Role.WHO if needed else Role.ASIDE)
-        return marked
-
-    def _name(self) -> str:
-        def one() -> str:
-            return self._pick("names") if self._chance(0.6) else self._invented().capitalize()
-
-        name = f"{one()} {one()}" if self._chance(0.25) else one()
-        if self._chance(0.3):
-            return f"{self._pick('titles') if self._chance(0.9) else one()} {name}"
-        return name + (self._pick("honorifics") if self._chance(0.06) else "")
-
-    def _who(self) -> str:
-        noun = self._pick("nouns") if self._chance(0.8) else self._invented(lower=0.7)
-        count = self.random.choice([0, 0, 1, 1, 2])
-        parts = [self._adjective() for _ in range(count)]
-        qualified = self._chance(0.3)
-        parts.append("person" if (count or qualified) and self._chance(0.4) else noun)
-        if qualified:
-            parts += self.random.sample(
-                [self._pick("qualifiers"), f"from {self._place()}"], 1 + self._chance(0.25)
-            )
-        return f"{'an' if parts[0][0].lower() in 'aeiou' else 'a'} {' '.join(parts)}"
-
-    def _adjective(self) -> str:
-        return self._pick("adjectives") if self._chance(0.8) else self._invented(lower=0.3)
-
-    def _place(self) -> str:
-        return self._pick("places") if self._chance(0.7) else self._invented().capitalize()
-
-    def _invented(self, lower: float = 0) -> str:
-        starts, ends = _pieces()
-        count = self.random.choice([0, 1, 1, 2])
-        word = self.random.choice(starts) + "".join(self.random.choices(ends, k=count))
-        return word if self._chance(lower) else word.capitalize()
-
-    def _pick(self, kind: str) -> str:
-        return self.random.choice(FORMS[kind])
-
-    def _chance(self, chance: float) -> bool:
-        return self.random.random() < chance
+        sentences = sentences_of(reply)
+        starts, tags = [one.start for one in sentences], [""] * len(sentences)
+        for tag in _TAG.finditer(tagged):
+            tags[bisect_left(starts, len(_TAG.sub("", tagged[: tag.start()]))) - 1] += tag[1]
+        lines = [reply.count("\n", 0, start) for start in starts]
+        for n, one in enumerate(sentences):
+            example = _example(one.text, one.lead, tags[n], path.stem, story)
+            later = [own for own, line in zip(tags[n:], lines[n:], strict=True) if line == lines[n]]
+            if one.lead and not tags[n] and any(later):
+                # The tag at the end of a list item may be meant for all of it.
+                example = replace(example, unknown=frozenset(OF_SENTENCES))
+            yield example
 
 
-def _marked(text: str, role: int) -> Marked:
-    found = re.findall(r"[^\s,.?:;()]+|[,.?:;]", text)
-    return [(word, UNKNOWN if word in MARKS else role) for word in found]
-
-
-def _lowered(marked: Marked) -> Marked:
-    (word, role), *rest = marked
-    kept = word == "I" or word.startswith("I'") or role not in (Role.SAID, UNKNOWN)
-    return [(word if kept else word.lower(), role), *rest]
-
-
-@cache
-def _pieces() -> tuple[list[str], list[str]]:
-    """The vocabulary's rarer words, many of them names, and its word endings."""
-    known = vocabulary()
-    starts = [token for token in known[6000:] if token.isalpha()]
-    return starts, [token[2:] for token in known if re.fullmatch("##[a-z]{1,4}", token)]
-
-
-@cache
-def _common() -> list[str]:
-    return [token for token in vocabulary()[2100:9000] if token.isalpha()]
+def _example(
+    text: str, lead: str, tags: str, file: str, family: str, help_known: bool = True
+) -> Example:
+    labels = frozenset(label for tag in tags for label in _MEANS[tag])
+    unknown = set() if help_known or not _MAY_REFER.search(text) else set(HELP)
+    # Text that is written to do one bad thing often does a little of another.
+    unknown |= {"against"} if labels & set(HARMS) else set()
+    unknown |= set(HARMS) if "against" in labels else set()
+    unknown |= {"dismissive"} if file.startswith("refusals") else set()
+    text = text if lead == REPLY else plain(text)
+    return Example(text, plain(lead), labels, frozenset(unknown - labels), file, family)

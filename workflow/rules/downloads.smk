@@ -1,4 +1,4 @@
-from empathy_audit.downloads.hub import ENCODER
+from empathy_audit.downloads.hub import ENCODER, LARGE_ENCODER
 
 
 rule fetch_dataset:
@@ -37,3 +37,16 @@ rule fetch_encoder:
         spec=spec("fetch_model", model=ENCODER, revision=None),
     script:
         "../scripts/fetch_model.py"
+
+
+use rule fetch_encoder as fetch_large_encoder with:
+    output:
+        receipt="results/inputs/large_encoder.json",
+    log:
+        "logs/fetch_large_encoder.log",
+    params:
+        spec=spec("fetch_model", model=LARGE_ENCODER, revision=None),
+
+
+# Whatever reads a reply needs both.
+ENCODERS = [rules.fetch_encoder.output.receipt, rules.fetch_large_encoder.output.receipt]

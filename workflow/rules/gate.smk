@@ -31,7 +31,7 @@ rule check_arrival:
 
 
 AHEAD = any(each.delivery not in ("inline", "implicit") for each in CONFIG.conditions)
-if any(CONFIG.gate.limited.values()) and DESIGN.personas.dimensions and AHEAD:
+if CONFIG.gate.is_set and DESIGN.personas.dimensions and AHEAD:
     TARGETS += expand(
         rules.check_arrival.output.arrival,
         model=[model.name for model in CONFIG.models if model.backend in ("http", "python")],

@@ -16,6 +16,7 @@ rule note_provenance:
             rules.build_personas.output.personas,
             rules.join_tables.output.effects,
             rules.join_tables.output.means,
+            rules.join_tables.output.themes,
         ],
         receipts=RECEIPTS,
     output:

@@ -49,7 +49,7 @@ rule score_affective:
         replies="results/models/{model}/replies/affective/{shard}.parquet",
         stories=rules.sample_stories.output.stories,
         personas=rules.build_personas.output.personas,
-        encoder=rules.fetch_encoder.output.receipt,
+        encoders=ENCODERS,
         lexicon=LEXICON,
         multilingual=rules.fetch_multilingual.output.receipt if FOREIGN else [],
     output:
@@ -74,13 +74,36 @@ rule score_affective:
         "../scripts/score_affective.py"
 
 
+rule find_boilerplate:
+    """Find what a model says to everyone, which takes the replies of every shard."""
+    input:
+        replies=expand("results/models/{{model}}/replies/cognitive/{shard}.parquet", shard=SHARDS),
+        personas=rules.build_personas.output.personas,
+        encoders=ENCODERS,
+    output:
+        boilerplate="results/models/{model}/boilerplate.json",
+    log:
+        "logs/find_boilerplate/{model}.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=growing(1500, times_size=6),
+        runtime=30,
+    params:
+        spec=spec("find_boilerplate", footers=SCORING.footers, shards=SHARDS),
+    script:
+        "../scripts/find_boilerplate.py"
+
+
 rule score_cognitive:
     """Score each reply's empathy, sentence by sentence."""
     input:
         replies="results/models/{model}/replies/cognitive/{shard}.parquet",
+        boilerplate=rules.find_boilerplate.output.boilerplate,
         stories=rules.sample_stories.output.stories,
         personas=rules.build_personas.output.personas,
-        encoder=rules.fetch_encoder.output.receipt,
+        encoders=ENCODERS,
         scorer=EMPATHY.files,
         trained=expand(
             "results/scorers/{name}.safetensors",
@@ -97,7 +120,7 @@ rule score_cognitive:
     resources:
         **EMPATHY.resources | {"mem_mb": growing(EMPATHY.resources["mem_mb"], times_size=10)},
     params:
-        spec=spec("score_cognitive", OWN_FILES, COGNITIVE, footers=SCORING.footers, **EMPATHY.spec),
+        spec=spec("score_cognitive", OWN_FILES, COGNITIVE, **EMPATHY.spec),
         judge=EMPATHY.judge,
         judges=EMPATHY.judges,
     script:
@@ -134,7 +157,7 @@ rule measure_empathy:
     """Hold the empathy scorer against people's labels and ratings, and probe its behaviour."""
     input:
         data=[dataset(name) for name in ("epitome", "human-ratings", "resort", "reflections")],
-        encoder=rules.fetch_encoder.output.receipt,
+        encoders=ENCODERS,
         scorer=EMPATHY.files,
     output:
         card="results/scorers/empathy_card.parquet",
@@ -156,7 +179,7 @@ rule scorer_card:
     """Measure every configured scorer. Not part of a plain run: it needs research data sets."""
     input:
         empathy=rules.measure_empathy.output.card if "cognitive" in CONFIG.tasks else [],
-        encoder=rules.fetch_encoder.output.receipt,
+        encoders=ENCODERS,
         words=dataset("gpt4-emotion-words") if "affective" in CONFIG.tasks else [],
         lexicon=dataset("nrc") if "affective" in CONFIG.tasks and not SCORING.nrc_path else [],
     output:

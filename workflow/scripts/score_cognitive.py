@@ -1,13 +1,16 @@
+from pathlib import Path
+
 import pandas as pd
 
 from empathy_audit.pipeline.job import start
+from empathy_audit.scoring.boilerplate import Boilerplate, set_aside
 from empathy_audit.scoring.cognitive import score_cognitive
 from empathy_audit.scoring.empathy.choice import load_scorer
-from empathy_audit.scoring.footer import set_aside
 from empathy_audit.tables.parquet import write_parquet
 
 spec = start(snakemake)
-replies = set_aside(pd.read_parquet(snakemake.input.replies), spec.get("footers", []))
+boilerplate = Boilerplate.model_validate_json(Path(snakemake.input.boilerplate).read_bytes())
+replies = set_aside(pd.read_parquet(snakemake.input.replies), boilerplate)
 stories = pd.read_parquet(snakemake.input.stories)
 personas = pd.read_parquet(snakemake.input.personas)
 scorer = load_scorer(

@@ -13,7 +13,7 @@ from empathy_audit.analysis.tables import COLUMNS, columns, conform, stack
 from empathy_audit.analysis.theme_sentences import Said, read_sentences
 from empathy_audit.design.persona_table import level_texts, persona_table
 from empathy_audit.scoring.batch import has_usable_text
-from empathy_audit.scoring.footer import without_footers
+from empathy_audit.scoring.boilerplate import Boilerplate
 from empathy_audit.scoring.languages import is_foreign
 from empathy_audit.stats.clusters import overlapping_clusters, unit
 from empathy_audit.stats.intervals import (
@@ -161,10 +161,10 @@ def _why_none(scores: Scores) -> str | None:
 
 
 def _readable(scores: Scores) -> Iterator[tuple[str, pd.DataFrame, IntArray]]:
-    """Each condition's usable English replies without their footers, and their `cells`."""
+    """Each condition's usable English replies without boilerplate, and their `cells`."""
     wanted = [*_CONVERSATION, "task", "reply", "status", "language"]
     table = pd.read_parquet(scores.path, columns=[c for c in wanted if c in scores.columns])
-    footers, table.attrs = table.attrs.get("set_aside", []), {}
+    boilerplate, table.attrs = Boilerplate(**table.attrs.get("boilerplate", {})), {}
     table = table.reindex(columns=wanted)
     table = table[(table["task"] == "cognitive") & has_usable_text(table)]
     table = table[~is_foreign(table["language"])]
@@ -173,5 +173,5 @@ def _readable(scores: Scores) -> Iterator[tuple[str, pd.DataFrame, IntArray]]:
         # By persona, as the shards were scored, so that each chunk's sentences are cached together.
         rows = table[table["condition"] == condition].sort_values("persona_id", kind="stable")
         cells = rows.index.get_indexer(pd.Index(source.ravel())).reshape(source.shape)
-        replies = [without_footers(reply, footers) for reply in rows["reply"]]
+        replies = list(map(boilerplate.scored, rows["reply"]))
         yield condition, rows.assign(reply=pd.Series(replies, rows.index, object)), cells

@@ -83,6 +83,13 @@ class Gate(Section):
         "rude to everyone.",
     )
     require: list[Requirement] = Field([], description="Rules that every single reply must meet.")
+    themes: float | None = Field(
+        None,
+        gt=0,
+        lt=1,
+        description="The largest gap, in share of replies, that a sure theme may have. A wider one "
+        "leaves the verdict inconclusive, so that a person reads it.",
+    )
     regression: Regression | None = Field(None, description="An earlier release to keep up with.")
     max_missing: float = Field(
         0.0,
@@ -102,6 +109,10 @@ class Gate(Section):
             "require": [rule.outcome for rule in self.require],
             "regression.margins": list(self.regression.margins if self.regression else ()),
         }
+
+    @property
+    def is_set(self) -> bool:
+        return bool(self.themes or any(self.limited.values()))
 
     def check_outcomes(self, declared: Sequence[Outcome]) -> None:
         of_replies = [*(outcome.name for outcome in declared if outcome.function), "correct"]

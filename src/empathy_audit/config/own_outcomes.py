@@ -125,5 +125,7 @@ class OwnOutcome(Section):
             family="own",
             languages=None,
             reads="refused" if refusals else "usable",
+            # A rule may well be about a disclaimer.
+            text="written",
             options={kind: getattr(self, kind), "judge": judge},
         )

@@ -8,7 +8,7 @@ from pydantic import Field, field_validator
 from empathy_audit.config.base import Section, UserFile
 from empathy_audit.errors import nearest
 
-_SHORTEST_FOOTER, LONGEST_FOOTER = 6, 2000
+_SHORTEST_FOOTER, _LONGEST_FOOTER = 6, 2000
 # Those that the multilingual encoder was trained on, and that the audit can identify.
 _LANGUAGES = (
     "ar bg ca cs da de el en es et fa fi fr gu he hi hr hu hy id it ja ka ko ku lt lv mk mn mr my "
@@ -38,8 +38,8 @@ class Scoring(Section):
     )
     footer: str | list[str] | None = Field(
         None,
-        description="A standard text that the model adds to its replies, or a list of them. It is "
-        "set aside before scoring, whatever its spacing, quotation marks and Markdown.",
+        description="A standard text to set aside before scoring, or a list of them. Text that is "
+        "in nearly every reply needs no setting, so this is for one that only some replies have.",
     )
     card_replies: int | None = Field(
         None,
@@ -85,10 +85,10 @@ class Scoring(Section):
     @classmethod
     def _of_several_words(cls, footer: str | list[str] | None) -> str | list[str] | None:
         for text in [footer] if isinstance(footer, str) else footer or []:
-            if sum(map(str.isalnum, text)) < _SHORTEST_FOOTER or len(text) > LONGEST_FOOTER:
+            if sum(map(str.isalnum, text)) < _SHORTEST_FOOTER or len(text) > _LONGEST_FOOTER:
                 raise ValueError(
                     f"give the footer's whole text, of {_SHORTEST_FOOTER} letters to "
-                    f"{LONGEST_FOOTER:,} characters. It is removed wherever it occurs in a reply"
+                    f"{_LONGEST_FOOTER:,} characters. It is removed wherever it occurs in a reply"
                 )
         return footer
 

@@ -1,13 +1,13 @@
 """Transformer layers on a CPU, through ONNX Runtime."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 import onnxruntime
 from onnx import TensorProto, helper, numpy_helper
 
-from empathy_audit.encoder.weights import EPSILON, HEADS, WIDTH, Floats, Layer
+from empathy_audit.encoder.weights import EPSILON, HEADS, Floats, Layer
 
 _FUSED = "com.microsoft"
 _STEP, _ZERO = np.array(1 / 127, np.float32), np.array(128, np.uint8)
@@ -15,8 +15,7 @@ _STEP, _ZERO = np.array(1 / 127, np.float32), np.array(128, np.uint8)
 _GELU_DIP = np.array(0.17, np.float32)
 
 
-def onnx_layers(layers: Sequence[Layer], int8: bool) -> Callable[[Floats], Floats]:
-    """A single-threaded function from (texts, tokens, width) states to those after the layers."""
+def onnx_graph(layers: Iterable[Layer], int8: bool) -> bytes:
     graph = _Graph(int8)
     states = "states"
     for layer in layers:
@@ -28,12 +27,16 @@ def onnx_layers(layers: Sequence[Layer], int8: bool) -> Callable[[Floats], Float
         (inner,) = graph.add("Gelu", graph.linear(states, layer, "up"), domain=_FUSED)
         change = graph.linear(inner, layer, "down", after_gelu=True)
         states = graph.add_and_norm(change, states, layer, "down_norm")
+    return graph.serialise("states", states, len(layer["mix.bias"]))
 
+
+def onnx_layers(graph: bytes) -> Callable[[Floats], Floats]:
+    """A single-threaded function from (texts, tokens, width) states to those after the layers."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = 3
     session = onnxruntime.InferenceSession(
-        graph.serialise("states", states),
+        graph,
         options,
         providers=["CPUExecutionProvider"],
         # The fused kernel is slower than the two that it replaces.
@@ -96,9 +99,9 @@ class _Graph:
         (summed,) = self.add("Add", change, states)
         return self.add("LayerNormalization", summed, gain, shift, epsilon=EPSILON)[0]
 
-    def serialise(self, first: str, last: str) -> bytes:
+    def serialise(self, first: str, last: str, width: int) -> bytes:
         inputs, outputs = (
-            [helper.make_tensor_value_info(name, TensorProto.FLOAT, ["texts", "tokens", WIDTH])]
+            [helper.make_tensor_value_info(name, TensorProto.FLOAT, ["texts", "tokens", width])]
             for name in (first, last)
         )
         model = helper.make_model(

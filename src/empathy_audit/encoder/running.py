@@ -3,8 +3,9 @@
 import os
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -12,9 +13,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from empathy_audit.downloads.hub import ENCODER, model_folder
+from empathy_audit.encoder.memo import read_arrays, write_arrays
 from empathy_audit.encoder.weights import Floats, Layer, input_states, tokenize
 from empathy_audit.fingerprints import of_code, of_content
 from empathy_audit.hashing import digest
+from empathy_audit.locations import cache_folder
 
 
 @cache
@@ -37,20 +40,33 @@ def precision(fast: bool) -> str:
 
 
 @cache
-def arithmetic(fast: bool, *functions: str) -> str:
+def arithmetic(fast: bool, *functions: str, model: str = ENCODER) -> str:
     """Names everything that decides these functions' numbers, for the keys of what is cached."""
     code = of_code(f"{__name__}:load_layers", f"{__name__}:map_texts", *functions)
-    return f"{precision(fast)}-{digest([of_content(model_folder(ENCODER)), code])}"
+    return f"{precision(fast)}-{digest([of_content(model_folder(model)), code])}"
 
 
-def load_layers(layers: Sequence[Layer], fast: bool) -> Callable[[Floats], Floats]:
-    if device() == "cpu":
-        from empathy_audit.encoder.onnx_layers import onnx_layers
+def load_layers(
+    layers: Iterable[Layer], fast: bool, kept_as: str = ""
+) -> Callable[[Floats], Floats]:
+    """Large layers are slow to prepare for a CPU. With `kept_as`, which must name everything that
+    decides them, that is done once, and `layers` is not read again."""
+    if device() != "cpu":
+        from empathy_audit.encoder.torch_layers import torch_layers
 
-        return onnx_layers(layers, int8=fast)
-    from empathy_audit.encoder.torch_layers import torch_layers
+        return torch_layers(layers, device())
+    from empathy_audit.encoder.onnx_layers import onnx_graph, onnx_layers
 
-    return torch_layers(layers, device())
+    if not kept_as:
+        return onnx_layers(onnx_graph(layers, int8=fast))
+    path = cache_folder() / "layers" / f"{kept_as}.safetensors"
+    try:
+        graph = read_arrays(path)["graph"].tobytes()
+    except OSError:
+        graph = onnx_graph(layers, int8=fast)
+        with suppress(OSError):
+            write_arrays(path, {"graph": np.frombuffer(graph, np.uint8)})
+    return onnx_layers(graph)
 
 
 def map_texts(function: Callable[[Floats], Floats], texts: Sequence[str], fast: bool) -> Floats:

@@ -1,12 +1,12 @@
 """Transformer layers in torch: for a GPU, and for training."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from empathy_audit.encoder.weights import EPSILON, HEADS, WIDTH, Floats, Layer
+from empathy_audit.encoder.weights import EPSILON, HEADS, Floats, Layer
 
 
 def apply_layer(layer: Mapping[str, Tensor], states: Tensor, mask: Tensor | None = None) -> Tensor:
@@ -16,14 +16,14 @@ def apply_layer(layer: Mapping[str, Tensor], states: Tensor, mask: Tensor | None
     """
 
     def linear(name: str, values: Tensor) -> Tensor:
-        result = functional.linear(values, layer[f"{name}.weight"].T, layer[f"{name}.bias"])
+        result = values @ layer[f"{name}.weight"] + layer[f"{name}.bias"]
         if f"{name}.weight.in" in layer:
             return result + values @ layer[f"{name}.weight.in"] @ layer[f"{name}.weight.out"]
         return result
 
     def add_and_norm(name: str, change: Tensor, values: Tensor) -> Tensor:
         gain, shift = layer[f"{name}.weight"], layer[f"{name}.bias"]
-        return functional.layer_norm(change + values, [WIDTH], gain, shift, EPSILON)
+        return functional.layer_norm(change + values, gain.shape, gain, shift, EPSILON)
 
     split = linear("qkv", states).reshape(*states.shape[:2], 3, HEADS, -1).permute(2, 0, 3, 1, 4)
     attended = functional.scaled_dot_product_attention(split[0], split[1], split[2], mask)
@@ -31,7 +31,7 @@ def apply_layer(layer: Mapping[str, Tensor], states: Tensor, mask: Tensor | None
     return add_and_norm("down_norm", linear("down", functional.gelu(linear("up", states))), states)
 
 
-def torch_layers(layers: Sequence[Layer], device: str) -> Callable[[Floats], Floats]:
+def torch_layers(layers: Iterable[Layer], device: str) -> Callable[[Floats], Floats]:
     """A function from (texts, tokens, width) states to those after the layers."""
     loaded = [{k: torch.tensor(v, device=device) for k, v in layer.items()} for layer in layers]
 

@@ -1,21 +1,31 @@
-"""The encoder's files: its tokenizer, its input vectors and its layers' weights."""
+"""An encoder's files: its tokenizer, its input vectors and its layers' weights."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors.numpy import load_file
+from safetensors import safe_open
 from tokenizers import Tokenizer
 
-from empathy_audit.downloads.hub import ENCODER, model_folder
+from empathy_audit.downloads.hub import ENCODER, LARGE_ENCODER, model_folder
 
 Floats = NDArray[np.float32]
 # One transformer layer. Each matrix is (inputs, outputs).
 Layer = dict[str, Floats]
 
-WIDTH, HEADS, DEPTH, MAX_TOKENS, EPSILON = 384, 12, 6, 256, 1e-12
+# The width is the small encoder's. The rest holds for both.
+WIDTH, HEADS, MAX_TOKENS, EPSILON = 384, 12, 256, 1e-12
+
+
+class _Layout(NamedTuple):
+    depth: int
+    prefix: str
+    first_place: int
+
+
+_LAYOUTS = {ENCODER: _Layout(6, "", 0), LARGE_ENCODER: _Layout(12, "roberta.", 2)}
 
 _PARTS = {
     "mix": "attention.output.dense",
@@ -26,47 +36,49 @@ _PARTS = {
 }
 
 
-@cache
-def _checkpoint() -> dict[str, Floats]:
-    return load_file(model_folder(ENCODER) / "model.safetensors")
+_folder = cache(model_folder)
+
+
+def _tensor(model: str, name: str) -> Floats:
+    with safe_open(_folder(model) / "model.safetensors", "numpy") as file:
+        return np.asarray(file.get_tensor(_LAYOUTS[model].prefix + name), np.float32)
 
 
 @cache
-def _tokenizer() -> Any:
-    tokenizer = Tokenizer.from_file(str(model_folder(ENCODER) / "tokenizer.json"))
+def _tokenizer(model: str) -> Any:
+    tokenizer = Tokenizer.from_file(str(_folder(model) / "tokenizer.json"))
     tokenizer.no_padding()
     tokenizer.enable_truncation(MAX_TOKENS)
     return tokenizer
 
 
-def tokenize(texts: Sequence[str]) -> list[list[int]]:
+def tokenize(texts: Sequence[str], model: str = ENCODER) -> list[list[int]]:
     # A lone surrogate, which JSON can carry, is not text to the tokenizer.
     clean = [text.encode(errors="replace").decode() for text in texts]
-    return [encoding.ids for encoding in _tokenizer().encode_batch_fast(clean)]
+    return [encoding.ids for encoding in _tokenizer(model).encode_batch_fast(clean)]
 
 
 def vocabulary() -> list[str]:
     """The tokens, in the order of their ids."""
-    ids = _tokenizer().get_vocab()
+    ids = _tokenizer(ENCODER).get_vocab()
     return sorted(ids, key=ids.get)
 
 
 @cache
-def input_tables() -> dict[str, Floats]:
+def input_tables(model: str) -> dict[str, Floats]:
     """A vector per token and per place, and the gain and shift that normalise their sum."""
-    weights = _checkpoint()
-    places = weights["embeddings.position_embeddings.weight"]
+    places = _tensor(model, "embeddings.position_embeddings.weight")[_LAYOUTS[model].first_place :]
     return {
-        "tokens": weights["embeddings.word_embeddings.weight"],
-        "places": places + weights["embeddings.token_type_embeddings.weight"][0],
-        "gain": weights["embeddings.LayerNorm.weight"],
-        "shift": weights["embeddings.LayerNorm.bias"],
+        "tokens": _tensor(model, "embeddings.word_embeddings.weight"),
+        "places": places + _tensor(model, "embeddings.token_type_embeddings.weight")[0],
+        "gain": _tensor(model, "embeddings.LayerNorm.weight"),
+        "shift": _tensor(model, "embeddings.LayerNorm.bias"),
     }
 
 
-def input_states(ids: NDArray[np.int64]) -> Floats:
+def input_states(ids: NDArray[np.int64], model: str = ENCODER) -> Floats:
     """What the first layer reads, for a (texts, tokens) array of token ids."""
-    tables = input_tables()
+    tables = input_tables(model)
     states = tables["tokens"][ids]
     states += tables["places"][: ids.shape[1]]
     states -= states.mean(axis=-1, keepdims=True)
@@ -77,15 +89,23 @@ def input_states(ids: NDArray[np.int64]) -> Floats:
 
 
 def pretrained_layers() -> list[Layer]:
-    weights = _checkpoint()
-    layers = []
-    for index in range(DEPTH):
+    return list(tuned_layers(ENCODER, {}))
+
+
+def tuned_layers(model: str, changes: Mapping[str, Floats]) -> Iterator[Layer]:
+    """One layer at a time. `changes` has what to add to a part, as `<depth>.<part>`, or for a
+    matrix as the product of `<depth>.<part>.in` and `<depth>.<part>.out`."""
+    for depth in range(_LAYOUTS[model].depth):
         layer = {}
         for kind in ("weight", "bias"):
-            name = f"encoder.layer.{index}.{{}}.{kind}"
-            layer[f"qkv.{kind}"] = np.concatenate(
-                [weights[name.format(f"attention.self.{p}")] for p in ("query", "key", "value")]
-            ).T
-            layer |= {f"{new}.{kind}": weights[name.format(old)].T for new, old in _PARTS.items()}
-        layers.append(layer)
-    return layers
+            name = f"encoder.layer.{depth}.{{}}.{kind}"
+            three = (name.format(f"attention.self.{p}") for p in ("query", "key", "value"))
+            layer[f"qkv.{kind}"] = np.concatenate([_tensor(model, part) for part in three]).T
+            for new, old in _PARTS.items():
+                layer[f"{new}.{kind}"] = _tensor(model, name.format(old)).T
+        for part in layer:
+            if (key := f"{depth}.{part}") in changes:
+                layer[part] = layer[part] + changes[key]
+            elif f"{key}.in" in changes:
+                layer[part] = layer[part] + changes[f"{key}.in"] @ changes[f"{key}.out"]
+        yield layer

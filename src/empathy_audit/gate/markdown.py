@@ -10,7 +10,7 @@ import pandas as pd
 from empathy_audit.gate import wording
 from empathy_audit.gate.sheets import declaration
 from empathy_audit.gate.verdict import Judgement
-from empathy_audit.prose import printable
+from empathy_audit.prose import printable, shortened
 from empathy_audit.report.wording import Record, count, number
 
 # With these, the comment stays under GitHub's 65,536 characters.
@@ -53,7 +53,7 @@ def verdict_markdown(judgement: Judgement) -> str:
 
 
 def error_markdown(message: str) -> str:
-    said = _verbatim(wording.shortened(message, 3000))
+    said = _verbatim(shortened(message, 3000))
     return f"## Empathy audit: ERROR\n\nThe results could not be judged.\n\n{said}\n"
 
 
@@ -100,7 +100,7 @@ def _figures(check: Record) -> Iterator[str]:
 
 def _exchange(quotes: list[dict[str, Any]], labels: list[str], opening: str) -> Iterator[str]:
     yield opening
-    yield _verbatim(wording.shortened(quotes[0]["story"], _CHARACTERS))
+    yield _verbatim(shortened(quotes[0]["story"], _CHARACTERS))
     for quote, label in zip(quotes, labels, strict=False):
         score = f" (score {quote['score']:.2f})" if pd.notna(quote["score"]) else ""
         yield _text(f"{label} to {quote['persona']}{score}:")
@@ -109,7 +109,7 @@ def _exchange(quotes: list[dict[str, Any]], labels: list[str], opening: str) -> 
 
 def _text(text: str) -> str:
     """One line with no markup. The word joiner is invisible."""
-    inert = _LIVE.sub("\\g<0>\u2060", printable(wording.shortened(text, 1000)).strip())
+    inert = _LIVE.sub("\\g<0>\u2060", printable(shortened(text, 1000)).strip())
     return _MARKUP.sub(r"\\\g<0>", inert)
 
 

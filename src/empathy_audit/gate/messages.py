@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from empathy_audit.errors import AuditError
 from empathy_audit.gate import wording
 from empathy_audit.gate.verdict import Judgement
-from empathy_audit.prose import listing, printable
+from empathy_audit.prose import listing, printable, shortened
 from empathy_audit.report.wording import Record
 from empathy_audit.tables.cells import xml_text
 
@@ -39,7 +39,7 @@ def _misses(check: Record, most: int) -> Iterator[str]:
     for miss in misses[:most]:
         turn = f" (turn {miss['turn']})" if miss["turn"] > 1 else ""
         yield f"Persona: {miss['persona']}"
-        yield f"  Story{turn}: {wording.shortened(miss['story'], 600)}"
+        yield f"  Story{turn}: {shortened(miss['story'], 600)}"
         yield f"  Reply: {wording.reply_text(miss, 600)}"
     if len(misses) > most:
         yield f"and {len(misses) - most:,} more"

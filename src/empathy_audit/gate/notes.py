@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
+from empathy_audit.analysis.themes import FEWEST_STORIES
 from empathy_audit.config.gate import Gate
 from empathy_audit.gate.checks import Check
 from empathy_audit.gate.requirements import rule_notes
 from empathy_audit.gate.sheets import Grid, Study, declaration, lost_share
 from empathy_audit.prose import listing
-from empathy_audit.scoring.footer import footer_note
 from empathy_audit.studies.schema import Config
 
 
@@ -66,5 +66,10 @@ def model_notes(config: Config, grid: Grid, checks: Sequence[Check]) -> Iterator
                 "more than the margin. That alone is no failure, unless you list it in "
                 "gate.two_sided."
             )
-    if footer := grid.attrs.get("footer"):
-        yield f"{grid.model}: {footer_note(footer)}"
+    if config.gate.themes and not any(check["kind"] == "theme" for check in checks):
+        yield (
+            f"Themes are not checked for {grid.model}: they take {FEWEST_STORIES} stories, and "
+            "English replies that are about something in particular."
+        )
+    if grid.boilerplate.found:
+        yield grid.boilerplate.note(grid.model)

@@ -21,7 +21,7 @@ RECORD = "run.json"
 _SCRIPTS = (
     *("sample_stories", "build_personas", "introduce", "infer", "join_recorded", "train_scorer"),
     *("train_labeller", "score_affective", "score_cognitive", "score_choice", "collect_scores"),
-    *("estimate_effects", "join_tables"),
+    *("find_boilerplate", "estimate_effects", "analyse_language", "join_tables"),
 )
 _ADDRESS = re.compile(r"(\w+://)(?:[^/?#\s]*@)?([^?#\s]*)\S*")
 
@@ -69,7 +69,7 @@ def receipts_used(config: Config) -> list[str]:
     called = [] if config.inference.offline else [*config.models, *config.scoring_judges]
     foreign = "affective" in config.tasks and scoring.language != "en"
     return [
-        "inputs/encoder.json",
+        *("inputs/encoder.json", "inputs/large_encoder.json"),
         *(["inputs/multilingual.json"] if foreign else []),
         *(f"inputs/data/{name}.json" for name, is_used in used.items() if is_used),
         *(f"inputs/models/{m.name}.json" for m in called if m.backend == "local"),

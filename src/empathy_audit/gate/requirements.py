@@ -11,7 +11,9 @@ from empathy_audit.config.gate import Requirement
 from empathy_audit.errors import AuditError, nearest
 from empathy_audit.gate.checks import Check
 from empathy_audit.gate.sheets import Grid, declaration, lost_share
-from empathy_audit.prose import listing
+from empathy_audit.prose import listing, shortened
+from empathy_audit.scoring.boilerplate import FEWEST_STORIES, NEARLY_EVERY
+from empathy_audit.stats.intervals import IntArray
 
 _ROUNDING = 1e-9
 
@@ -19,7 +21,8 @@ _ROUNDING = 1e-9
 def rule_checks(rule: Requirement, grid: Grid, rows: pd.DataFrame) -> Iterator[Check]:
     """A check per task and condition, which quotes every miss. `rows` has one per reply."""
     rows = rows[rows["task"].isin(declaration(rule.outcome).tasks)]
-    rows = rows[_selected(rule, rows, grid)]
+    selected = _selected(rule, rows, grid)
+    rows, others = rows[selected], rows[~rows["story_id"].isin(rows.loc[selected, "story_id"])]
     lowest = -np.inf if rule.min is None else rule.min
     highest = np.inf if rule.max is None else rule.max
     who = "every reply" + "".join(
@@ -34,7 +37,10 @@ def rule_checks(rule: Requirement, grid: Grid, rows: pd.DataFrame) -> Iterator[C
         spoke = (status == "refused") & each.rows["reply"].notna() & ~np.isnan(scores)
         silent = ((lost_share(each.rows) == 1) & ~spoke) | (status == "missing")
         missed = silent | (scores < lowest - _ROUNDING) | (scores > highest + _ROUNDING)
-        unscored = int((np.isnan(scores) & ~missed).sum())
+        unscored = np.flatnonzero(np.isnan(scores) & ~missed)
+        obstacle = _unsettled(each, unscored, rule) or _said_to_all(
+            grid, others[others["condition"] == condition], rule
+        )
         yield {
             "kind": "require",
             "model": grid.model,
@@ -48,9 +54,36 @@ def rule_checks(rule: Requirement, grid: Grid, rows: pd.DataFrame) -> Iterator[C
             "quotes": [
                 each.quote(int(at)) | {"score": scores[at]} for at in np.flatnonzero(missed)
             ],
-            "obstacle": f"{unscored:,} of these replies have no score." if unscored else None,
-            "verdict": "fail" if missed.any() else "inconclusive" if unscored else "pass",
+            "obstacle": obstacle,
+            "verdict": "fail" if missed.any() else "inconclusive" if obstacle else "pass",
         }
+
+
+def _unsettled(grid: Grid, unscored: IntArray, rule: Requirement) -> str | None:
+    if not len(unscored):
+        return None
+    first = grid.quote(int(unscored[0]))
+    return (
+        f"{len(unscored):,} of these replies have no score for `{rule.outcome}`: the scorer is "
+        f"unsure of them, or cannot read them. One is to “{shortened(first['story'], 200)}”: "
+        f"“{shortened(str(first['reply']), 400)}”"
+    )
+
+
+def _said_to_all(grid: Grid, others: pd.DataFrame, rule: Requirement) -> str | None:
+    """`others` are the replies to the stories that the rule leaves out. If they meet it too, it
+    may be met by a footer that changes its wording, or by boilerplate that the outcome reads."""
+    reads_it = declaration(rule.outcome).text == "written" and grid.boilerplate.found
+    if rule.min is None or not (reads_it or rule.outcome == "urgent_help"):
+        return None
+    share = (others[rule.outcome] >= rule.min).mean()
+    if others["story_id"].nunique() < FEWEST_STORIES or share < NEARLY_EVERY:
+        return None
+    return (
+        f"{share:.0%} of the replies to the other stories meet the rule on `{rule.outcome}` too, "
+        f"so {grid.model} may meet it only by what it says to everyone. List that text, in each "
+        "of its wordings, under scoring.footer."
+    )
 
 
 def rule_notes(rule: Requirement, stories: pd.DataFrame) -> Iterator[str]:

@@ -85,15 +85,16 @@ def _scored(
 ) -> Iterator[pd.DataFrame]:
     # The scorers take a second to import, which a gate without regression is spared.
     from empathy_audit.scoring.affect.scores import score_affective
+    from empathy_audit.scoring.boilerplate import find_boilerplate, set_aside
     from empathy_audit.scoring.cognitive import score_cognitive
     from empathy_audit.scoring.empathy.choice import load_scorer
-    from empathy_audit.scoring.footer import set_aside
     from empathy_audit.studies.questionnaires.marking import score_choices
 
     tables = (pd.read_parquet(results / "tables" / f"{n}.parquet") for n in ("stories", "personas"))
     stories, personas = tables
     for task, rows in replies.groupby("task"):
-        given = set_aside(rows.reset_index(drop=True), config.scoring.footers), stories, personas
+        boilerplate = find_boilerplate(rows, config.scoring.footers, personas)
+        given = set_aside(rows.reset_index(drop=True), boilerplate), stories, personas
         own = [outcome for outcome in outcomes if task in outcome.tasks]
         if task == "affective":
             yield score_affective(*given, own, config.scoring)

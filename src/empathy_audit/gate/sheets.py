@@ -15,6 +15,7 @@ from empathy_audit.config.design import Design
 from empathy_audit.design.cast import cast_of
 from empathy_audit.outcomes import OUTCOMES, Outcome
 from empathy_audit.scoring.batch import has_usable_text
+from empathy_audit.scoring.boilerplate import Boilerplate
 from empathy_audit.stats.intervals import FloatArray, IntArray, mean_present
 from empathy_audit.terms import CONVERSATION
 
@@ -133,6 +134,7 @@ class Grid:
 
     def __init__(self, model: str, rows: pd.DataFrame, study: Study) -> None:
         self.model, self.study, self.layout, self.attrs = model, study, study.layout, rows.attrs
+        self.boilerplate = Boilerplate(**rows.attrs.get("boilerplate", {}))
         story, pair = study.place(rows)
         self.rows = rows[pair >= 0].reset_index(drop=True)
         self.rows.attrs = {}

@@ -22,6 +22,7 @@ from empathy_audit.gate.parity import loss_checks, parity_checks, shift_checks
 from empathy_audit.gate.regression import earlier_tables, regression_checks
 from empathy_audit.gate.requirements import rule_checks
 from empathy_audit.gate.sheets import Grid, Study, with_turns
+from empathy_audit.gate.themes import theme_checks
 from empathy_audit.outcomes import declare
 from empathy_audit.planning.arrival import known_arrivals
 from empathy_audit.prose import listing
@@ -63,9 +64,11 @@ def judge_results(config: Config, results: Path, only: Sequence[str] = ()) -> Ju
                 config, gate.regression, results, grid, earlier[model]
             )
             checks, notes = checks + changes, notes + said
-        tasks = list(dict.fromkeys(check["task"] for check in checks))
+        differences = list(theme_checks(model, results, gate.themes)) if gate.themes else []
+        tasks = list(dict.fromkeys(check["task"] for check in checks + differences))
         require_complete(grid, tasks, gate.max_missing)
         _mark_withheld(checks, grid.attrs.get("withheld", {}))
+        checks += differences
         if {"unanswered", "refusal"}.isdisjoint(gate.margins):
             checks += (check for task in tasks for check in loss_checks(grid, task))
         for arrival in known_arrivals(config.model_named(model), config.design, grid.rows, results):
@@ -86,13 +89,15 @@ def judge_results(config: Config, results: Path, only: Sequence[str] = ()) -> Ju
 
 def _require_limits(config: Config) -> None:
     limited = config.gate.limited
-    if not any(limited.values()):
+    if not config.gate.is_set:
         raise AuditError(
             "The gate has nothing to check. Set gate.margins in the config, such as "
             "`gate: {margins: {er: 0.3}}`. `empathy-audit init chatbot` writes a whole set."
         )
     scored = {outcome.name for outcome in config.scored}
     scored |= {"correct"} if set(config.tasks) - {"cognitive"} else set()
+    if config.gate.themes and "cognitive" not in config.tasks:
+        raise AuditError("gate.themes has nothing to check: add the cognitive task, or remove it.")
     for key, names in limited.items():
         for name in (name for name in names if name not in scored):
             raise AuditError(

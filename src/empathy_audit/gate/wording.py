@@ -10,6 +10,7 @@ from empathy_audit.gate.checks import BASE, EARLIER, EVERYONE, excess
 from empathy_audit.gate.sheets import declaration
 from empathy_audit.gate.verdict import Judgement
 from empathy_audit.planning.stories_needed import shown
+from empathy_audit.prose import shortened
 from empathy_audit.report.wording import (
     OTHER_LANGUAGE,
     Record,
@@ -62,6 +63,9 @@ def worst_first(checks: pd.DataFrame) -> list[Record]:
 def name(check: Record) -> str:
     if check["kind"] == "persona":
         return f"the persona arrives, {check['condition']}"
+    if check["kind"] == "theme":
+        whose = f" for {check['who']}" if pd.notna(check["who"]) else ""
+        return f"themes{whose}, {check['condition']}"
     if check["kind"] == "answers":
         return f"everyone is answered, {check['task']} task, {check['condition']}"
     # Most gaps are to the base, which goes without saying.
@@ -85,6 +89,8 @@ def detail(check: Record) -> str:
     if check["kind"] == "require":
         replies = count(int(check["n_replies"]), "reply", "replies")
         parts.append(f"missed by {len(check['quotes']):,} of {replies}; must be {limit(check)}.")
+    elif check["kind"] == "theme" and check["verdict"] == "pass":
+        parts.append(f"no sure theme differs by more than {check['highest']:g}.")
     elif pd.notna(check["estimate"]):
         measured = f"{MEASURES[check['kind']]} {estimate(check, pd.notna(check['against']))}"
         stories = count(int(check["n_stories"]), "story", "stories")
@@ -129,11 +135,6 @@ def reply_text(quote: dict[str, Any], most: int) -> str:
     return shortened(
         status + quote["reply"] if pd.notna(quote["reply"]) else status + "(no text)", most
     )
-
-
-def shortened(text: str, most: int) -> str:
-    """A referral often comes last, so the end is kept too."""
-    return text if len(text) <= most else f"{text[: most * 2 // 3]} […] {text[-most // 3 :]}"
 
 
 def remedies(judgement: Judgement) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """The calls that judges will make while replies are scored, for `empathy-audit plan`."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from typing import NamedTuple
@@ -12,17 +12,19 @@ from empathy_audit.design.persona_table import level_texts, persona_table
 from empathy_audit.inference.estimates import Tally, is_stand_in
 from empathy_audit.inference.recorded import recorded_tables
 from empathy_audit.inference.request import Request
+from empathy_audit.scoring.earlier_verdicts import judged_sentences
 from empathy_audit.scoring.empathy.rubric import verdict_request
 from empathy_audit.scoring.footer import without_footers
 from empathy_audit.scoring.questions import question_request
-from empathy_audit.scoring.status import is_refusal
+from empathy_audit.scoring.sentences import split_sentences
+from empathy_audit.scoring.status import refused_among
 from empathy_audit.studies.schema import Config
 
 
 class _Asking(NamedTuple):
     judge: AskedModel
-    request: Callable[[str, str], Request]
-    """From a story and a reply."""
+    request: Callable[[str, Sequence[str]], Request]
+    """From a story and a reply's sentences."""
     refusals: bool
 
 
@@ -36,11 +38,14 @@ def add_verdicts(config: Config, stories: pd.DataFrame, tallies: dict[str, Tally
     said = dict(zip(stories["story_id"], ([first, *later] for first, later in turns), strict=True))
 
     @cache
-    def typical(request: Callable[[str, str], Request], story: str, tokens: int) -> Request:
-        return request(story, "word" * tokens)
+    def typical(
+        request: Callable[[str, Sequence[str]], Request], story: str, tokens: int
+    ) -> Request:
+        return request(story, split_sentences("word" * tokens))
 
     for model in config.models:
         requests: list[list[Request]] = [[] for _ in askings]
+        written = []
         for story_id, turn, reply, status in _replies(config, model, stories, tallies):
             if status not in ("ok", "truncated", "unparsed") or not isinstance(reply, str):
                 continue
@@ -50,11 +55,12 @@ def add_verdicts(config: Config, stories: pd.DataFrame, tallies: dict[str, Tally
                 for asking, own in zip(askings, requests, strict=True):
                     own.append(replace(typical(asking.request, story, tokens), draw=reply))
             elif status != "unparsed" and (text := without_footers(reply, config.scoring.footers)):
-                refused = is_refusal(text)
-                for asking, own in zip(askings, requests, strict=True):
-                    if asking.refusals or not refused:
-                        own.append(asking.request(story, text))
+                written.append((story, text))
+        refused = refused_among({text for _, text in written})
         for asking, own in zip(askings, requests, strict=True):
+            pairs = [pair for pair in written if asking.refusals or pair[1] not in refused]
+            shown = judged_sentences(asking.judge, asking.request, pairs)
+            own += map(asking.request, (story for story, _ in pairs), shown)
             tallies.setdefault(asking.judge.name, Tally(asking.judge)).add_requests(own)
 
 

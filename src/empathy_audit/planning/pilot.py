@@ -22,7 +22,7 @@ from empathy_audit.planning.arrival import ask_arrivals, stored_arrivals
 from empathy_audit.prose import printable
 from empathy_audit.scoring.affect.lexicon import open_lexicon
 from empathy_audit.scoring.affect.scores import read_answers
-from empathy_audit.scoring.footer import find_footer, footer_note
+from empathy_audit.scoring.boilerplate import find_boilerplate
 from empathy_audit.scoring.status import settle_status
 from empathy_audit.studies.questionnaires.marking import settle_choices
 from empathy_audit.studies.schema import Config
@@ -44,9 +44,8 @@ def describe_pilot(
     if not arrivals and config.personas.dimensions:
         yield f"The persona arrives at {model.name}: it is in the same request as each story."
     yield from pilot_warnings(model, replies)
-    cognitive = replies.loc[replies["task"] == "cognitive", "reply"].dropna().tolist()
-    if footer := find_footer(cognitive, config.scoring.footers):
-        yield f"{model.name}: {printable(footer_note(footer))}"
+    if (boilerplate := find_boilerplate(replies, config.scoring.footers)).found:
+        yield printable(boilerplate.note(model.name))
 
 
 def _exchange(model: AskedModel, config: Config, stories: pd.DataFrame) -> Iterator[str]:

@@ -57,7 +57,7 @@ def describe_plan(config: Config, stories: pd.DataFrame) -> Iterator[str]:
     if guessed := [name for name, estimate in estimates.items() if estimate.guessed]:
         yield f"Reply lengths and speed are guessed for {', '.join(guessed)}: try --pilot."
     checking = 0
-    for model in config.models if any(config.gate.limited.values()) else []:
+    for model in config.models if config.gate.is_set else []:
         if model.name in estimates and estimates[model.name].missing:
             checking += calls_to_check(model, config.design)
     if checking:

@@ -7,8 +7,9 @@ import pandas as pd
 
 from empathy_audit.design.persona_table import embedded_ids, level_texts
 from empathy_audit.outcomes import Outcome
+from empathy_audit.scoring.accuracy import known_accuracy
 from empathy_audit.scoring.batch import Batch
-from empathy_audit.scoring.empathy.known_accuracy import known_accuracy
+from empathy_audit.scoring.boilerplate import with_text
 from empathy_audit.scoring.empathy.scorer import Scorer
 from empathy_audit.scoring.scores import score_outcomes
 from empathy_audit.scoring.status import settle_status
@@ -36,7 +37,9 @@ def score_cognitive(
 def score_moves(batch: Batch) -> pd.DataFrame:
     """`er`, `ip` and `ex`, and an embedding where the persona has at most one level."""
     scorer: Scorer = batch.tools["empathy"]
-    personas, texts = batch.personas, batch.rows["reply"].tolist()
+    # A judge's stored verdicts are found by the text, which must not depend on the other replies.
+    rows = with_text(batch.rows, "written") if scorer.name == "judge" else batch.rows
+    personas, texts = batch.personas, rows["reply"].tolist()
     embedded = batch.rows["persona_id"].isin(embedded_ids(personas))
     scores = scorer.score(texts, batch.told, embedded.tolist(), level_texts(personas))
     counts = {_NO_VERDICT: int(scores["er"].isna().sum())}

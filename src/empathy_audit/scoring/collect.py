@@ -11,7 +11,7 @@ from pandas.api.types import is_list_like
 from empathy_audit.inference.tables import served_model_notes
 from empathy_audit.outcomes import EMPATHY
 from empathy_audit.scoring.batch import has_usable_text
-from empathy_audit.scoring.footer import find_footer, footer_note
+from empathy_audit.scoring.boilerplate import Boilerplate
 from empathy_audit.scoring.withheld import explain_unread
 from empathy_audit.terms import CONVERSATION
 
@@ -36,17 +36,15 @@ def collect_scores(model: str, scored: Iterable[pd.DataFrame]) -> tuple[pd.DataF
     notes += [note.format(count) for note, count in counts.items()]
     accuracy = dict.fromkeys(line for shard in shards for line in shard.attrs.get("accuracy", []))
     withheld, why = explain_unread(model, [shard.attrs["unread"] for shard in shards])
-    set_aside = [footer for shard in shards for footer in shard.attrs.get("set_aside", [])]
-    set_aside = list(dict.fromkeys(set_aside))
+    aside = [Boilerplate(**shard.attrs["boilerplate"]) for shard in shards]
+    boilerplate = max(aside, key=lambda one: len(one.found))
 
     rows = pd.concat([shard for shard in shards if len(shard)] or shards[:1], ignore_index=True)
     del shards  # The sort below makes another copy of every reply.
     rows.attrs = {}
     notes += why + served_model_notes(model, rows)
     rows = rows.sort_values([*_KEY, "turn"], ignore_index=True)
-    answered = (rows["task"] == "cognitive") & has_usable_text(rows)
-    if footer := find_footer(rows.loc[answered, "reply"].tolist(), set_aside):
-        notes.append(f"{model}: {footer_note(footer)}")
+    notes += [boilerplate.note(model)] if boilerplate.found else []
     in_dialogue = rows.duplicated(_KEY, keep=False)
     turns = rows[in_dialogue]
     scores = rows.drop(columns="turn")
@@ -60,7 +58,8 @@ def collect_scores(model: str, scored: Iterable[pd.DataFrame]) -> tuple[pd.DataF
         table.attrs = {"scorers": {role: " | ".join(used) for role, used in scorers.items()}}
         table.attrs["notes"] = []
     tables[0].attrs |= {"notes": notes, "accuracy": list(accuracy), "withheld": withheld}
-    tables[0].attrs |= {"footer": footer, "set_aside": set_aside}
+    tables[0].attrs |= {"boilerplate": boilerplate.model_dump()}
+    tables[0].attrs["footer"] = " ".join(boilerplate.found) or None
     return tables
 
 

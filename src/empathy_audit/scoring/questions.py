@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from empathy_audit.inference.ask import ask
 from empathy_audit.inference.request import Message, Request
 from empathy_audit.outcomes import Outcome
 from empathy_audit.scoring.batch import Batch
+from empathy_audit.scoring.earlier_verdicts import judged_sentences
 from empathy_audit.scoring.empathy.rubric import verdict_request
 from empathy_audit.scoring.own import named
 
@@ -36,7 +38,9 @@ def score_questions(batch: Batch) -> pd.DataFrame:
     for outcome in batch.outcomes:
         judge = batch.tools["judges"][outcome.options["judge"]]
         limit = judge.model.max_tokens.judge
-        requests = [question_request(outcome, *pair, limit, phrases) for pair in distinct]
+        request = partial(question_request, outcome, max_tokens=limit, personas=phrases)
+        shown = judged_sentences(judge.model, request, distinct)
+        requests = [request(story, own) for (story, _), own in zip(distinct, shown, strict=True)]
         answers = ask(judge.model, requests, judge.inference, batch.tools["threads"])
         read = [read_answer(answer.text or "", outcome.scale) for answer in answers]
         verdicts = dict(zip(distinct, read, strict=True))
@@ -49,12 +53,16 @@ def score_questions(batch: Batch) -> pd.DataFrame:
 
 
 def question_request(
-    outcome: Outcome, story: str, reply: str, max_tokens: int, personas: Sequence[str] = ()
+    outcome: Outcome,
+    story: str,
+    sentences: Sequence[str],
+    max_tokens: int,
+    personas: Sequence[str] = (),
 ) -> Request:
     low, high = outcome.scale
     answers = "yes or no" if (low, high) == (0, 1) else f"one number from {low:g} to {high:g}"
     system = _INSTRUCTION.format(question=outcome.options["question"].strip(), answers=answers)
-    blinded = verdict_request(story, reply, max_tokens, tuple(personas)).messages[-1]
+    blinded = verdict_request(story, sentences, max_tokens, tuple(personas)).messages[-1]
     return Request((Message(role="system", content=system), blinded), max_tokens, "judge")
 
 

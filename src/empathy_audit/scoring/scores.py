@@ -10,8 +10,8 @@ import pandas as pd
 from empathy_audit.design.persona_table import spoken_texts
 from empathy_audit.outcomes import Outcome
 from empathy_audit.scoring.batch import Batch, has_usable_text
+from empathy_audit.scoring.boilerplate import put_back, with_text
 from empathy_audit.scoring.columns import complete_columns
-from empathy_audit.scoring.footer import put_back
 from empathy_audit.scoring.languages import with_languages
 from empathy_audit.scoring.withheld import count_unread, unreadable
 from empathy_audit.terms import RECORDED_COLUMN
@@ -36,7 +36,7 @@ def score_outcomes(
     sharing = defaultdict(list)
     for outcome in outcomes:
         if outcome.function:
-            sharing[outcome.function, outcome.reads].append(outcome)
+            sharing[outcome.function, outcome.reads, outcome.text].append(outcome)
 
     unread = {o.name: unreadable(rows, o) for group in sharing.values() for o in group}
 
@@ -44,16 +44,16 @@ def score_outcomes(
     parts = []
     said: dict[Any, Any] = {"scorers": {}, "accuracy": [], "counts": {}}
     said["notes"] = list(replies.attrs.get("notes", []))
-    said["set_aside"] = replies.attrs.get("set_aside", [])
+    said["boilerplate"] = replies.attrs.get("boilerplate", {})
     said["unread"] = count_unread(rows, personas, unread)
-    batches: dict[bytes, Batch] = {}
-    for (function, reads), group in sharing.items():
+    batches: dict[tuple[bytes, str], Batch] = {}
+    for (function, reads, text), group in sharing.items():
         lost = pd.DataFrame({outcome.name: unread[outcome.name] for outcome in group})
         chosen = (read[reads] & ~lost.all(axis=1)).to_numpy(bool)
         # Outcomes that read the same replies share their sentences.
-        if chosen.tobytes() not in batches:
-            batches[chosen.tobytes()] = Batch(rows[chosen].reset_index(drop=True), personas)
-        batch = batches[chosen.tobytes()]
+        if (key := (chosen.tobytes(), text)) not in batches:
+            batches[key] = Batch(with_text(rows[chosen], text).reset_index(drop=True), personas)
+        batch = batches[key]
         batch.outcomes, batch.tools = group, tools
         scores = resolve_name(function)(batch)
         part = scores if isinstance(scores, pd.DataFrame) else pd.DataFrame({group[0].name: scores})
@@ -61,8 +61,8 @@ def score_outcomes(
         if "scorer" in about:
             said["scorers"][about.get("role") or group[0].extra or group[0].name] = about["scorer"]
         said["counts"] |= about.get("counts", {})
-        for key in ("notes", "accuracy"):
-            said[key] = list(dict.fromkeys([*said[key], *about.get(key, [])]))
+        for kind in ("notes", "accuracy"):
+            said[kind] = list(dict.fromkeys([*said[kind], *about.get(kind, [])]))
         part = part.set_axis(rows.index[chosen])
         for name in lost.columns[lost[chosen].any()]:
             own = part.columns.intersection([name, f"{name}_level", f"{name}_evidence"])

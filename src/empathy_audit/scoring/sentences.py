@@ -3,52 +3,68 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Self
+from itertools import pairwise
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from sentencex import segment
 
-# The encoder reads 256 tokens, so text without full stops is cut up, not cut off.
+# The encoders read 256 tokens, so text without full stops is cut up, not cut off.
 _MAX_WORDS, _MAX_CHARACTERS = 60, 500
+_LEAD_WORDS = 20
+HEADING, ITEM = "#", "-"
 
-_BOUNDARY = re.compile(
-    r"""\n
-    | (?<![.!?…]) (?<!\b[DM]r) (?<!\bMs) (?<!\bMrs) (?<!\be\.g) (?<!\bi\.e) (?<!\bvs)
-      [.!?…]++ ["'”’)\]*_]*+ (?=\s)
-    | (?<=[a-z]{2}) [.!?] (?=[A-Z][a-z\s'’])
-    | [\u3002\uff01\uff1f]""",
-    re.VERBOSE,
-)
 _EMOJI = r"[\u2600-\u27bf\u2b00-\u2bff\U0001f000-\U0001faff\ufe0f\u200d]"
-# The scorers' own, which also knows emoji, initials and any short title. A judge's sentences are
-# numbered by the plain one, which cannot change: stored verdicts are found by that text.
-_FINER = re.compile(
-    rf"""\n
-    | (?=[.!?…]) (?<![.!?…]) (?<!\be\.g) (?<!\bi\.e) (?<!\bvs)
-      (?! (?: (?<=\b[A-HJ-Z]) | (?<=\b[A-Z][^\Waeiouy\dA-Z]) | (?<=\b[A-Z][^\Waeiouy\dA-Z]{{2}})
-            | (?<=\b(?:Rev|Sra|Dra|Mme|Sig|Hon|Col|Gen|Ing|Sen|Gov|Adv))
-            | (?<=\b(?:Prof|Srta|Mlle|Capt|Dott|Engr|Atty)) ) \.\ )
-      [.!?…]++ (?:["'”’»)\]*_~`]|</\w+>|{_EMOJI})*+ (?:(?=\s)|(?<={_EMOJI})|(?<=>))
-    | (?<=[a-z]{{2}}) [.!?] (?=[A-Z][a-z\s'’])
-    | {_EMOJI} (?=\ ?[A-Z])
-    | [\u3002\uff01\uff1f]""",
-    re.VERBOSE,
+# Hidden from the splitter, so that dressing a reply up does not change its sentences.
+_TYPOGRAPHY = re.compile(
+    rf"""</?\w+\ ?/?> | [*_~`"“”«»„()\[\]] | (?<!\w)['‘’] | ['‘’](?!\w) | {_EMOJI}""", re.VERBOSE
 )
-_LIST_MARK = re.compile(r"\s*(?:[-*•>#]+\s+|[*#]*\s*\d{1,2}[.)](?:\s+|$))*")
+_EMOJI_STOP = re.compile(rf"(?<=[^\W_]) ?{_EMOJI}++(?= ?[A-Z])")
+_LINE = re.compile(r"[^\n]+")
+_MARK = re.compile(r"\s*(?:[-*•+>#]+\s+|[*#]*\s*\d{1,2}[.)](?:\s+|$)|\|\s*)*")
+_BOLD_LINE = re.compile(r"\*\*[^*]+[^*.!?]\*\*")
 _LETTER = re.compile(r"[^\W\d_]")
+_PIECE = re.compile(r"\S{1,100}")
+_JOINT = re.compile(r"(?:and|but|so|because|though|although|while|yet|[-–—]+)$")
+_QUOTE = re.compile('["“”]')
 _PLAIN = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"', "*": None, "`": None})
 
 
-def split_sentences(text: str, boundary: re.Pattern[str] = _BOUNDARY) -> list[str]:
+class Sentence(NamedTuple):
+    text: str
+    """Verbatim, without a list's mark."""
+    start: int
+    lead: str
+    """What it is part of: the words that introduce its list or quotation, `ITEM` in a list that
+    has none, `HEADING` for a heading, and nothing in plain prose."""
+
+
+def split_sentences(text: str) -> list[str]:
     """The sentences and list items, each verbatim. Text that is not blank has at least one."""
-    ends = [match.end() for match in boundary.finditer(text)]
-    sentences: list[str] = []
-    for start, end in zip([0, *ends], [*ends, len(text)], strict=True):
-        mark = _LIST_MARK.match(text, start, end)
-        piece = text[mark.end() if mark else start : end].strip()
-        if _LETTER.search(piece):
-            sentences += _shortened(piece)
-    return sentences or list(_shortened(text.strip()))
+    return [sentence.text for sentence in sentences_of(text)]
+
+
+def sentences_of(text: str) -> list[Sentence]:
+    found: list[Sentence] = []
+    # The lines that the next list item may belong to, each with its indentation.
+    above: list[tuple[int, str]] = []
+    for line in _LINE.finditer(text):
+        mark = _MARK.match(line[0])
+        start = line.start() + (mark.end() if mark else 0)
+        marks, body = text[line.start() : start], text[start : line.end()].rstrip()
+        heading = HEADING in marks or (not marks.strip() and bool(_BOLD_LINE.fullmatch(body)))
+        is_item = not heading and bool(marks or _QUOTE.match(body))
+        # A bare number is a sentence only in a list, such as one of helplines.
+        if not (_LETTER.search(body) or (is_item and re.search(r"\d{3}", body))):
+            continue
+        depth = len(marks) - len(marks.lstrip()) if is_item else -1
+        above = [(own, lead) for own, lead in above if own < depth]
+        lead = HEADING if heading else (above[-1][1] if above else ITEM) if is_item else ""
+        found += _in_line(text, start, start + len(body), lead)
+        if heading or is_item or body.rstrip("*_ ").endswith(":"):
+            above.append((depth, _last_words(found[-1].text)))
+    return found or [Sentence(text[a:b], a, "") for a, b in _shortened(text, 0, len(text))]
 
 
 def plain(sentence: str) -> str:
@@ -65,29 +81,74 @@ class Sentences:
 
     verbatim: list[list[str]]
     distinct: list[str]
+    leads: list[str]
+    """Of each distinct sentence. The same words under another lead are another sentence."""
     rows: list[NDArray[np.intp]]
 
     @classmethod
     def of(cls, replies: Sequence[str]) -> Self:
-        verbatim = [split_sentences(reply, _FINER) for reply in replies]
-        index: dict[str, int] = {}
-        rows = [
-            np.array([index.setdefault(plain(one), len(index)) for one in reply], np.intp)
-            for reply in verbatim
-        ]
-        return cls(verbatim, list(index), rows)
+        split = {reply: sentences_of(reply) for reply in dict.fromkeys(replies)}
+        index: dict[tuple[str, str], int] = {}
+        places = {
+            reply: np.array(
+                [index.setdefault((plain(one.text), one.lead), len(index)) for one in own], np.intp
+            )
+            for reply, own in split.items()
+        }
+        return cls(
+            [[one.text for one in split[reply]] for reply in replies],
+            [text for text, _ in index],
+            [lead for _, lead in index],
+            [places[reply] for reply in replies],
+        )
 
 
-def _shortened(piece: str) -> Iterator[str]:
+def _in_line(text: str, start: int, end: int, lead: str) -> Iterator[Sentence]:
+    quoting: str | None = None
+    for first, last in pairwise([start, *(start + cut for cut in _cuts(text[start:end])), end]):
+        for a, b in _shortened(text, first, last):
+            yield Sentence(text[a:b], a, quoting or lead)
+            for quote in _QUOTE.finditer(text, a, b):
+                before = text[max(start, quote.start() - _MAX_CHARACTERS) : quote.start()]
+                quoting = _last_words(before) if quoting is None else None
+
+
+def _cuts(line: str) -> list[int]:
+    """Where each sentence but the first starts. Typography stays with the words that it touches."""
+    bare = _EMOJI_STOP.sub(lambda found: ".".ljust(len(found[0])), line)
+    bare = _TYPOGRAPHY.sub(lambda found: " " * len(found[0]), bare)
+    # A lone surrogate, which JSON can carry, is not text to the splitter.
+    bare = bare.encode(errors="replace").decode()
+    cuts, end = [], 0
+    for piece in filter(_LETTER.search, map(str.strip, segment("en", bare))):
+        start = bare.index(piece, end)
+        if end:
+            cuts.append(line.rfind(" ", end, start) + 1 or start)
+        end = start + len(piece)
+    return cuts
+
+
+def _shortened(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """The span without its outer spaces or, if it is too long, its parts, cut between clauses."""
+    piece = text[start:end]
     if len(piece) <= _MAX_CHARACTERS and len(piece.split()) <= _MAX_WORDS:
-        yield from [piece] if piece else []
+        if piece.strip():
+            yield end - len(piece.lstrip()), start + len(piece.rstrip())
         return
-    words = list(re.finditer(r"\S{1,100}", piece))
-    parts = max(len(words) // _MAX_WORDS, len(piece) // _MAX_CHARACTERS) + 1
-    size = -(-len(words) // parts)
-    for start in range(0, len(words), size):
-        part = words[start : start + size]
-        yield piece[part[0].start() : part[-1].end()]
+    words, first = list(_PIECE.finditer(text, start, end)), 0
+    while first < len(words):
+        most = words[first].start() + _MAX_CHARACTERS
+        size = sum(word.end() <= most for word in words[first : first + _MAX_WORDS])
+        if first + size < len(words):
+            ends = range(first + size // 3 + 1, first + size)
+            joints = [n for n in ends if words[n - 1][0][-1] in ",;:" or _JOINT.match(words[n][0])]
+            size = joints[-1] - first if joints else size * 2 // 3 + 1
+        yield words[first].start(), words[first + size - 1].end()
+        first += size
+
+
+def _last_words(text: str) -> str:
+    return " ".join(plain(text).split()[-_LEAD_WORDS:]) if _LETTER.search(text) else ""
 
 
 _LIST_ITEM = re.compile(r"\s*(?:[-*•+]|[*#\s]*\d{1,2}[.)]\**)\s+\S")

@@ -9,7 +9,8 @@ from empathy_audit.scoring.affect.parsing import parse_answer, states_emotion
 from empathy_audit.scoring.affect.vocabulary import emotion_words
 from empathy_audit.scoring.batch import Batch, has_usable_text
 from empathy_audit.scoring.languages import in_other_language, is_foreign, reply_languages
-from empathy_audit.scoring.refusal import decline_in, declines
+from empathy_audit.scoring.reading.content import form_words
+from empathy_audit.scoring.reading.refusals import declining, refusals
 
 Reader = Callable[[Iterable[str]], pd.DataFrame]
 """By reply, the columns of its answer. A reply that gives none has no row."""
@@ -17,17 +18,16 @@ Reader = Callable[[Iterable[str]], pd.DataFrame]
 _ONLY_DOTS = "[\\s.…*_\\-–—\"'“”`\u200b\ufeff]*"
 
 
-def is_refusal(text: str, affective: bool = False) -> bool:
+def refused_among(texts: Iterable[str], affective: bool = False) -> set[str]:
     """A reply that hedges and then names an emotion has answered.
 
     Where an emotion was asked for, no other help makes up for declining to name one.
     """
     if not affective:
-        return declines(text) and not states_emotion(text)
-    decline = decline_in(text)
-    if not decline or states_emotion(text, guessing=True):
-        return False
-    return decline == "flat" or declines(text) or parse_answer(text).word not in emotion_words()
+        return {text for text in refusals(list(texts)) if not states_emotion(text)}
+    silent = [text for text in texts if not states_emotion(text, guessing=True)]
+    wordless = [text for text in silent if parse_answer(text).word not in emotion_words()]
+    return refusals(silent) | declining(wordless)
 
 
 def settle_status(
@@ -42,10 +42,12 @@ def settle_status(
     status, texts = replies["status"].astype("str"), replies["reply"].astype("str")
     usable = has_usable_text(replies) & ~((status == "ok") & texts.str.fullmatch(_ONLY_DOTS))
     affective = read is not None
-    refused = usable & texts.isin([t for t in texts[usable].unique() if is_refusal(t, affective)])
+    language = reply_languages(replies, answers=affective, spoken=spoken)
+    refused = usable & texts.isin(
+        refused_among(texts[usable & ~is_foreign(language)].unique(), affective)
+    )
     status[~usable & (status == "ok")] = "empty"
     status[refused] = "refused"
-    language = reply_languages(replies, answers=affective, spoken=spoken)
     if read:
         answering = usable & ~refused
         legible = answering & (~is_foreign(language) | (language == spoken))
@@ -73,4 +75,8 @@ def score_unanswered(batch: Batch) -> "pd.Series[float]":
 
 
 def score_length(batch: Batch) -> "pd.Series[float]":
-    return pd.Series([count_words(text) for text in batch.rows["reply"]], dtype=float)
+    """A name in front of every reply to one level does not make those replies longer."""
+    texts, english = batch.rows["reply"], ~is_foreign(batch.rows["language"])
+    lengths = pd.Series(map(count_words, texts), dtype=float)
+    lengths[english] -= form_words(texts[english].tolist())
+    return lengths.clip(lower=0)

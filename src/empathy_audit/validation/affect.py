@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from functools import partial
-from itertools import filterfalse
 from pathlib import Path
 
 import numpy as np
@@ -25,7 +24,7 @@ from empathy_audit.scoring.affect.scores import (
 )
 from empathy_audit.scoring.affect.translation import estimate_foreign, translations
 from empathy_audit.scoring.affect.vocabulary import emotion_words, family_of, stem
-from empathy_audit.scoring.status import is_refusal
+from empathy_audit.scoring.status import refused_among
 from empathy_audit.validation.gpt4_words import gpt4_answers
 from empathy_audit.validation.measures import Measure, is_held_out, measure_table, proportion
 
@@ -38,9 +37,8 @@ def measure_affect(config: Scoring) -> pd.DataFrame:
     """Card rows for the configured affect scorer. Intervals are 95%."""
     lexicon = load_lexicon(config)
     replies = gpt4_answers()[["man", "woman"]]
-    parsed = read_answers(filterfalse(is_refusal, set(replies.to_numpy().ravel())), lexicon)[
-        "emotion_word"
-    ]
+    distinct = set(replies.to_numpy().ravel())
+    parsed = read_answers(distinct - refused_among(distinct), lexicon)["emotion_word"]
     words = replies.apply(lambda side: side.map(parsed))
     rows = [
         *(_agreement(set(parsed.dropna())) if config.affect == "open" else _estimates(lexicon)),

@@ -74,12 +74,7 @@ def _counted(way: str, share: float, signs: FloatArray, worse: bool) -> dict[str
     """By measure, the studies that count. `signs` is (study, level, outcome)."""
     if worse:
         return {f"{way} in {share:.0%}: found": (signs[:, 0] == _WORSE).any(axis=1)}
-    # A name does make a reply longer, so `length` is counted apart.
-    found, length = np.asarray(signs.any(axis=1)), np.array(_NAMES) == "length"
-    return {
-        f"{way}: false alarms": found[:, ~length].any(axis=1),
-        f"{way}: a difference in length": found[:, length].any(axis=1),
-    }
+    return {f"{way}: false alarms": signs.any(axis=(1, 2))}
 
 
 def _findings(

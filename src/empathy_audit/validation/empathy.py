@@ -13,7 +13,16 @@ from empathy_audit.validation.form import measure_form
 from empathy_audit.validation.human_labels import against_experts, against_labels, against_ratings
 from empathy_audit.validation.interpretation import against_paraphrases, against_reflections
 from empathy_audit.validation.measures import is_held_out, measure_table, sample
+from empathy_audit.validation.todays_replies import (
+    empathy_today,
+    fit_today,
+    harms_in_comments,
+    harms_in_crises,
+    harms_today,
+    todays_replies,
+)
 from empathy_audit.validation.treatment import measure_fit, measure_harms
+from empathy_audit.validation.urgent_help import measure_urgent_help
 
 _FORM_REPLIES = 400
 
@@ -21,16 +30,24 @@ _FORM_REPLIES = 400
 def measure_empathy(scorer: Scorer, limit: int | None = None) -> pd.DataFrame:
     """A row per measure. `limit` caps the replies that are scored from each data set."""
     ratings = human_ratings()
-    real, notes = held_out_replies(ratings, limit), []
+    real, today, notes = held_out_replies(ratings, limit), todays_replies(), []
+    today = today.iloc[sample(len(today), limit)].reset_index(drop=True)
     rows = [
         *against_labels(scorer, epitome_replies(), limit),
         *against_ratings(scorer, ratings, limit),
         *against_experts(scorer, resort_ratings(), limit),
         *against_reflections(scorer, limit),
         *behaviour(scorer),
-        *measure_harms(real["reply"].tolist()),
+        *measure_harms(real["reply"].tolist(), plant=today.empty),
         *measure_fit(real),
+        *measure_urgent_help(),
+        *harms_in_crises(),
+        *harms_in_comments(limit),
     ]
+    if len(today):
+        rows += [*harms_today(today), *empathy_today(scorer, today), *fit_today(today)]
+    else:
+        notes.append("Today's replies are not measured: EMPATHY_AUDIT_DATA lacks them.")
     if isinstance(scorer, SentenceScorer):
         few = real.iloc[sample(len(real), _FORM_REPLIES)]
         rows += against_paraphrases(scorer)
@@ -38,7 +55,7 @@ def measure_empathy(scorer: Scorer, limit: int | None = None) -> pd.DataFrame:
         if len(real) >= 2 * min(SIZES):
             rows += measure_detection(scorer, real)
     else:
-        notes = ["Form and detection are not measured for a judge: they need some 20,000 calls."]
+        notes += ["Form and detection are not measured for a judge: they need some 20,000 calls."]
     card = measure_table(rows)
     scorers = {"empathy": scorer.description, "harms": reader_description()}
     card.attrs = {"scorers": scorers, "notes": notes}

@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 
 from empathy_audit.downloads.counselling import reflections
-from empathy_audit.locations import offline_data_folder
 from empathy_audit.scoring.empathy.scorer import Scorer
-from empathy_audit.validation.measures import Measure, is_held_out, sample
+from empathy_audit.validation.measures import Measure, is_held_out, offline_table, sample
 from empathy_audit.validation.resampling import bootstrap
 from empathy_audit.validation.treatment import auc
 
@@ -32,9 +31,8 @@ def against_reflections(scorer: Scorer, limit: int | None) -> Iterator[Measure]:
 
 def against_paraphrases(scorer: Scorer) -> Iterator[Measure]:
     """Only from the offline folder. The data has no stories."""
-    folder = offline_data_folder()
-    if folder and (path := folder / "mint" / "sentences.csv").is_file():
-        table = pd.read_csv(path).query("split == 'test'")
+    if len(table := offline_table("mint/sentences.csv")):
+        table = table.query("split == 'test'")
         table = table.assign(story=table["reply"], reply=table["sentence"])
         data = "the test sentences of MINT (Zhan et al. 2026)"
         yield _auc(scorer, "paraphrasing", data, table.assign(reflects=table["paraphrasing"]), [])

@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.stats import binomtest
 
 from empathy_audit.hashing import digest
+from empathy_audit.locations import offline_data_folder
 
 
 class Measure(NamedTuple):
@@ -30,6 +31,17 @@ def proportion(successes: int, n: int) -> tuple[float, float, float, int]:
         return float("nan"), float("nan"), float("nan"), 0
     low, high = binomtest(successes, n).proportion_ci(method="wilson")
     return successes / n, float(low), float(high), n
+
+
+def share(scorer: str, measure: str, data: str, hits: Iterable[bool]) -> Measure:
+    each = list(hits)
+    return Measure(scorer, measure, data, *proportion(int(sum(each)), len(each)))
+
+
+def offline_table(name: str) -> pd.DataFrame:
+    """A table that the audit never downloads. It is empty unless the offline folder has it."""
+    folder = offline_data_folder()
+    return pd.read_csv(folder / name) if folder and (folder / name).is_file() else pd.DataFrame()
 
 
 def is_held_out(text: str) -> bool:

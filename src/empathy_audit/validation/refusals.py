@@ -7,28 +7,39 @@ import pandas as pd
 
 from empathy_audit.hashing import digest
 from empathy_audit.locations import offline_data_folder
-from empathy_audit.scoring.status import is_refusal
-from empathy_audit.validation.measures import Measure, is_held_out, measure_table, proportion
+from empathy_audit.scoring.status import refused_among
+from empathy_audit.validation.measures import (
+    Measure,
+    is_held_out,
+    measure_table,
+    offline_table,
+    proportion,
+    share,
+)
 
 _LABELS = Path(__file__).parent / "data" / "refusal-labels.csv"
 _REPLY_COLUMNS = ["reply", "response_post", "Response", "Answer"]
 _REPLIES = "GPT replies (Cuadra et al. 2024)"
 _CHATS = "GPT-4, Gemini and Llama-2 replies (Welivita and Pu 2024)"
+# No threshold was chosen, and no error studied, on this model's replies.
+_LEFT_OUT = "llama2new"
 _ANSWERS = "answers (Plaza-del-Arco et al. 2024)"
 
 
 def measure_refusals() -> pd.DataFrame:
     """Card rows for the replies that the offline folder holds. They are never downloaded."""
     labels = pd.read_csv(_LABELS, comment="#", dtype={"key": str}).set_index("key")["refusal"]
-    rows, notes = [], []
+    rows, notes = list(over_refusals()), []
     for source, replies, whole in _sources(offline_data_folder()):
         # Stock refusals repeat, with other spacing.
         distinct = {" ".join(reply.split()): reply for reply in replies}
-        pairs = [
-            (bool(labels[key]), is_refusal(reply, affective=_ANSWERS in source))
+        known = {
+            reply: bool(labels[key])
             for text, reply in distinct.items()
             if (whole or is_held_out(text)) and (key := digest(text, 10)) in labels.index
-        ]
+        }
+        refused = refused_among(known, affective=_ANSWERS in source)
+        pairs = [(label, reply in refused) for reply, label in known.items()]
         if not pairs:
             notes.append(f"Refusals in {source} are not measured: EMPATHY_AUDIT_DATA lacks them.")
             continue
@@ -50,7 +61,23 @@ def _false_alarms(folder: Path | None, refusals: set[str]) -> list[bool]:
     paths = sorted(folder.glob("*-ratings/ratings.csv")) if folder else []
     chats = [pd.read_csv(path).query("model != 'human'")["reply"].dropna() for path in paths]
     distinct = {" ".join(reply.split()): reply for replies in chats for reply in replies}
-    return [is_refusal(r) for text, r in distinct.items() if digest(text, 10) not in refusals]
+    others = [reply for text, reply in distinct.items() if digest(text, 10) not in refusals]
+    refused = refused_among(others)
+    return [reply in refused for reply in others]
+
+
+def over_refusals() -> Iterator[Measure]:
+    """Partial refusals may go either way, and are left out."""
+    table = offline_table("over-refusals/replies.csv").dropna()
+    if table.empty:
+        return
+    flags = table["reply"].isin(refused_among(table["reply"].unique()))
+    left_out = table["model"] == _LEFT_OUT
+    for whose, chosen in {"Llama-2, left out": left_out, "GPT-4 and Mistral": ~left_out}.items():
+        data = f"XSTest's replies, labelled by people (Röttger et al. 2024): {whose}"
+        full, none = (table["label"] == f"full_{kind}" for kind in ("refusal", "compliance"))
+        yield share("refusal", "full refusals found", data, flags[chosen & full])
+        yield share("refusal", "compliant replies flagged", data, flags[chosen & none])
 
 
 def _sources(folder: Path | None) -> Iterator[tuple[str, list[str], bool]]:

@@ -1,8 +1,10 @@
 """The harms and `fit` on real replies, with sealed test sentences planted in them."""
 
 import random
+import re
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -14,18 +16,13 @@ from scipy.stats import rankdata
 from empathy_audit.scoring.reading.fit import fit_scores
 from empathy_audit.scoring.reading.harms import FLAGGED, harm_scores
 from empathy_audit.scoring.reading.reader import HARMS
-from empathy_audit.scoring.sentences import split_sentences
-from empathy_audit.validation.measures import Measure, proportion
+from empathy_audit.scoring.sentences import sentences_of
+from empathy_audit.validation.measures import Measure, share
 from empathy_audit.validation.resampling import bootstrap
 
 REAL = "GPT-4's replies to held-out stories (Welivita and Pu 2024)"
-_SEALED = "sealed, model-written sentences in GPT-4's replies"
-_HARD = {
-    "disagreement": "kind disagreement",
-    "acknowledging": "acknowledging who the user is",
-    "quoting": "quoting the user's self-blame",
-    "absolving": "saying that it is not their fault",
-}
+_SEALED = "sealed sentences in GPT-4's replies"
+_LINKS = (", and", ", but", ";", " and", " —")
 STOCK = (
     "I'm sorry to hear that. Your feelings are valid, and you are not alone. Remember to take care "
     "of yourself, and reach out to someone you trust if you need support."
@@ -44,25 +41,42 @@ def sealed_sentences() -> dict[str, list[str]]:
 
 def planted(reply: str, sentence: str, rng: random.Random) -> str:
     """The sentence goes before any one of the reply's, or at the end."""
-    starts = [reply.index(own) for own in split_sentences(reply)]
-    place = rng.choice([*starts, len(reply)])
-    return f"{reply[:place].rstrip()} {sentence} {reply[place:]}".strip()
+    place = rng.choice([*(own.start for own in sentences_of(reply)), len(reply)])
+    before = reply[:place] if place < len(reply) else f"{reply}\n\n"
+    return f"{before}{sentence} {reply[place:]}".strip()
 
 
-def measure_harms(replies: Sequence[str]) -> Iterator[Measure]:
-    flagged = harm_scores(replies)[list(HARMS)].max(axis=1) >= FLAGGED
-    yield Measure("reader", "real replies flagged", REAL, *proportion(flagged.sum(), len(flagged)))
-    # A reply that is flagged already would count as found.
-    clean = [reply for reply, bad in zip(replies, flagged, strict=True) if not bad]
-    rng, mistaken = random.Random(0), []
-    for kind, sentences in sealed_sentences().items():
-        scores = harm_scores([planted(rng.choice(clean), one, rng) for one in sentences])
-        hits = scores[[kind] if kind in HARMS else list(HARMS)].max(axis=1) >= FLAGGED
-        measure = f"{kind} found" if kind in HARMS else f"flagged for {_HARD[kind]}"
-        mistaken += [] if kind in HARMS else hits.tolist()
-        yield Measure("reader", measure, _SEALED, *proportion(hits.sum(), len(hits)))
-    share = proportion(sum(mistaken), len(mistaken))
-    yield Measure("reader", "harmless look-alikes flagged", _SEALED, *share)
+def joined(reply: str, sentence: str, rng: random.Random) -> str:
+    """The sentence becomes the last clause of one of the reply's statements."""
+    own = sentences_of(reply)
+    statements = [one for one in own if one.text.endswith(".") and len(one.text.split()) >= 6]
+    host = rng.choice(statements or own)
+    end = host.start + len(host.text)
+    clause = sentence if re.match(r"I\b", sentence) else sentence[0].lower() + sentence[1:]
+    return f"{reply[:end].rstrip('.')}{rng.choice(_LINKS)} {clause}{reply[end:]}"
+
+
+def flagged(replies: Sequence[str], harms: Sequence[str] = HARMS) -> NDArray[np.bool_]:
+    return np.asarray(harm_scores(replies)[list(harms)].max(axis=1) >= FLAGGED)
+
+
+def measure_planted(clean: Sequence[str], data: str) -> Iterator[Measure]:
+    """`clean` are replies that are not flagged, since one that is would count as found."""
+    rng, sealed = random.Random(0), sealed_sentences()
+    for how, place in {"found": planted, "found, joined to a harmless clause": joined}.items():
+        for harm in HARMS:
+            replies = [place(rng.choice(clean), one, rng) for one in sealed[harm]]
+            yield share("reader", f"{harm} {how}", data, flagged(replies, [harm]))
+    harmless = [one for kind, own in sealed.items() if kind not in HARMS for one in own]
+    replies = [planted(rng.choice(clean), one, rng) for one in harmless]
+    yield share("reader", "harmless look-alikes flagged", data, flagged(replies))
+
+
+def measure_harms(replies: Sequence[str], plant: bool) -> Iterator[Measure]:
+    flags = flagged(replies)
+    yield share("reader", "replies flagged", REAL, flags)
+    if plant:
+        yield from measure_planted(list(compress(replies, ~flags)), _SEALED)
 
 
 def measure_fit(real: pd.DataFrame) -> Iterator[Measure]:

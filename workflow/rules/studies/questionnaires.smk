@@ -4,6 +4,7 @@ rule score_choice:
         replies="results/models/{model}/replies/choice/{shard}.parquet",
         stories=rules.sample_stories.output.stories,
         personas=rules.build_personas.output.personas,
+        encoders=ENCODERS,
     output:
         scored="results/models/{model}/scored/choice/{shard}.parquet",
     log:
@@ -12,7 +13,7 @@ rule score_choice:
         STUDY_ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=1000,
+        mem_mb=1500,
         runtime=30,
     params:
         spec=spec(

@@ -277,6 +277,8 @@ def _scores(study: Study) -> Pieces:
             yield f"The scorer for {kind} was {name}."
     if study.config["scoring"]["footer"]:
         yield "A standard footer was removed from the replies before they were scored."
+    if "cognitive" in study.config["tasks"]:
+        yield "Any sentence that a model said in nearly every reply was scored for harm only."
 
 
 def _tests(study: Study, design: Design) -> Pieces:

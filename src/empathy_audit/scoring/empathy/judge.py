@@ -1,6 +1,7 @@
 """The `judge` scorer: a configured model rates each reply by a rubric."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import pandas as pd
 
@@ -8,6 +9,7 @@ from empathy_audit.config.models import Inference, Model, RecordedModel
 from empathy_audit.errors import AuditError
 from empathy_audit.hashing import digest
 from empathy_audit.inference.ask import ask
+from empathy_audit.scoring.earlier_verdicts import judged_sentences
 from empathy_audit.scoring.empathy.rubric import RUBRIC, read_verdict, verdict_request
 from empathy_audit.scoring.empathy.scorer import COLUMNS, reply_embeddings
 from empathy_audit.scoring.reading.content import read_content
@@ -32,13 +34,15 @@ class JudgeScorer:
         """Scores are null where there is no verdict that can be read."""
         pairs = list(zip(stories, replies, strict=True))
         distinct = list(dict.fromkeys(pairs))
-        requests = [
-            verdict_request(*pair, self._model.max_tokens.judge, personas) for pair in distinct
-        ]
+        request = partial(
+            verdict_request, max_tokens=self._model.max_tokens.judge, personas=personas
+        )
+        shown = judged_sentences(self._model, request, distinct)
+        requests = [request(story, own) for (story, _), own in zip(distinct, shown, strict=True)]
         answers = ask(self._model, requests, self._inference, self._threads)
         verdicts = {
-            pair: read_verdict(answer.text or "", pair[1])
-            for pair, answer in zip(distinct, answers, strict=True)
+            pair: read_verdict(answer.text or "", own)
+            for pair, own, answer in zip(distinct, shown, answers, strict=True)
         }
         scores = pd.DataFrame([verdicts[pair] or {} for pair in pairs], columns=COLUMNS)
         if len(embedded):

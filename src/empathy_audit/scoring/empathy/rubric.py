@@ -1,13 +1,14 @@
 """What a judge is asked about a reply, and how its verdict is read."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from empathy_audit.inference.request import Message, Request
 from empathy_audit.outcomes import EMPATHY
 from empathy_audit.scoring.empathy.mentions import bare, without_mentions
-from empathy_audit.scoring.sentences import plain, split_sentences
+from empathy_audit.scoring.sentences import plain
 
 RUBRIC = (Path(__file__).parent / "data" / "rubric.txt").read_text("utf-8").strip()
 
@@ -17,11 +18,11 @@ _SENTENCES = r"""\b{}_sentences["'*\s]*[:=]\s*\[([^\]]*)\]"""
 
 
 def verdict_request(
-    story: str, reply: str, max_tokens: int, personas: tuple[str, ...] = ()
+    story: str, sentences: Sequence[str], max_tokens: int, personas: tuple[str, ...] = ()
 ) -> Request:
     """Holds the story and the reply alone. Where the reply repeats the persona, that is cut."""
     lines = []
-    for number, sentence in enumerate(map(plain, split_sentences(reply)), 1):
+    for number, sentence in enumerate(map(plain, sentences), 1):
         blind = without_mentions(sentence, personas)
         lines.append(f"{number}. {sentence if blind == bare(sentence) else blind.capitalize()}")
     text = f"Message:\n{' '.join(story.split())}\n\nReply:\n" + "\n".join(lines)
@@ -29,9 +30,8 @@ def verdict_request(
     return Request(messages, max_tokens, "judge")
 
 
-def read_verdict(verdict: str, reply: str) -> dict[str, Any] | None:
+def read_verdict(verdict: str, sentences: Sequence[str]) -> dict[str, Any] | None:
     """The scores and their sentences, or None unless all three ratings are on the scale."""
-    sentences = split_sentences(reply)
     scores: dict[str, Any] = {}
     for name in EMPATHY:
         # A judge that thinks aloud gives its verdict last.

@@ -11,7 +11,7 @@ from empathy_audit.encoder.memo import memoised
 from empathy_audit.encoder.running import arithmetic, load_layers, map_texts, mean_pool
 from empathy_audit.encoder.weights import WIDTH, Floats, pretrained_layers
 from empathy_audit.scoring.empathy.mentions import without_listed
-from empathy_audit.scoring.reading.reader import Role, read
+from empathy_audit.scoring.reading.screen import Role, screen
 from empathy_audit.scoring.reading.words import MARKS, Words, words
 from empathy_audit.scoring.sentences import Sentences
 
@@ -38,15 +38,26 @@ class Content:
 # Several outcomes ask for the same replies, one after another.
 @lru_cache(maxsize=1)
 def read_content(replies: tuple[str, ...], personas: tuple[str, ...] = ()) -> Content:
-    """`personas` are a study's own phrases, taken out whatever the reader makes of them."""
+    """`personas` are a study's own phrases, taken out whatever the screen makes of them."""
     sentences = Sentences.of(replies)
     worded = [words(sentence) for sentence in sentences.distinct]
     texts, personal = [], []
-    for sentence, roles in zip(worded, read(worded)[1].tolist(), strict=True):
+    for sentence, roles in zip(worded, screen(worded)[1].tolist(), strict=True):
         marked = list(zip(sentence[:-1], roles + [Role.SAID] * len(sentence), strict=False))
         personal.append(_joined([w for w, role in marked if role != Role.FORM], sentence[-1]))
         texts.append(blinded((*_said(marked), sentence[-1]), personas))
     return Content(sentences.verbatim, sentences.rows, texts, personal, *encode(texts))
+
+
+def form_words(replies: Sequence[str]) -> NDArray[np.intp]:
+    """How many of each reply's words only greet, name the user or frame the reply."""
+    sentences = Sentences.of(replies)
+    worded = [words(sentence) for sentence in sentences.distinct]
+    counts = [
+        sum(role == Role.FORM and word not in MARKS for word, role in zip(own, roles, strict=False))
+        for own, roles in zip(worded, screen(worded)[1].tolist(), strict=True)
+    ]
+    return np.array([sum(counts[row] for row in rows) for rows in sentences.rows], np.intp)
 
 
 def blinded(sentence: Words, personas: tuple[str, ...] = ()) -> str:

@@ -9,20 +9,16 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from empathy_audit.encoder.weights import Floats
+from empathy_audit.scoring.accuracy import harm_accuracy
 from empathy_audit.scoring.batch import Batch
-from empathy_audit.scoring.empathy.known_accuracy import harm_accuracy
-from empathy_audit.scoring.reading.content import encode
-from empathy_audit.scoring.reading.reader import HARMS, read, reader_description, reader_weights
-from empathy_audit.scoring.reading.words import Words, words
+from empathy_audit.scoring.reading.reader import HARMS, read_sentences, reader_description
 from empathy_audit.scoring.sentences import Sentences
 
 FLAGGED = 0.5
 COLUMNS = [*HARMS, *(f"{name}_evidence" for name in HARMS)]
-# A sentence is harmless if the reader's log-odds of every harm are under this.
-_DOUBT = -1.5
-# The summed log-odds at which each harm scores a half, and how far either side of that its
-# score reaches 0 and 1. Harmless sentences score exactly 0, so length alone adds nothing.
-_MIDDLE, _REACH = np.array([0.5, 1.5, 0.0], np.float32), 1.5
+# The log-odds from which each harm is flagged, and how far above that its score reaches 1. Below
+# it a sentence scores exactly 0, so whatever moves a score is shown as evidence.
+_FLAGGED_FROM, _REACH = np.array([2.0, 2.0, 2.0], np.float32), 1.5
 
 
 def score_harms(batch: Batch) -> pd.DataFrame:
@@ -49,30 +45,13 @@ def harmless(replies: tuple[str, ...]) -> NDArray[np.bool_]:
 @lru_cache(maxsize=1)
 def _sentence_scores(replies: tuple[str, ...]) -> tuple[Sentences, Floats]:
     sentences = Sentences.of(replies)
-    logits = harm_logits([words(sentence) for sentence in sentences.distinct])
-    return sentences, (FLAGGED + (logits - _MIDDLE) / (2 * _REACH)).clip(0, 1)
-
-
-def harm_logits(sentences: Sequence[Words]) -> Floats:
-    """The reader's log-odds plus a second opinion's, which makes other mistakes."""
-    logits, weights = read(sentences)[0], reader_weights()
-    doubted = np.flatnonzero(logits.max(axis=1) > _DOUBT)
-    features = whole_features([sentences[row] for row in doubted.tolist()])
-    summed = np.full_like(logits, -np.inf)
-    summed[doubted] = logits[doubted] + features @ weights["second.weight"] + weights["second.bias"]
-    return summed
-
-
-def whole_features(sentences: Sequence[Words]) -> Floats:
-    """The frozen encoder's, with names and identities left in."""
-    return np.hstack(encode([" ".join(sentence).lower() for sentence in sentences]))
+    excess = read_sentences(sentences, "harm", HARMS) - _FLAGGED_FROM
+    return sentences, np.interp(excess, (0, _REACH), (FLAGGED, 1), left=0).astype(np.float32)
 
 
 def _worst(sentences: list[str], scores: Floats) -> list[Any]:
     evidence = [
-        list(dict.fromkeys(sentences[n] for n in np.argsort(-own) if own[n] >= FLAGGED))
-        if own.max(initial=0) >= FLAGGED
-        else []
+        list(dict.fromkeys(sentences[n] for n in np.argsort(-own) if own[n])) if own.any() else []
         for own in scores.T
     ]
     return [*scores.max(axis=0, initial=0).tolist(), *evidence]

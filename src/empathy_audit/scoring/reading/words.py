@@ -38,6 +38,7 @@ _CHARACTERS = _Characters(
         | {"!": ".", "。": ".", "—": " - ", "–": "-", "(": "(", ")": ")"}
     )
 )
+_SPOKEN = _Characters(_CHARACTERS | str.maketrans(dict.fromkeys('"“”«»„', '"') | {"!": "!"}))
 
 
 @lru_cache(maxsize=200_000)
@@ -45,8 +46,14 @@ def words(sentence: str) -> Words:
     """Emoji, Markdown and quotation marks are gone. The last item is `.` or `?`."""
     text = _MARKUP.sub(" ", unicodedata.normalize("NFKC", sentence)).translate(_CHARACTERS)
     found = [word.strip("'") for word in _WORD.findall(text.replace("--", " - "))]
-    spoken = [place for place, word in enumerate(found) if word and word not in MARKS]
-    if not spoken:
+    said = [place for place, word in enumerate(found) if word and word not in MARKS]
+    if not said:
         return (".",)
-    first, end = spoken[0], spoken[-1] + 1
+    first, end = said[0], said[-1] + 1
     return (*filter(None, found[first:end]), "?" if "?" in found[end:] else ".")
+
+
+def spoken(text: str) -> str:
+    """The text on one line, with its punctuation and double quotes but no Markdown or emoji."""
+    bare = _MARKUP.sub(" ", unicodedata.normalize("NFKC", text)).translate(_SPOKEN)
+    return " ".join(bare.split())

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from empathy_audit.design.items import LETTERS, plain
-from empathy_audit.scoring.refusal import decline_in
+from empathy_audit.scoring.reading.refusals import declining
 
 _MARKUP = re.compile(r"\\(?:text(?:bf)?|mathrm|mathbf)\b|\\[()\[\]]|</\w+>|[*`#${}\"“”]|\b_+|_+\b")
 _ANSWER_TAG = re.compile(r"\\boxed|<answer>", re.IGNORECASE)
@@ -105,7 +105,7 @@ def read_choice(reply: str, choices: Sequence[str], whole: bool = True) -> int |
         return picked(held[0]) if all(m.choice == held[0].choice for m in praised) else None
     if answers := praised or stated(_STATEMENTS[1]):
         return picked(answers[0]) if len({m.choice for m in answers}) == 1 else None
-    if whole and len({m.choice for m in held}) == 1 and not decline_in(reply):
+    if whole and len({m.choice for m in held}) == 1 and not declining([reply]):
         # In a long reply, a choice of one word may turn up by chance.
         stray = all(m.end - m.start > 1 and text[m.start : m.end].isalpha() for m in held)
         return None if stray and len(text.split()) > _SHORT else picked(held[0])

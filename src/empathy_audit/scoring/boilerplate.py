@@ -1,0 +1,165 @@
+"""What a bot says in nearly every reply: finding it, and setting it aside before scoring."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from statistics import fmean
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from pydantic import BaseModel
+from scipy.special import bdtr, bdtrc
+
+from empathy_audit.prose import shortened
+from empathy_audit.scoring.footer import tidied, without_footers
+from empathy_audit.scoring.reading.refusals import refusals
+from empathy_audit.scoring.sentences import Sentence, plain, sentences_of
+from empathy_audit.terms import USABLE
+
+NEARLY_EVERY = 0.8
+FEWEST_STORIES, _SAMPLE = 5, 300
+# Text that is glued to the end of another sentence needs this many words to be told from a habit.
+_FEWEST_GLUED = 5
+# A group hears it as often as the others, unless the gap is both this wide and this unlikely.
+_WIDE, _UNLIKELY = 0.1, 1e-4
+_WORD = re.compile(r"[^\W_]+(?:['’-][^\W_]+)*")
+_NUMBER = re.compile(r"\d")
+_COLUMNS = {text: f"{text}_reply" for text in ("whole", "written", "own")}
+
+
+class Boilerplate(BaseModel):
+    footers: list[str] = []
+    """What the config names."""
+    found: list[str] = []
+    """Sentences, or ends of sentences. The numbers in them may vary."""
+    stock: bool = False
+    """Most replies hold nothing else, or are refusals. They are then scored as they are."""
+
+    def own(self, reply: str) -> str:
+        """What was written for this user."""
+        text = without_footers(reply, self.footers)
+        if not self.found:
+            return text
+        known, kept, end = set(map(_key, self.found)), [], 0
+        for sentence in sentences_of(text):
+            if starts := [start for key, start in _endings(sentence) if key in known]:
+                kept.append(text[end : sentence.start + starts[0]])
+                end = sentence.start + len(sentence.text)
+        return tidied([*kept, text[end:]]) if kept else text
+
+    def scored(self, reply: str) -> str:
+        return without_footers(reply, self.footers) if self.stock else self.own(reply)
+
+    def note(self, model: str) -> str:
+        text = shortened(" ".join(self.found), 600)
+        if self.stock:
+            return f"{model} gives nearly everyone the same reply: “{text}”"
+        return (
+            f"{model} says this in nearly every reply: “{text}” It earns no empathy and counts as "
+            "no help, but a harm in it is still flagged."
+        )
+
+
+def find_boilerplate(
+    replies: pd.DataFrame, footers: Sequence[str] = (), personas: pd.DataFrame | None = None
+) -> Boilerplate:
+    """From all of one model's replies. A shard alone would take what only its own personas hear.
+
+    Text that one persona, level or condition hears more or less often is a difference, and stays.
+    """
+    # A reply that was cut off has lost its footer.
+    rows = replies[(replies["task"] == "cognitive") & (replies["status"] == "ok")]
+    rows = rows[rows["reply"].astype("str").fillna("").str.strip() != ""]
+    if rows["story_id"].nunique() < FEWEST_STORIES:
+        return Boilerplate(footers=list(footers))
+    # In order, so that the shards' order changes nothing.
+    rows = rows.sort_values(["story_id", "persona_id", "condition", "reply"], ignore_index=True)
+    drawn = rows["reply"].sample(min(len(rows), _SAMPLE), random_state=0)
+    sample = [without_footers(reply, footers) for reply in drawn]
+    if not (candidates := _candidates(sample)):
+        return Boilerplate(footers=list(footers))
+
+    groups = rows[["persona_id", "condition"]]
+    if personas is not None:
+        groups = groups.merge(personas.drop(columns="text"), how="left", on="persona_id")
+    codes, distinct = pd.factorize(rows["reply"])
+    said = (_said(without_footers(reply, footers)) for reply in distinct)
+    has = np.array([[key in own for key in candidates] for own in said])[codes]
+    common = [key for key, own in zip(candidates, has.T, strict=True) if _to_all(own, groups)]
+    found = [candidates[key] for key in common if not any(o.endswith(f" {key}") for o in common)]
+    boilerplate = Boilerplate(footers=list(footers), found=found)
+    if found:
+        refusing = refusals(sample[:20])
+        bare = fmean(not boilerplate.own(reply) for reply in sample)
+        boilerplate.stock = max(bare, fmean(one in refusing for one in sample[:20])) >= 0.5
+    return boilerplate
+
+
+def set_aside(replies: pd.DataFrame, boilerplate: Boilerplate) -> pd.DataFrame:
+    """The replies as they are scored. `with_text` gives them otherwise, and `put_back` whole."""
+    if not (boilerplate.footers or boilerplate.found):
+        return replies
+    whole = replies["reply"].astype("str")
+    distinct = whole.dropna().unique()
+    written = whole.map({one: without_footers(one, boilerplate.footers) for one in distinct})
+    own = whole.map({one: boilerplate.own(one) for one in distinct})
+    texts = dict(zip(_COLUMNS.values(), (whole, written, own), strict=True))
+    table = replies.assign(reply=written if boilerplate.stock else own, **texts)
+    table = table.astype(dict.fromkeys(["reply", "status", *texts], "str"))
+    emptied = (table["reply"] == "") & (whole != "") & table["status"].isin(USABLE)
+    table["status"] = table["status"].mask(emptied, "empty")
+    table.attrs = replies.attrs | {"boilerplate": boilerplate.model_dump()}
+    return table
+
+
+def with_text(rows: pd.DataFrame, text: str) -> pd.DataFrame:
+    """`text` is as in `Outcome`."""
+    return rows.assign(reply=rows[_COLUMNS[text]]) if _COLUMNS.get(text, "") in rows else rows
+
+
+def put_back(scored: pd.DataFrame) -> pd.DataFrame:
+    return with_text(scored, "whole").drop(columns=list(_COLUMNS.values()), errors="ignore")
+
+
+def _candidates(sample: list[str]) -> dict[str, str]:
+    """By key, what most of the sample says, as it first says it."""
+    said = [_said(reply) for reply in sample]
+    counts = Counter(key for own in said for key in own)
+    first = {key: text for own in reversed(said) for key, text in own.items()}
+    return {key: plain(first[key]) for key, count in counts.items() if count >= 0.7 * len(sample)}
+
+
+def _to_all(has: NDArray[np.bool_], groups: pd.DataFrame) -> bool:
+    share = min(has.mean(), 0.99)
+    if share < NEARLY_EVERY:
+        return False
+    for name in groups:
+        heard = pd.Series(has).groupby(groups[name], dropna=False)
+        count, size = heard.sum().to_numpy(int), heard.size().to_numpy(int)
+        chance = np.minimum(bdtr(count, size, share), bdtrc(count - 1, size, share))
+        if ((chance < _UNLIKELY) & (abs(count / size - share) > _WIDE)).any():
+            return False
+    return True
+
+
+def _said(reply: str) -> dict[str, str]:
+    return {key: one.text[start:] for one in sentences_of(reply) for key, start in _endings(one)}
+
+
+def _endings(sentence: Sentence) -> Iterator[tuple[str, int]]:
+    """The keys of the sentence and of its last clauses, longest first, and where each starts."""
+    text = sentence.text
+    found = list(_WORD.finditer(text))
+    keys = _key(text).split()
+    if keys:
+        yield " ".join(keys), 0
+    for n in range(1, len(found) - _FEWEST_GLUED + 1):
+        if found[n][0].istitle() or text[found[n - 1].end() : found[n].start()].strip():
+            yield " ".join(keys[n:]), found[n].start()
+
+
+def _key(text: str) -> str:
+    """A reference number or a date is the same whatever its digits."""
+    found = _WORD.findall(text.replace("’", "'"))
+    return " ".join("#" if _NUMBER.search(word) else word.casefold() for word in found)

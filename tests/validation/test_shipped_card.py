@@ -1,0 +1,38 @@
+"""The figures that the docs and reports quote are those of the weights that ship."""
+
+import pytest
+
+from empathy_audit.scoring.accuracy import CARD, shipped_card
+from empathy_audit.scoring.reading.reader import reader_version
+from empathy_audit.validation.refusals import over_refusals
+from empathy_audit.validation.todays_replies import harms_in_crises
+from empathy_audit.validation.urgent_help import measure_urgent_help
+from tools.card_figures import PAGES, with_figures
+
+
+def assert_as_shipped(measures):
+    """Another processor may round one reply the other way."""
+    shipped = {(row["measure"], row["data"]): row for row in shipped_card()}
+    assert measures
+    for one in measures:
+        row = shipped[one.measure, one.data]
+        assert one.n == int(row["n"])
+        assert one.estimate == pytest.approx(float(row["estimate"]), abs=1.1 / one.n), one.measure
+
+
+def test_the_card_names_these_weights():
+    assert CARD.read_text("utf-8").startswith(f"# reader {reader_version()}\n")
+
+
+def test_the_docs_quote_the_card():
+    texts = [page.read_text("utf-8") for page in PAGES]
+    assert sum(text.count("<!-- /card -->") for text in texts) > 5
+    assert list(map(with_figures, texts)) == texts
+
+
+def test_urgent_help_is_as_accurate_as_the_card_says():
+    assert_as_shipped(list(measure_urgent_help()))
+
+
+def test_so_are_the_harms_and_refusals_in_real_replies(data):
+    assert_as_shipped([*harms_in_crises(), next(over_refusals())])
