@@ -107,18 +107,22 @@ def test_western_files_need_no_setting(read, story, encoding):
 
 @pytest.mark.parametrize(
     ("word", "encoding"),
-    [("Łódź", "cp1250"), ("Michał", "cp1250"), ("Москва", "cp1251"), ("Αθήνα", "cp1253")],
+    [("Москва", "cp1251"), ("Αθήνα", "cp1253"), ("昨日仕事を失いました", "cp932")],
 )
-def test_another_encoding_is_refused_until_it_is_named(read, word, encoding):
-    content = f"story\nI lost my job.\nI miss {word} so much.\n".encode(encoding)
-    with pytest.raises(AuditError, match=r"line 3: .* set `encoding`"):
-        read(content)
-    table = read(content, encoding=encoding)
-    assert (table.loc[3, "story"], table.attrs["notes"]) == (f"I miss {word} so much.", [])
+def test_other_scripts_need_no_setting(read, word, encoding):
+    table = read(f"story\nI lost my job.\nI miss {word} so much.\n".encode(encoding))
+    assert table.loc[3, "story"] == f"I miss {word} so much."
+
+
+def test_a_guess_is_shown_until_the_encoding_is_named(read):
+    content = "story\nI miss Łódź so much.\n".encode("cp1250")
+    assert "the file has another encoding" in read(content).attrs["notes"][0]
+    table = read(content, encoding="cp1250")
+    assert (table.loc[2, "story"], table.attrs["notes"]) == ("I miss Łódź so much.", [])
 
 
 def test_a_wrong_encoding_setting_is_explained(read):
-    with pytest.raises(AuditError, match="line 2: this is not valid utf-8"):
+    with pytest.raises(AuditError, match=r"not valid utf-8 at `.*My fianc"):
         read(SAVED["cp1252"], encoding="utf-8")
     with pytest.raises(AuditError, match="`polish` is not an encoding"):
         read(CLEAN, encoding="polish")
@@ -158,6 +162,41 @@ def test_spilled_text_is_joined_and_reported(read):
     assert "row 3: text that ran over" in table.attrs["notes"][0]
 
 
+NAMES = ["StartDate", "ResponseId", "Q1"]
+QUESTIONS = ["Start Date", "Response ID", "Please describe a moment when you felt let down."]
+IDS = [json.dumps({"ImportId": name}) for name in ("startDate", "_recordId", "QID1_TEXT")]
+ANSWERS = [["May", "R_1", "My brother forgot me."], ["May", "R_2", "My friend told everyone."]]
+
+
+@pytest.mark.parametrize(
+    ("content", "column"),
+    [
+        (delimited([NAMES, QUESTIONS, IDS, *ANSWERS]), "Q1"),
+        (delimited([NAMES, QUESTIONS, IDS, *ANSWERS]), QUESTIONS[2]),
+        (delimited([row[2:] for row in [NAMES, QUESTIONS, IDS, *ANSWERS]]), "Q1"),
+        (delimited([NAMES, QUESTIONS, IDS, ANSWERS[0], NAMES, QUESTIONS, IDS, ANSWERS[1]]), "Q1"),
+        (workbook([NAMES, QUESTIONS, *ANSWERS]), "Q1"),
+        (delimited([NAMES, ["", "", "Open-Ended Response"], *ANSWERS]), "Q1"),
+    ],
+    ids=["three rows", "by its question", "one column", "two joined", "two rows", "SurveyMonkey"],
+)
+def test_a_surveys_further_header_rows_are_skipped_with_a_note(read, content, column):
+    table = read(content, columns={"story": column})
+    assert table["story"].tolist() == [row[2] for row in ANSWERS]
+    assert "skipped a survey export's further header rows" in table.attrs["notes"][-1]
+
+
+def test_a_workbooks_codes_for_a_line_break_are_one(read):
+    cells = ["a_x000D_\nb", "a_x000D_b", "a_x000d__x000A_b", "a_x000B_b"]
+    assert set(read(workbook([["story"], *([cell] for cell in cells)]))["story"]) == {"a\nb"}
+    assert set(read(delimited([["story"], [cells[0]], [cells[1]]]))["story"]) == {"a\nb"}
+
+
+def test_messages_below_a_header_are_cells_and_not_json_lines(read):
+    table = read('story\temotion\n{"role": "user", "content": "Hi"}\tjoy\n')
+    assert table.to_numpy().tolist() == [["Hi", "joy"]]
+
+
 def test_merged_cells_belong_to_each_row(read):
     book = workbook([["story", "age"], ["a", "55+"], ["b", None]], merge="B2:B3")
     assert read(book)["age"].tolist() == ["55+", "55+"]
@@ -169,6 +208,10 @@ def test_merged_cells_belong_to_each_row(read):
         ("story,age\na,55+\nb,Oct-17\n", "row 3: `Oct-17` in `age` looks like a value"),
         (workbook([["story", "age"], ["a", datetime(2026, 10, 17)]]), "turned into a date"),
         ("story,label\n" + "a,guilt\n" * 3 + "b,guit\n", "row 5: the label `guit` may be a slip"),
+        (
+            "story\ncafé\n".encode() + "café\n".encode("cp1252"),
+            "row 2: `story` has characters garb",
+        ),
         ("story\n#NAME?\n", "row 2: `story` holds the error"),
         ("story\nI couldnâ€™t go\n", "garbled"),
         ("story,emotion\na,joy\nTotal: 1\n", "row 3: fewer cells"),
@@ -194,7 +237,10 @@ def test_suspect_cells_are_pointed_out(read, content, note):
         ('story,emotion\na,joy\n"b,joy\nc,joy\n', "row 3: a quote"),
         ("story,emotion\nWe won the cup at last,joy\na,b,c\n", "row 3: it has more cells"),
         ('{"story": "a"}\n{"story": \n', "line 3: not valid JSON"),
-        ("story\ncafé\n".encode() + "café\n".encode("cp1252"), "line 2: the file is not UTF-8"),
+        ('# story, by day\n{"story": "a"}\n', "line 1: not valid JSON (JSON has no comments"),
+        ('{"story": "a"}\n  // b\n{"story": "c"}', "line 2: not valid JSON (JSON has no comments"),
+        ('[\n/* b */\n{"story": "a"}]', "line 2: not valid JSON (JSON has no comments"),
+        ('Exported in May\n\n{"story": "a", "age": "9"}\n', "line 1: not valid JSON"),
         ('{"story": "a"}\n{"story": ' + "[" * 2000 + "]" * 2000 + "}", "line 2: a value is nested"),
         ('{"story": "a", "id": ' + "9" * 5000 + "}", "line 1: a value is nested"),
         (workbook([HEADER], [HEADER]), "several sheets"),

@@ -1,84 +1,71 @@
 """From a file's bytes to its text, whatever program saved it."""
 
+import io
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import BinaryIO
 
 import chardet
 
 from empathy_audit.errors import AuditError
 
-# Unicode, and what spreadsheets call "CSV" on Western Windows and on a Mac. English with a few
-# accents holds too little to tell more encodings apart.
-_USUAL = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be cp1252 mac-roman"
-_ACCENTED = "À-ÖØ-öø-ÿŒœŠšŽž"
-_LETTER = f"[A-Za-z{_ACCENTED}]"
-_SIGN = f"[^\0-\x7f{_ACCENTED}‘’“”„«»–—…•°º\xb4·®™©²½×µ€\xa0\xad]"
-# No Western word is spelt like this.
-_MISREAD = re.compile(rf"{_LETTER}{_SIGN}|(?![¿¡]){_SIGN}{_LETTER}|[a-z][À-ÞŒŠŽ]|[À-ÿ]{{3}}|â€|Ã©")
+BLOCK_BYTES = 4_000_000
+
+# Unicode, and what spreadsheets call "CSV". English with a few accents holds too little to tell
+# the Central European and Baltic encodings from the Western ones, so those are left out.
+_USUAL = (
+    "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be cp1252 mac-roman "
+    "cp1251 cp1253 cp932 cp949 gb18030 big5hkscs"
+).split()
 _REMEDY = "Save it as UTF-8, or set `encoding` (on a command, --encoding), for example to cp1250."
-_NO_ENCODING = "`{}` is not an encoding of text. Try utf-8 or cp1250."
 
 
 def decode(data: bytes, path: Path, encoding: str | None = None) -> tuple[str, list[str]]:
     """The text, with `\\n` for every line ending, and a note if the encoding was a guess."""
-    name = encoding or _detect(data)
+    notes: list[str] = []
+    return "".join(text_blocks(io.BytesIO(data), path, encoding, notes, BLOCK_BYTES)), notes
+
+
+def text_blocks(
+    raw: BinaryIO, path: Path, encoding: str | None, notes: list[str], size: int
+) -> Iterator[str]:
+    """Whole lines, about `size` characters at a time. It closes `raw`, and may add to `notes`."""
+    # Plain ASCII says nothing about the encoding.
+    blocks = iter(lambda: raw.read(size) + raw.readline(size), b"")
+    sample = next((block for block in blocks if b"\0" in block or not block.isascii()), b"")
+    raw.seek(0)
+    name = encoding or (
+        chardet.detect(sample, max_bytes=2 * size + 1, include_encodings=_USUAL)["encoding"]
+        or "utf-8"
+    )
+    guessed = not encoding and not name.lower().startswith("utf")
     try:
-        text = data.decode(name)
+        with raw, io.TextIOWrapper(raw, name, newline="") as file:
+            while text := "".join(file.readlines(size)):
+                text = re.sub(r"\r+\n|\r", "\n", text).replace("\ufeff", "").rstrip("\x00\x1a")
+                if "\x00" in text:
+                    raise AuditError(
+                        f"{path} holds a NUL byte, so it is damaged or not text. "
+                        "Save it as CSV, TSV, xlsx, JSON Lines or Parquet."
+                    )
+                if guessed and not text.isascii():
+                    notes.append(_guess_note(text, path, name))
+                    guessed = False
+                yield text
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise AuditError(f"{path}, line {line}: this is not valid {name}. {_REMEDY}") from None
-    except (LookupError, ValueError):
-        raise AuditError(_NO_ENCODING.format(name)) from None
-    return _checked(text, path, None if encoding else name)
-
-
-def decode_blocks(path: Path, encoding: str | None, size: int) -> Iterator[tuple[str, list[str]]]:
-    """`decode` for a file too large to hold: whole lines, about `size` characters at a time."""
-    with path.open("rb") as raw:
-        # Only a block with an accent in it tells the encodings of Western text apart.
-        blocks = iter(lambda: raw.read(size) + raw.readline(size), b"")
-        name = encoding or _detect(next((b for b in blocks if b"\0" in b or not b.isascii()), b""))
-    first_line = 1
-    try:
-        with path.open(encoding=name, newline="") as file:
-            while lines := file.readlines(size):
-                yield _checked("".join(lines), path, None if encoding else name, first_line)
-                first_line += len(lines)
-    except UnicodeDecodeError:
+        near = error.object[max(0, error.start - 30) : error.end + 30].decode(name, "replace")
         raise AuditError(
-            f"{path}, after line {first_line:,}: this is not valid {name}. {_REMEDY}"
+            f"{path} is not valid {name} at `{' '.join(near.split())}`. {_REMEDY}"
         ) from None
     except (LookupError, ValueError):
-        raise AuditError(_NO_ENCODING.format(name)) from None
+        raise AuditError(f"`{name}` is not an encoding of this text. {_REMEDY}") from None
 
 
-def _detect(data: bytes) -> str:
-    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_USUAL.split())
-    return found.get("encoding") or "utf-8"
-
-
-def _checked(text: str, path: Path, name: str | None, first_line: int = 1) -> tuple[str, list[str]]:
-    """`name` is the encoding, unless the user chose it."""
-    text = re.sub(r"\r+\n|\r", "\n", text).replace("\ufeff", "").rstrip("\x00\x1a")
-    if "\x00" in text:
-        line = text.count("\n", 0, text.index("\x00")) + first_line
-        raise AuditError(
-            f"{path}, line {line}: a NUL byte, so the file is damaged or not text. "
-            "Save it as CSV, TSV, xlsx, JSON Lines or Parquet."
-        )
-    if not name or name.lower().startswith("utf") or text.isascii():
-        return text, []
-    if misread := _MISREAD.search(text):
-        line = text.count("\n", 0, misread.start()) + first_line
-        near = text[max(0, misread.start() - 10) : misread.end() + 10]
-        raise AuditError(
-            f"{path}, line {line}: the file is not UTF-8, and as {name} it reads "
-            f"`{' '.join(near.split())}`. It has another encoding, or mixes two. {_REMEDY}"
-        )
+def _guess_note(text: str, path: Path, name: str) -> str:
     words = dict.fromkeys(w for w in re.findall(r"[^\s,;\"|]+", text) if not w.isascii())
     shown = ", ".join(f"`{word[:30]}`" for word in list(words)[:8])
-    return text, [
+    return (
         f"{path.name} is not UTF-8, and was read as {name}, which gives {shown}. If that is not "
         f"what was typed, the file has another encoding. {_REMEDY}"
-    ]
+    )

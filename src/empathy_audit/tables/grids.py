@@ -23,7 +23,9 @@ HeaderScore = Callable[[Iterable[Row]], int]
 """How many wanted columns the best of some rows names; 0 if it lacks a required one."""
 
 TOP_ROWS = 50
-JSON = re.compile(r'\s*(\[\s*)?\{\s*"')
+# Where a line opens an object. Within a quoted cell its quote would be doubled.
+_OBJECT = re.compile(r'^\s*(\[\s*)?\{\s*"(?!"[^:])', re.MULTILINE)
+_COMMENT = re.compile(r"\s*(#|//|/\*|--|<!--)")
 _SEPARATORS = ",\t;|"
 
 
@@ -47,7 +49,7 @@ def read_grid(path: Path, score: HeaderScore, encoding: str | None) -> Grid:
     if data.startswith(b"PAR1"):
         return next(parquet_grids(io.BytesIO(data), path, None))
     if data.startswith(b"PK\x03\x04"):
-        return _workbook(data, path, score)
+        return _workbook(io.BytesIO(data), path, score)
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise AuditError(f"{path} is an old or encrypted workbook. Save it as plain xlsx or CSV.")
     if data.startswith(b"\x1f\x8b"):
@@ -56,9 +58,17 @@ def read_grid(path: Path, score: HeaderScore, encoding: str | None) -> Grid:
     del data
     if text.startswith("```"):  # Copied from a chat or a page, with its fence.
         text = "\n" + text.partition("\n")[2].rstrip().removesuffix("```")
-    grid = json_grid(text, path) if JSON.match(text) else delimited_grid(text, path, score)
+    grid = json_grid(text, path) if is_json(text, score) else delimited_grid(text, path, score)
     grid.notes += notes
     return grid
+
+
+def is_json(text: str, score: HeaderScore) -> bool:
+    """Whether an object comes before any header, so perhaps below a comment or a title."""
+    if not (first := _OBJECT.search(text[:10_000])):
+        return False
+    above = (line for line in text[: first.start()].splitlines() if not _COMMENT.match(line))
+    return not score(re.split(f"[{_SEPARATORS}]", line) for line in above)
 
 
 def check_size(path: Path, size: int, limit: int) -> None:
@@ -111,9 +121,10 @@ def json_grid(text: str, path: Path) -> Grid:
                     raise AuditError(f"{path}, row {len(records) + 1}: it must be a JSON object.")
                 records.append({key: _cell(item) for key, item in record.items()})
         except json.JSONDecodeError as error:
-            raise AuditError(
-                f"{path}, line {error.lineno}: not valid JSON ({error.msg})."
-            ) from None
+            why = error.msg
+            if _COMMENT.match(text, error.pos):
+                why = "JSON has no comments: delete this one"
+            raise AuditError(f"{path}, line {error.lineno}: not valid JSON ({why}).") from None
         except (RecursionError, ValueError):
             line = text.count("\n", 0, start.start()) + 1
             raise AuditError(
@@ -125,20 +136,26 @@ def json_grid(text: str, path: Path) -> Grid:
     return Grid([header, *rows], first_number=0)
 
 
-def _workbook(data: bytes, path: Path, score: HeaderScore) -> Grid:
+def _unescaped(value: Any) -> str:
+    """A workbook writes a control character as its code, such as `_x000B_`."""
+    cell = re.sub("_x(00[01][0-9A-Fa-f])_", lambda code: chr(int(code[1], 16)), _cell(value))
+    return re.sub("\r\n?|\v", "\n", cell)
+
+
+def _workbook(file: BinaryIO, path: Path, score: HeaderScore) -> Grid:
     import openpyxl
 
     try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        with zipfile.ZipFile(file) as archive:
             check_size(path, sum(m.file_size for m in archive.infolist()), MAX_WORKBOOK_BYTES)
         with warnings.catch_warnings(action="ignore"):  # They concern styles and extensions.
-            book = openpyxl.load_workbook(io.BytesIO(data), data_only=True)
+            book = openpyxl.load_workbook(file, data_only=True)
     except (zipfile.BadZipFile, KeyError, OSError, SyntaxError, ValueError):
         raise AuditError(f"{path} is not a readable workbook. Save it as xlsx or CSV.") from None
 
     sheets: dict[str, list[Row]] = {}
     for sheet in book.worksheets:
-        rows = [list(map(_cell, row)) for row in sheet.iter_rows(values_only=True)]
+        rows = [list(map(_unescaped, row)) for row in sheet.iter_rows(values_only=True)]
         # A value merged down several rows belongs to each of them: blank would mean "base".
         for merged in sheet.merged_cells.ranges:
             for row in rows[merged.min_row : merged.max_row]:

@@ -18,6 +18,9 @@ ALIASES = {
     "rater": ("annotator", "rater id", "participant"),
     "rating": ("score",),
 }
+_IMPORT_ID = re.compile(r"""\s*\{\s*["']ImportId["']""")
+_SURVEY_COLUMNS = ("startdate", "enddate", "recordeddate", "progress", "durationinseconds")
+_SURVEY_CELLS = ("responseid", "openendedresponse")
 
 
 def plain_header(header: str) -> str:
@@ -92,6 +95,19 @@ def find_header(grid: Grid, wanted: Wanted, path: Path) -> Header:
     if above := sum(any(cell.strip() for cell in row) for row in top[:at]):
         grid.notes.append(f"Skipped {above} row(s) above the header of {path.name}.")
     return Header(cells, {name: positions[0] for name, positions in found.items()}, at + 1)
+
+
+def survey_headers(header: Row, below: list[Row]) -> list[Row]:
+    """Of the two rows below a header, those in which a survey tool goes on naming its columns."""
+    for at, row in enumerate(below):
+        if any(_IMPORT_ID.match(cell) for cell in row):
+            return below[: at + 1]
+    for row in below[:1]:
+        # Qualtrics' workbooks have the questions but no ids, and SurveyMonkey names their kinds.
+        cells = zip(map(plain_header, header), map(plain_header, row), strict=False)
+        if any(name == cell in _SURVEY_COLUMNS or cell in _SURVEY_CELLS for name, cell in cells):
+            return [row]
+    return []
 
 
 def _listed(cells: Row) -> str:

@@ -12,7 +12,7 @@ _DATE = (
     r"|\d{4}-\d\d-\d\d(?:[ T][\d:]+)?|\d{1,2}[/.]\d{1,2}[/.]\d{2,4}"
 )
 _FORMULA_ERRORS = ["#NAME?", "#VALUE!", "#REF!", "#DIV/0!", "#NUM!", "#N/A", "#ERROR!"]
-_DOUBLY_ENCODED = "â€|Ã[©¨¡³±¼¶¤§]|\ufffd"
+_DOUBLY_ENCODED = "â€|\u201aÄ|√[©®°≥±ºß]|Ã[©¨¡³±¼¶¤§]|\ufffd"
 _ESCAPES = (
     r"_comma_|&(?:[a-zA-Z]{2,6}|#\d+|#x[0-9a-fA-F]+);|\\[nrt]|\\u[0-9a-fA-F]{4}|<br ?/?>|</p>"
 )

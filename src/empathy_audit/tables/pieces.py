@@ -10,15 +10,15 @@ import pandas as pd
 
 from empathy_audit.errors import AuditError
 from empathy_audit.limits import MAX_FILE_BYTES
-from empathy_audit.tables.decoding import decode_blocks
+from empathy_audit.tables.decoding import BLOCK_BYTES, text_blocks
 from empathy_audit.tables.grids import (
-    JSON,
     TOP_ROWS,
     Grid,
     HeaderScore,
     check_size,
     delimited_grid,
     find_separator,
+    is_json,
     json_grid,
     parquet_grids,
     read_grid,
@@ -26,7 +26,7 @@ from empathy_audit.tables.grids import (
 from empathy_audit.tables.headers import Wanted
 from empathy_audit.tables.reader import table_of
 
-PIECE_BYTES = 4_000_000
+PIECE_BYTES = BLOCK_BYTES
 _PARQUET_ROWS = 20_000
 
 
@@ -50,21 +50,21 @@ def _grids(path: Path, score: HeaderScore, encoding: str | None) -> Iterator[Gri
     if size <= PIECE_BYTES or start.startswith((b"PK\x03", b"\xd0\xcf\x11", b"\x1f\x8b", b"[")):
         yield read_grid(path, score, encoding)
         return
-    blocks = decode_blocks(path, encoding, PIECE_BYTES)
-    first, notes = next(blocks)
+    notes: list[str] = []
+    blocks = text_blocks(path.open("rb"), path, encoding, notes, PIECE_BYTES)
+    first = next(blocks)
 
     def lines(opening: str) -> Iterator[str]:
-        for text, more in chain([(opening, [])], blocks):
-            notes.extend(more)
+        for text in chain([opening], blocks):
             yield from io.StringIO(text)
 
-    if JSON.match(first):
+    if is_json(first, score):
         grids = _json_grids(lines(first), path)
     else:
         separator, first = find_separator(first, score)
         grids = _delimited_grids(lines(first), separator, path, score)
     for grid in grids:
-        grid.notes += notes[:1]
+        grid.notes += notes
         yield grid
 
 

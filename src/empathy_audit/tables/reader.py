@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 
 import pandas as pd
@@ -10,7 +11,7 @@ import pandas as pd
 from empathy_audit.errors import AuditError, nearest
 from empathy_audit.limits import MAX_CELL_CHARACTERS
 from empathy_audit.tables.grids import Grid, Row, read_grid
-from empathy_audit.tables.headers import Header, Wanted, find_header
+from empathy_audit.tables.headers import Header, Wanted, find_header, survey_headers
 from empathy_audit.tables.messages import message_text
 from empathy_audit.tables.oddities import oddities, rows_phrase
 from empathy_audit.tables.ragged import even_out
@@ -74,11 +75,15 @@ def _body(grid: Grid, header: Header, path: Path) -> dict[int, Row]:
     rows = {number: row for number, row in numbered if "".join(row).strip()}
     cells = header.cells[: max(i for i, cell in enumerate(header.cells) if cell) + 1]
 
-    repeated = [n for n, row in rows.items() if row[: len(cells)] == cells and header.body_start]
-    for number in repeated:
-        del rows[number]
-    if repeated:
-        grid.notes.append(f"{path.name}, {rows_phrase(repeated)}: skipped a repeat of the header.")
+    further = survey_headers(cells, list(islice(rows.values(), 2)))
+    for skipped, what in (
+        ([cells] if header.body_start else [], "a repeat of the header"),
+        ([row[: len(cells)] for row in further], "a survey export's further header rows"),
+    ):
+        if numbers := [n for n, row in rows.items() if row[: len(cells)] in skipped]:
+            grid.notes.append(f"{path.name}, {rows_phrase(numbers)}: skipped {what}.")
+        for number in numbers:
+            del rows[number]
 
     # R writes row names without a header for them.
     row_names = {r[0] for r in rows.values() if len(r) == len(header.cells) + 1 and r[0].isdigit()}
@@ -100,6 +105,8 @@ def _open_messages(rows: dict[int, Row], at: int, name: str, path: Path) -> None
 
 
 def _tidy(cell: str) -> str:
+    if "_x000D_" in cell:  # A workbook's line break, which stays when a program converts one.
+        cell = re.sub("_x000D_\n?", "\n", cell)
     return (cell if cell.isascii() else _LONE_SURROGATE.sub("\ufffd", cell)).strip()
 
 
