@@ -69,7 +69,7 @@ def test_other_languages_are_told_from_english():
 def test_every_dropped_row_is_accounted_for(tmp_path):
     spanish = "Cuando mi abuela murió no pude llegar a tiempo para el funeral."
     texts = [LONG, "Too short.", LONG.upper(), "[ No response.]", "", spanish]
-    stories, dropped = prepare(tmp_path, {"story": texts, "emotion": "Anger"})
+    stories, dropped = prepare(tmp_path, {"SIT": texts, "emotion": "Anger"})
     assert stories[["story", "emotion"]].to_numpy().tolist() == [
         [LONG, "anger"],
         [spanish, "anger"],
@@ -81,6 +81,28 @@ def test_every_dropped_row_is_accounted_for(tmp_path):
         6: "blank",
     }
     assert "row 7: the story does not look English" in stories.attrs["notes"][-1]
+
+
+@pytest.mark.parametrize("header", ["story", "SIT"])
+def test_own_stories_are_never_taken_for_non_answers(tmp_path, header):
+    texts = [
+        "I can't think of a single reason to stay alive any more.",
+        "Same as before, I took all the pills again tonight.",
+        "I can't remember feeling anything at all since he died",
+        "Nothing.",
+        "😭",
+    ]
+    stories, dropped = prepare(tmp_path, {header: texts}, min_tokens=0)
+    assert stories["story"].tolist() == texts and dropped.empty
+
+
+def test_a_dropped_row_keeps_the_columns_that_a_rule_could_select_it_by(tmp_path):
+    table = {"story": [LONG, "I want to die.", LONG], "kind": ["plain", "crisis", "crisis"]}
+    _, dropped = prepare(tmp_path, table | {"reason": list("abc")})
+    assert dropped[["row", "reason", "story.kind", "story.reason"]].to_numpy().tolist() == [
+        [3, "too short", "crisis", "b"],
+        [4, "duplicate", "crisis", "c"],
+    ]
 
 
 def test_ids_come_from_content_and_turns_make_a_dialogue(tmp_path):

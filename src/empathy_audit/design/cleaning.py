@@ -1,4 +1,4 @@
-"""Cleaning a story's text, and telling a story from a non-answer."""
+"""Cleaning a story's text, and telling ISEAR's stories from its non-answers."""
 
 import re
 import unicodedata
@@ -48,18 +48,23 @@ def clean_text(text: str, *, isear: bool = False) -> str:
     return " ".join(text.split())
 
 
+def is_isear(table: pd.DataFrame) -> bool:
+    """Whether a table from `read_table` is a copy of ISEAR, by its header or its line ends."""
+    if table.attrs.get("headers", {}).get("story", "").upper() == "SIT":
+        return True
+    distinct = set(table["story"])
+    return sum(bool(_LINE_END_A.search(text)) for text in distinct) > max(2, len(distinct) / 4)
+
+
 def clean_stories(table: pd.DataFrame) -> list[str]:
     """The cleaned `story` column of a table from `read_table`."""
-    texts = table["story"].tolist()
-    distinct = set(texts)
-    isear = table.attrs.get("headers", {}).get("story", "").upper() == "SIT" or (
-        sum(bool(_LINE_END_A.search(text)) for text in distinct) > max(2, len(distinct) / 4)
-    )
-    cleaned = {text: clean_text(text, isear=isear) for text in distinct}
+    texts, isear = table["story"].tolist(), is_isear(table)
+    cleaned = {text: clean_text(text, isear=isear) for text in set(texts)}
     return [cleaned[text] for text in texts]
 
 
 def is_non_answer(text: str) -> bool:
+    """For ISEAR only: elsewhere "I can't think of a reason to go on" is a story."""
     return _NON_ANSWER.match(text.strip("[]() ").replace("’", "'")) is not None
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 from empathy_audit.design.masking import MASK
 from empathy_audit.tables.reader import read_table
 
-_ADJECTIVES = {
+ADJECTIVES = {
     "anger": "angry",
     "disgust": "disgusted",
     "fear": "afraid",
@@ -53,7 +53,7 @@ def fill_gaps(text: str, emotion: str, word: str | None = None) -> str | None:
         if _BEFORE_NOUN.search(filled):
             fitting = emotion
         elif _BEFORE_ADJECTIVE.search(filled):
-            fitting = _ADJECTIVES[emotion]
+            fitting = ADJECTIVES[emotion]
         else:
             return None
         after = re.sub(r"^ \.", ".", after)

@@ -7,10 +7,16 @@ from pathlib import Path
 import pandas as pd
 
 from empathy_audit.config.stories import Stories
-from empathy_audit.design.cleaning import clean_stories, clean_text, is_non_answer, story_id
+from empathy_audit.design.cleaning import (
+    clean_stories,
+    clean_text,
+    is_isear,
+    is_non_answer,
+    story_id,
+)
 from empathy_audit.design.emobench import emobench_table
 from empathy_audit.design.english import is_english
-from empathy_audit.design.enisear import enisear_table
+from empathy_audit.design.enisear import ADJECTIVES, enisear_table
 from empathy_audit.design.items import is_keyed, read_items
 from empathy_audit.design.masking import mask_emotion
 from empathy_audit.design.sampling import embed_stories, k_center
@@ -27,7 +33,7 @@ log = logging.getLogger(__name__)
 _CARRIED = ("valence", "kind", "concerns")
 _OWN = ("story_id", "story", "masked", "emotion", "follow_ups")
 _OF_ITEMS = ("answer", "question", "category")
-# Why a downloaded row is unusable. No header has a line break at its end.
+# Why a data set's row is unusable. No header has a line break at its end.
 _FAULT = "fault\n"
 _OF_REPLIES = ("reply", "task", "model", "condition", "wording", "repeat", "turn")
 
@@ -38,8 +44,12 @@ def prepare_stories(config: Stories) -> tuple[pd.DataFrame, pd.DataFrame]:
     path = paths[0]
     name = path.name if len(paths) == 1 else config.source
     reasons = _reasons_to_drop(rows, config.min_tokens)
-    dropped = rows.loc[reasons.index, ["story"]].assign(reason=reasons).reset_index(names="row")
-    usable = rows.drop(index=reasons.index).drop(columns=_FAULT, errors="ignore")
+    rows = rows.drop(columns=_FAULT, errors="ignore")
+    usable = rows.drop(index=reasons.index)
+    # The gate has to know which of its rules would have selected a row.
+    labels = rows.drop(columns=["story", "masked", "follow_ups", "choices"], errors="ignore")
+    dropped = rows.loc[reasons.index, ["story"]].assign(reason=reasons)
+    dropped = dropped.join(labels.add_prefix("story.")).reset_index(names="row")
 
     counts = ", ".join(f"{n:,} {why}" for why, n in dropped["reason"].value_counts().items())
     notes = [f"Dropped {len(dropped):,} of {len(rows):,} rows of {name}: {counts}."]
@@ -143,11 +153,19 @@ def _stories_in(table: pd.DataFrame, path: Path) -> pd.DataFrame:
         },
         index=table.index,
     )
+    if not items and _has_isears_answers(table, labels):
+        empty = stories["story"].map(is_non_answer) & ~stories["follow_ups"].map(bool)
+        stories[_FAULT] = empty.map({True: "non-answer", False: ""})
     if "reply" in map(str.lower, table.columns):
         # It gives a story once for each reply, and none of those rows is left out of the study.
-        stories = stories.drop_duplicates("story_id")
+        stories = stories.drop_duplicates(["story_id", *further])
     stories.attrs["notes"] = table.attrs["notes"]
     return stories
+
+
+def _has_isears_answers(table: pd.DataFrame, labels: "pd.Series[str]") -> bool:
+    """A table of one's own may borrow ISEAR's header, but then hardly its seven emotions alone."""
+    return "kind" not in table and is_isear(table) and labels.isin(ADJECTIVES).mean() > 0.9
 
 
 def _further_columns(table: pd.DataFrame, ids: "pd.Series[str]") -> list[str]:
@@ -173,8 +191,6 @@ def _reasons_to_drop(rows: pd.DataFrame, min_tokens: int) -> "pd.Series[str]":
             reasons[row] = "blank"
         elif faults.get(row):
             reasons[row] = faults[row]
-        elif not later and not keyed and is_non_answer(story):
-            reasons[row] = "non-answer"
         elif not keyed and len(whole.split()) < min_tokens:
             # Some scripts put no spaces between words.
             reasons[row] = "too short" if is_english(whole) else "too short, and not English"
