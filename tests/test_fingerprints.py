@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from empathy_audit.fingerprints import of_content
+from empathy_audit.fingerprints import of_code, of_content
 from empathy_audit.locations import project_folder
 
 DIGESTS = """
@@ -65,6 +65,39 @@ def test_comments_and_code_that_no_job_reaches_change_nothing(changed_by):
 )
 def test_code_or_data_changes_what_reaches_it(changed_by, file, addition, expected):
     assert changed_by((f"src/empathy_audit/{file}", addition)) == expected
+
+
+def test_every_python_gives_the_same_digest(tmp_path):
+    """Python 3.11, 3.12 and 3.13 each parse or unparse some of this in their own way."""
+    (tmp_path / "script.py").write_text(
+        "class A:\n"
+        "    def show(self, row, width=None):\n"
+        """        return f"{row['a']:>{width}} {width=}" " and " f'{", ".join(row)!r}\\n'\n"""
+    )
+    assert of_code(tmp_path / "script.py") == "d946bd29ce4f4342"
+
+
+@pytest.mark.parametrize(
+    ("name", "counts"),
+    [
+        *(
+            (name, True)
+            for name in ("model.safetensors", "tokenizer.json", "1_Pooling/config.json")
+        ),
+        *((name, False) for name in ("README.md", "onnx/model.onnx", "pytorch_model.bin")),
+        *((name, False) for name in ("vocab.txt", "data_config.json", "1_Pooling/notes.txt")),
+    ],
+)
+def test_only_the_files_that_a_model_is_read_from_count(tmp_path, name, counts):
+    def write(name, text):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+
+    for each in ("config.json", "model.safetensors", "tokenizer.json", "1_Pooling/config.json"):
+        write(each, "{}")
+    before = of_content(tmp_path)
+    write(name, "changed")
+    assert (of_content(tmp_path) != before) == counts
 
 
 def test_a_large_file_that_is_rewritten_under_its_old_date_is_seen(tmp_path):

@@ -16,13 +16,21 @@ from empathy_audit.locations import PACKAGE, cache_folder, project_folder
 
 _LARGE_BYTES = 4_000_000
 _ALWAYS, _WHOLE = "", "*"
+# What the loaders of models read. Of each row, that is the first choice that the folder has.
+_MODEL_FILES = (
+    ("*.safetensors", "pytorch_model*.bin"),
+    ("tokenizer.json", "vocab.* merges.txt *.model tekken.json"),
+    ("config*.json generation_config.json adapter_config.json *.index.json",),
+    ("tokenizer_config.json *tokens*.json *.jinja chat_template.json",),
+    ("modules.json sentence_*_config.json",),
+)
 
 
 def of_content(path: str | Path) -> str:
-    """The sha256 of a file, or a digest of a folder's files."""
+    """The sha256 of a file, or a digest of a folder's files: of a model's, those that are read."""
     path = Path(path)
     if path.is_dir():
-        files = (file for file in path.rglob("[!.]*") if file.is_file())
+        files = _model_files(path) or {file for file in path.rglob("[!.]*") if file.is_file()}
         return digest({str(file.relative_to(path)): of_content(file) for file in files}, 64)
     stat = path.stat()
     if stat.st_size < _LARGE_BYTES:
@@ -30,6 +38,20 @@ def of_content(path: str | Path) -> str:
     # No program can set a file's change time, as it can the date that `ls` shows.
     key = f"{path.resolve()} {stat.st_ino} {stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"
     return str(_remembered(key, lambda: file_sha256(path)))
+
+
+def _model_files(folder: Path) -> set[Path]:
+    """Other programs add notes and other formats to a model's folder. Empty for any other."""
+    found: set[Path] = set()
+    if any((folder / name).is_file() for name in ("config.json", "modules.json")):
+        for choices in _MODEL_FILES:
+            each = ({f for name in choice.split() for f in folder.glob(name)} for choice in choices)
+            found |= next(filter(None, each), set())
+        # The parts of a sentence-transformers model, such as `1_Pooling`.
+        found |= {
+            f for part in folder.glob("[0-9]*_*") for f in _model_files(part) or part.rglob("*")
+        }
+    return {file for file in found if file.is_file()}
 
 
 @cache
@@ -76,7 +98,7 @@ def _of_data(folder: Path, reader: Path | None = None) -> list[str]:
     """The files that a module names, or all of them if it names none."""
     files, source = sorted(folder.glob("[!.]*")), reader.read_text("utf-8") if reader else ""
     return [
-        digest(repr(yaml.safe_load(file.read_bytes())))
+        digest(ascii(yaml.safe_load(file.read_bytes())))
         if file.suffix == ".yaml"
         else of_content(file)
         for file in [file for file in files if file.name in source] or files
@@ -95,13 +117,32 @@ def _index(path: Path) -> Any:
             imports = (node for node in nodes if isinstance(node, ast.ImportFrom))
             imported = [(node.module or "", each.name) for node in imports for each in node.names]
             for name in _defined(statement) or [_ALWAYS]:
-                index.setdefault(name, []).append([digest(ast.unparse(statement)), used, imported])
+                index.setdefault(name, []).append([digest(_shape(statement)), used, imported])
         return index
 
     return _remembered(f"{file_sha256(path)} {_own_digest()}", build)
 
 
 _own_digest = cache(lambda: file_sha256(Path(__file__)))
+
+
+def _shape(node: Any) -> Any:
+    """A syntax tree as JSON that every Python agrees on, as `ast.unparse` and `ast.dump` are not.
+
+    Versions add fields, which older code leaves empty, and cut an f-string's text differently.
+    """
+    match node:
+        case ast.JoinedStr():
+            parts = (str(p.value) if isinstance(p, ast.Constant) else [p] for p in node.values)
+            return ["f", *(_shape(each) for part in parts for each in part)]
+        case ast.Constant():
+            return ascii(node.value)
+        case ast.AST():
+            fields = {name: _shape(item) for name, item in ast.iter_fields(node) if item}
+            return {"": type(node).__name__, **fields}
+        case list():
+            return list(map(_shape, node))
+    return ascii(node)
 
 
 def _statements(module: ast.Module) -> Iterator[ast.stmt]:
