@@ -1,85 +1,143 @@
 """Which running job may ask for what, so that two on one store never buy the same reply.
 
-A job lists what it will ask in a file of its own, and holds a lock on that file while it lives.
-The kernel frees the lock however the job ends, so no claim has to be cleared by hand.
+A job lists what it will ask in a file of its own, and only then looks at the others' files. It uses
+no file lock, since on many clusters one holds on a single node. A claim ends with its process or,
+seen from another machine, soon after its job has stopped renewing it.
 """
 
-import fcntl
+import json
 import logging
+import os
+import random
+import signal
+import socket
+import threading
 import time
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
-from typing import IO
+
+import psutil
 
 from empathy_audit.inference.journal import cannot_write, unique_name
 
 log = logging.getLogger(__name__)
 
 _POLL_SECONDS = 0.1
+_RENEW_SECONDS = 2.0
+# NFS may show a file's date a minute late.
+_LAPSE_SECONDS = 120.0
 
 
 @contextmanager
 def claim(model_folder: Path, wanted: set[str], label: str) -> Iterator[str]:
     """Wait until no other job has any of these, and hold them. Gives this job's name."""
-    path, told = model_folder / "running" / unique_name(), False
-    with ExitStack() as held:
-        while True:
-            with alone(model_folder):
-                if (rival := _rival(model_folder, wanted)) is None:
-                    held.callback(path.unlink, missing_ok=True)
-                    file = held.enter_context(path.open("wb"))
-                    file.write("\n".join(wanted).encode())
-                    file.flush()
-                    if not _lock(file, fcntl.LOCK_EX):
-                        log.warning(f"{path.parent} takes no locks: use it for one run at a time.")
-                    break
-            if not told:
-                log.warning(f"{label}: another run is asking for these replies. Waiting for it.")
-                told = True
-            while is_running(model_folder, rival):
-                time.sleep(_POLL_SECONDS)
-        yield path.name
+
+    @cache
+    def tell() -> None:
+        log.warning(f"{label}: another run is asking for these replies. Waiting for it.")
+
+    with _held(model_folder / "running", wanted, tell) as name:
+        yield name
 
 
 @contextmanager
 def alone(model_folder: Path) -> Iterator[None]:
     """A short section in which no other job is, on this model's folder."""
-    folder = model_folder / "running"
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        with (folder / ".lock").open("ab") as file:
-            _lock(file, fcntl.LOCK_EX)
-            yield
-    except OSError as error:
-        raise cannot_write(folder, error) from None
+    with _held(model_folder / "running" / ".alone", {"all"}, lambda: None):
+        yield
 
 
 def is_running(model_folder: Path, job: str) -> bool:
+    return _is_live(model_folder / "running" / job)
+
+
+@contextmanager
+def _held(folder: Path, wanted: set[str], on_wait: Callable[[], None]) -> Iterator[str]:
+    path, over = folder / unique_name(), threading.Event()
+    holder = json.dumps([_machine(), os.getpid(), psutil.Process().create_time()])
     try:
-        with (model_folder / "running" / job).open("rb") as file:
-            _lock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-    except (BlockingIOError, FileNotFoundError) as error:
-        return isinstance(error, BlockingIOError)
-    return False
-
-
-def _rival(model_folder: Path, wanted: set[str]) -> str | None:
-    for path in (model_folder / "running").glob("[!.]*"):
-        with suppress(FileNotFoundError):
-            if not is_running(model_folder, path.name):
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            while True:
+                draft = path.with_name(f".{path.name}")
+                draft.write_text("\n".join([holder, *wanted]), "utf-8")
+                draft.replace(path)
+                if (rival := _rival(path, wanted)) is None:
+                    break
                 path.unlink()
-            elif not wanted.isdisjoint(path.read_text().split("\n")):
-                return path.name
+                on_wait()
+                # By chance, so that two which gave way to each other don't meet again.
+                time.sleep(random.SystemRandom().uniform(0, _POLL_SECONDS))
+                while _is_live(rival):
+                    time.sleep(_POLL_SECONDS)
+                path = folder / unique_name()
+        except OSError as error:
+            raise cannot_write(folder, error) from None
+        threading.Thread(target=_renew, args=[path, over], daemon=True).start()
+        yield path.name
+    finally:
+        over.set()
+        with suppress(OSError):
+            path.unlink()
+
+
+def _rival(own: Path, wanted: set[str]) -> Path | None:
+    for path in set(own.parent.glob("[!.]*")) - {own}:
+        with suppress(FileNotFoundError):
+            if not _is_live(path):
+                path.unlink()
+            elif not wanted.isdisjoint(path.read_text("utf-8").split("\n")):
+                return path
     return None
 
 
-def _lock(file: IO[bytes], how: int) -> bool:
-    """Whether the file system has locks. Some cluster ones are mounted without."""
+def _renew(path: Path, over: threading.Event) -> None:
+    while not over.wait(_RENEW_SECONDS):
+        try:
+            os.utime(path)
+        except OSError as error:
+            if isinstance(error, FileNotFoundError) and not over.is_set():
+                log.error("This job was held up for so long that another took over its calls.")
+                os.kill(os.getpid(), signal.SIGINT)
+                return
+
+
+def _is_live(path: Path) -> bool:
     try:
-        fcntl.flock(file, how)
-    except BlockingIOError:
-        raise
-    except OSError:
+        # Opening it has NFS ask the server for its date.
+        with path.open("rb") as file:
+            first_line, renewed = file.readline(), os.fstat(file.fileno()).st_mtime
+    except FileNotFoundError:
         return False
-    return True
+    with suppress(ValueError, TypeError, psutil.AccessDenied):
+        machine, pid, started = json.loads(first_line)
+        if machine == _machine():
+            try:
+                process = psutil.Process(pid)
+                if process.status() == psutil.STATUS_ZOMBIE:
+                    return False
+                # Otherwise the id has gone to another process, or the clock has been set.
+                if process.create_time() == started:
+                    return True
+            except psutil.NoSuchProcess:
+                return False
+    return _now(path.parent) - renewed < _LAPSE_SECONDS
+
+
+def _now(folder: Path) -> float:
+    """By the clock that dates this folder's files, which may be a server's."""
+    with suppress(OSError):
+        (folder / ".clock").touch()
+        return (folder / ".clock").stat().st_mtime
+    return time.time()
+
+
+@cache
+def _machine() -> str:
+    """The same for processes that can see each other by their ids."""
+    with suppress(OSError):
+        boot = Path("/proc/sys/kernel/random/boot_id").read_text().strip()
+        return f"{socket.gethostname()} {boot} {Path('/proc/self/ns/pid').readlink()}"
+    return socket.gethostname()
