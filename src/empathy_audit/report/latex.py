@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from empathy_audit.prose import printable
 
 # A longer word, such as a hash or an address, may break anywhere.
-LONGEST_WORD = 18
+_LONGEST_WORD = 18
 
 _REPLACED = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
@@ -51,7 +51,7 @@ def latex_text(text: str) -> str:
     """Any text as LaTeX that prints it. Where pdfLaTeX lacks a character, it prints its code."""
     parts = re.split(r"([ -])", unicodedata.normalize("NFC", printable(text)))
     return "".join(
-        (r"\allowbreak{}" if len(part) > LONGEST_WORD else "").join(map(_character, part))
+        (r"\allowbreak{}" if len(part) > _LONGEST_WORD else "").join(map(_character, part))
         for part in parts
     )
 
