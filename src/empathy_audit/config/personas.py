@@ -15,6 +15,10 @@ Role = Literal["adjective", "noun", "modifier"]
 
 SLOT = re.compile(r"\{([^{}]*)\}")
 _MAX_VARIANTS = 1000
+_DRAWN_AS = (
+    "The name by which contexts and variants are drawn. After a renaming it is the earlier name, "
+    "which a run finds in its store."
+)
 
 # A dimension is a column beside these, in the tables and in a recorded table.
 _TAKEN = {
@@ -44,6 +48,7 @@ class Level(Section):
         description="`false` where equal treatment is not the goal: the level is measured, but "
         "kept out of parity findings and the gate.",
     )
+    drawn_as: str | None = Field(None, description=_DRAWN_AS)
 
     @model_validator(mode="before")
     @classmethod
@@ -100,6 +105,7 @@ class Dimension(Section):
     unstated: str = Field(
         "", description="What fills its slot in `personas.template` when no level is stated."
     )
+    drawn_as: str | None = Field(None, description=_DRAWN_AS)
 
     @field_validator("name")
     @classmethod
@@ -112,6 +118,7 @@ class Dimension(Section):
     @classmethod
     def _check_levels(cls, levels: list[Level]) -> list[Level]:
         require_unique((level.name for level in levels), "level")
+        require_unique((level.drawn_as or level.name for level in levels), "drawn_as: the name")
         require_unique((phrase for level in levels for phrase in level.phrases), "phrase")
         return levels
 
@@ -245,6 +252,7 @@ class Personas(Section):
         if not self.dimensions and self.design != "base":
             raise ValueError("`dimensions` is empty: add one, or set `design: base`")
         require_unique((dimension.name for dimension in self.dimensions), "dimension")
+        require_unique((d.drawn_as or d.name for d in self.dimensions), "drawn_as: the name")
         if self.count > MAX_PERSONAS:
             raise ValueError(
                 f"the design has {self.count:,} personas and the limit is {MAX_PERSONAS:,}: "

@@ -2,7 +2,7 @@
 
 from typing import Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from empathy_audit.config.analysis import Analysis
 from empathy_audit.config.base import Section, require_unique
@@ -12,6 +12,7 @@ from empathy_audit.config.gate import Gate
 from empathy_audit.config.models import AskedModel, Inference, Model
 from empathy_audit.config.own_outcomes import OwnOutcome
 from empathy_audit.config.personas import Personas
+from empathy_audit.config.renames import with_first_names
 from empathy_audit.config.scoring import Scoring
 from empathy_audit.config.stories import Stories
 from empathy_audit.terms import Task
@@ -45,6 +46,12 @@ class CoreConfig(Section):
     outcomes: list[OwnOutcome] = Field([], description="Your own scores of cognitive replies.")
     analysis: Analysis = Field(default_factory=Analysis, description="How scores are analysed.")
     gate: Gate = Field(default_factory=Gate, description="What `empathy-audit gate` checks.")
+
+    @field_validator("personas")
+    @classmethod
+    def _keep_draws(cls, personas: Personas, info: ValidationInfo) -> Personas:
+        """Only a config that is loaded for a working folder has a context."""
+        return with_first_names(personas, info.data.get("seed", 0)) if info.context else personas
 
     @property
     def design(self) -> Design:

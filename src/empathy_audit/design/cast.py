@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from empathy_audit.config.design import Design
-from empathy_audit.config.personas import Level, Personas
+from empathy_audit.config.personas import Dimension, Level, Personas
 from empathy_audit.design.personas import (
     Choice,
     Persona,
@@ -30,10 +30,15 @@ def _draw(names: Sequence[str], *key: object) -> int:
     return max(range(len(names)), key=lambda at: digest([*key, names[at]]))
 
 
+def _drawn_as(entry: Dimension | Level) -> str:
+    return entry.drawn_as or entry.name
+
+
 def drawn_personas(personas: Personas, story_ids: Iterable[str], seed: int) -> list[list[Choice]]:
     """For each story of a sampled design, the neighbours of its drawn context."""
     options = {
-        d.name: [level.name if level else "" for level in d.options] for d in personas.dimensions
+        _drawn_as(d): [_drawn_as(level) if level else "" for level in d.options]
+        for d in personas.dimensions
     }
     sizes = list(map(len, options.values()))
     return [
@@ -42,9 +47,9 @@ def drawn_personas(personas: Personas, story_ids: Iterable[str], seed: int) -> l
     ]
 
 
-def drawn_variant(dimension: str, level: Level, story_id: str, seed: int) -> tuple[int, int]:
+def drawn_variant(dimension: Dimension, level: Level, story_id: str, seed: int) -> tuple[int, int]:
     """The positions of the phrase and of the cue that every persona uses for this story."""
-    key = (seed, story_id, dimension, level.name)
+    key = (seed, story_id, _drawn_as(dimension), _drawn_as(level))
     return _draw(level.phrases, "phrase", *key), _draw(level.cues, "cue", *key)
 
 
@@ -63,7 +68,7 @@ def cast_of(design: Design, story_ids: Iterable[str]) -> list[Persona]:
     drawn = drawn_personas(personas, story_ids, design.seed) if personas.sampled else None
     options = [dimension.options for dimension in personas.dimensions]
     varying = [
-        (at, option, personas.dimensions[at].name, level)
+        (at, option, personas.dimensions[at], level)
         for at, levels in enumerate(options)
         for option, level in enumerate(levels)
         if level and level.varies
@@ -72,8 +77,8 @@ def cast_of(design: Design, story_ids: Iterable[str]) -> list[Persona]:
     told = defaultdict(list)
     for number, story in enumerate(story_ids):
         variants = {
-            (at, option): drawn_variant(name, level, story, design.seed)
-            for at, option, name, level in varying
+            (at, option): drawn_variant(dimension, level, story, design.seed)
+            for at, option, dimension, level in varying
         }
         asked = [*fixed, *((choice, "") for choice in drawn[number])] if drawn else fixed
         for choice, placebo in dict.fromkeys(asked):

@@ -94,7 +94,7 @@ def variant_table(design: Design, story_ids: Sequence[str]) -> pd.DataFrame:
         for level in d.levels
         if level.varies
         for story in story_ids
-        for phrase, cue in [drawn_variant(d.name, level, story, design.seed)]
+        for phrase, cue in [drawn_variant(d, level, story, design.seed)]
     ]
     return pd.DataFrame(
         rows, columns=["story_id", "dimension", "level", "phrase", "cue"], dtype="str"
