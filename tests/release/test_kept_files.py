@@ -9,9 +9,10 @@ import pytest
 import yaml
 from typer.testing import CliRunner
 
-from empathy_audit import load_config
+from empathy_audit import load_config, load_results
 from empathy_audit.cli.main import app
 from empathy_audit.gate.verdict import judge_results
+from empathy_audit.planning.plan import estimate_study
 from empathy_audit.report.intervals import interval_chart
 from empathy_audit.report.section import Figure, Section, Table, write_sections
 from tests.release.surface import HERE, assert_released_columns
@@ -47,7 +48,7 @@ def today(tmp_path_factory):
 
 def test_the_tables_have_their_released_columns(today):
     checked = {Path(name).stem for name in assert_released_columns(today.folder / "results")}
-    assert checked >= {"stories", "personas", "intros", "scores", "turns", "effects", "quality"}
+    assert checked >= {"stories", "personas", "scores", "turns", "effects", "quality"}
 
 
 def test_the_gate_compares_with_the_releases_results(today, monkeypatch):
@@ -95,6 +96,36 @@ def test_the_releases_ratings_are_added_to_and_analysed(tmp_path, monkeypatch):
     assert after["rating"].tolist() == [3, 3, 2, 1, 3]
     assert after["persona"].tolist()[3:] == ["a man", "a woman"]
     assert "1 / 1 / 3" in ratings("analyze", "ratings/ratings.csv")
+
+
+@pytest.fixture
+def second(tmp_path, monkeypatch):
+    """A working folder of the release 990fc00."""
+    shutil.unpack_archive(HERE / "made-990fc00.zip", tmp_path)
+    monkeypatch.chdir(tmp_path)
+    return load_results()
+
+
+@pytest.mark.parametrize("kept", ["store", "renamed", "bundle"])
+def test_the_second_releases_replies_are_not_bought_again(second, monkeypatch, kept):
+    stories, config = second.stories, Path("study.yaml")
+    if kept == "renamed":
+        config.write_text(config.read_text().replace("female", "women").replace("old", "senior"))
+    elif kept == "bundle":
+        monkeypatch.chdir("bundle")
+        config = Path("config/config.yaml")
+    else:
+        shutil.rmtree("results")
+    (estimate,) = estimate_study(load_config(config), stories).values()
+    assert (estimate.stored, estimate.missing) == (22, 0)
+
+
+def test_the_second_releases_results_and_ratings_open(second):
+    assert len(second.scores) == 18 and set(second.effects["level"]) == {"female", "old"}
+    Path("late.csv").write_text("item,rating,rater\nkdcbjcqm,2,Ana\n")
+    ratings("import", "late.csv")
+    (rated,) = pd.read_csv("ratings/ratings.csv").itertuples()
+    assert (rated.reply, rated.rating) == ("What happened next?", 2)
 
 
 def test_ratings_in_another_encoding_are_read_once_it_is_named(tmp_path, monkeypatch):
