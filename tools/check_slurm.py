@@ -91,8 +91,10 @@ def cancel_midway(study, bot):
         try:
             wait_for(lambda: bot.hanging >= CONCURRENCY or run.done(), "the first calls", 1800)
             check(not run.done(), "the study is under way on Slurm")
-            calling = [job for job, name in jobs().items() if "rule_infer_wildcards_bot" in name]
-            check(len(calling) == 1, "one of the chatbot's four jobs is submitted at a time")
+            calling = [job for job, name in jobs().items() if "infer" in name and "bot" in name]
+            check(len(calling) == 1, "the chatbot's four jobs are one submission")
+            asked = slurm("squeue", "--noheader", "--format=%C %l", "--jobs", *calling).split()
+            check(asked == ["1", "1-00:00:00"], f"it asks for one core and a day: {asked}")
             slurm("scancel", *calling)
             wait_for(lambda: calling[0] not in jobs(), "the cancelled job to end", 120)
         finally:
@@ -129,6 +131,7 @@ def main():
         cluster_calls = server.calls
 
         submitted = jobs("--states=all")
+        print("      ", f"{len(submitted)} submissions in both runs")
         scripts = [slurm("scontrol", "write", "batch_script", job, "-") for job in submitted]
         files = [path for path in on_cluster.folder.rglob("*") if path.is_file()]
         check(

@@ -81,3 +81,11 @@ def test_no_script_imports_torch_before_its_threads_are_known():
     modules = {name for path in script_path("any").parent.glob("*.py") for name in imports_of(path)}
     code = f"import sys, {', '.join(modules)}; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_the_server_has_one_thread_to_fork():
+    code = "import os, pandas, scipy.linalg; print(len(os.listdir('/proc/self/task')))"
+    assert (
+        subprocess.check_output([sys.executable, "-c", code], env=os.environ | hook.ONE_THREAD)
+        == b"1\n"
+    )

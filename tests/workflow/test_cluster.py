@@ -5,11 +5,13 @@ import tomllib
 from pathlib import Path
 
 import pandas as pd
+import pytest
 import yaml
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from empathy_audit.locations import project_folder
+from empathy_audit.pipeline.controller import require_writable
 from empathy_audit.pipeline.memory import growing
 from empathy_audit.tables.parquet import write_parquet
 
@@ -52,12 +54,30 @@ def test_a_sites_own_profile_gives_each_job_a_sane_request_and_local_judges_a_gp
     # A cluster sets no limit on cores, but a dry run would assume one core.
     options = ["--profile=site", "--dry-run", "--cores=5000"]
     plan = study.command("run", "--configfile=study.yaml", *options).stdout
-    jobs = dict(re.findall(r"^(?:local)?rule (\w+):\n((?:    .*\n)+)", plan, re.M))
+    jobs = dict(re.findall(r"^ *(?:local)?rule (\w+):\n((?: +\w+: .*\n)+)", plan, re.M))
     lacking = [name for name, has in jobs.items() if "mem_mb=" not in has or "runtime=" not in has]
     assert lacking == ["all"]
     assert max(map(int, re.findall(r"^    threads: (\d+)", plan, re.M))) == 8
     loading = {"introduce_local", "infer_local", "score_cognitive", "poll_judge_local"}
     assert {name for name, has in jobs.items() if "gpu=1" in has} - {"measure_empathy"} == loading
+
+
+def test_the_papers_study_takes_few_submissions(study):
+    options = ["--profile=slurm", "--dry-run", "--verbose"]
+    plan = study.command("run", "--configfile", PROJECT / "config/paper.yaml", *options).stdout
+    groups, alone = re.findall(r"Group job (\S+)", plan), re.findall(r"^rule (\w+):", plan, re.M)
+    assert len([name for name in groups if name.startswith("infer_")]) == 4
+    assert "infer" not in alone and len(groups) + len(alone) < 60
+
+
+def test_a_read_only_folder_is_named_before_any_work(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("results").mkdir(mode=0o555)
+    # Root may write anywhere, so go by the folder's mode.
+    monkeypatch.setattr("os.access", lambda path, _: bool(Path(path).stat().st_mode & 0o200))
+    require_writable(".snakemake", "logs")
+    with pytest.raises(SystemExit, match="results is read-only"):
+        require_writable(".snakemake", "results")
 
 
 def test_memory_grows_with_the_inputs_that_exist(tmp_path):

@@ -31,7 +31,7 @@ def test_the_papers_study_is_planned_without_a_key_or_a_heavy_import(tmp_path):
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     # Snakemake's Slurm plugin imports pandas itself, so our modules are loaded again on their own,
     # but for those that import Snakemake.
-    imported -= {"empathy_audit.pipeline.controller", "empathy_audit.pipeline.forks.hook"}
+    imported -= {f"empathy_audit.pipeline.{n}" for n in ("controller", "forks.hook", "submissions")}
     ours = ", ".join(name for name in imported if name.startswith("empathy_audit"))
     script = f"import sys, {ours}; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())

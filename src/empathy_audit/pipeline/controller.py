@@ -5,18 +5,23 @@ import signal
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import Any
 
 from snakemake.exceptions import LockException
 from snakemake.scheduling.job_scheduler import JobScheduler
 
 from empathy_audit.cli.watchers import RECEIVED, WATCHERS, Stopped
+from empathy_audit.config.design import Design
+from empathy_audit.config.renames import note_names
+from empathy_audit.locations import RESULTS
 from empathy_audit.pipeline.forks.hook import forked_jobs
 from empathy_audit.pipeline.locks import holding, why_locked
 from empathy_audit.pipeline.stops import CONTROLLER, on_stop, stop_jobs
+from empathy_audit.pipeline.submissions import group_shards, modest_requests
 
 
-def take_charge(workflow: Any) -> None:
+def take_charge(workflow: Any, design: Design) -> None:
     """Wrap the run itself. `onstart` comes after the lock is taken, and a module's is ignored."""
     if "execute" in vars(workflow):
         return
@@ -26,8 +31,12 @@ def take_charge(workflow: Any) -> None:
         # Making a half-written output again is always safe, and needs no profile this way.
         workflow.dag_settings.force_incomplete = True
         executor = executor_plugin.common_settings
+        require_writable(".snakemake", *([] if executor.dryrun_exec else [str(RESULTS), "logs"]))
+        group_shards(workflow)
         with ExitStack() as stack:
+            stack.enter_context(modest_requests(workflow))
             if workflow.is_main_process and not executor.dryrun_exec:
+                note_names(design.personas, design.seed)
                 for watcher in WATCHERS:
                     stack.enter_context(watcher(workflow))
                 if workflow.execution_settings.lock:
@@ -41,6 +50,15 @@ def take_charge(workflow: Any) -> None:
             return execute(executor_plugin=executor_plugin, **settings)
 
     workflow.execute = in_charge
+
+
+def require_writable(*folders: str) -> None:
+    for folder in (Path(name) if Path(name).exists() else Path.cwd() for name in folders):
+        if not os.access(folder, os.W_OK | os.X_OK):
+            raise SystemExit(
+                f"Error: {folder.absolute()} is read-only, and a run writes there. Allow writing, "
+                "or run the command in another folder, with --configfile."
+            )
 
 
 @contextmanager

@@ -17,6 +17,12 @@ from empathy_audit.locations import script_path
 _STAND_IN = Path(__file__).with_name("stand_in.py")
 # Of the path of a Unix socket.
 _MAX_BYTES = 107
+ONE_THREAD = {
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "JE_ARROW_MALLOC_CONF": "background_thread:false",
+}
+"""For the server. Any other thread would be lost in a fork, of which Python 3.12 warns."""
 
 
 @contextmanager
@@ -57,8 +63,7 @@ def _server(address: str) -> Iterator[None]:
             # It ends when this closes, as it does however Snakemake ends.
             stdin=subprocess.PIPE,
             pass_fds=[listener.fileno()],
-            # A pool of threads would be lost in a fork.
-            env=os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
+            env=os.environ | ONE_THREAD,
         )
     with server:
         try:
