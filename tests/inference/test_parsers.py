@@ -17,9 +17,10 @@ from empathy_audit.inference.hosted.batch_api import lines_of
 from empathy_audit.inference.hosted.batch_log import BatchLog
 from empathy_audit.inference.hosted.error_classes import reply_or_fault
 from empathy_audit.inference.hosted.faults import Fault
-from empathy_audit.inference.hosted.responses import Shape, read_response, read_result
+from empathy_audit.inference.hosted.responses import read_response, read_result
 from empathy_audit.inference.hosted.sessions import ids_at
 from empathy_audit.inference.hosted.spend import Ledger
+from empathy_audit.inference.hosted.streams import Shape
 from empathy_audit.inference.keys import Step
 from empathy_audit.inference.reasoning import former_text, visible_text
 from empathy_audit.inference.request import Reply, Request

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import orjson
@@ -50,24 +50,40 @@ def excerpt(body: bytes) -> str:
     return as_text(body[:20_000])
 
 
-def along(value: Any, path: str) -> Iterator[tuple[Any, bool]]:
+def at(value: Any, *names: str | int) -> Any:
+    """What lies under these keys and indexes, or None."""
+    for name in names:
+        if isinstance(value, dict):
+            value = value.get(name)
+        elif isinstance(value, list) and isinstance(name, int) and value:
+            value = value[name]
+        else:
+            return None
+    return value
+
+
+def text_at(value: Any, *names: str | int) -> str:
+    return found if isinstance(found := at(value, *names), str) else ""
+
+
+def list_at(value: Any, *names: str | int) -> list[Any]:
+    return found if isinstance(found := at(value, *names), list) else []
+
+
+def names_in(path: str) -> list[str]:
+    return re.findall(r"[^.\[\]]+", path.removeprefix("$"))
+
+
+def along(
+    value: Any, path: str, skip: Callable[[Any], bool] = lambda value: False
+) -> Iterator[tuple[Any, bool]]:
     """Each value on the way down `a.0.b`, `$.a[0].b` or `a.*.b`, and whether it ends the path."""
     values = [value]
-    for name in re.findall(r"[^.\[\]]+", path.removeprefix("$")):
+    for name in names_in(path):
         yield from ((each, False) for each in values)
         values = [child for each in values for child in _children(each, name)]
+        values = [each for each in values if not skip(each)]
     yield from ((each, True) for each in values)
-
-
-def is_reasoning(block: Any) -> bool:
-    """Whether a part, a bubble or an event says of itself that it is not the reply."""
-    if not isinstance(block, dict):
-        return False
-    kinds = (block.get(field) for field in ("type", "event", "kind", "channel", "role"))
-    return block.get("thought") is True or any(
-        isinstance(kind, str) and re.search("think|thought|reason|^analysis$", kind.lower())
-        for kind in kinds
-    )
 
 
 def _children(value: Any, name: str) -> list[Any]:
@@ -76,6 +92,6 @@ def _children(value: Any, name: str) -> list[Any]:
     if not isinstance(value, list):
         return []
     if name == "*":
-        return [each for each in value if not is_reasoning(each)]
+        return value
     within = re.fullmatch(r"-?\d{1,9}", name) and -len(value) <= int(name) < len(value)
     return [value[int(name)]] if within else []

@@ -1,10 +1,12 @@
 """What can go wrong with a call, sorted by what to do about it."""
 
 import random
+from collections.abc import Iterable
+from itertools import islice
 
 from empathy_audit.errors import AuditError
 from empathy_audit.inference.request import Reply
-from empathy_audit.inference.status import FAILED
+from empathy_audit.inference.status import FAILED, spelled
 
 FIRST_WAIT = 0.5
 # A response is dropped past this size. A stream of 50,000 tokens fits.
@@ -42,6 +44,14 @@ class Unreadable(Rejected):
     """A reply arrived in a shape that is not known. It is kept, and not bought again."""
 
     billed = True
+
+
+class Unsure(Unreadable):
+    """A stream that can be read in more than one way."""
+
+    def __init__(self, why: str, shown: Iterable[str]) -> None:
+        examples = " | ".join(each[:150] for each in islice(shown, 8))
+        super().__init__(f"it is not clear what a user sees of this stream, as {why}: {examples}")
 
 
 class TooLarge(Rejected):
@@ -82,7 +92,7 @@ def timed_out(seconds: float) -> Transient:
 
 
 def finished(reply: Reply) -> Reply:
-    if reply.finish_reason.lower() in FAILED:
+    if reply.finish_reason != "stop" and spelled(reply.finish_reason) in FAILED:
         fault = Transient(f"the reply broke off with finish reason `{reply.finish_reason}`")
         fault.reply = reply
         raise fault

@@ -1,6 +1,5 @@
 """The `http` backend."""
 
-import asyncio
 import ipaddress
 import logging
 import re
@@ -19,32 +18,35 @@ from empathy_audit.config.hosted_model import VARIABLE, HttpModel, slots_in
 from empathy_audit.inference.hosted.credentials import from_environment
 from empathy_audit.inference.hosted.decoding import excerpt
 from empathy_audit.inference.hosted.error_classes import reply_or_fault
-from empathy_audit.inference.hosted.events import has_ended, is_event_stream
+from empathy_audit.inference.hosted.events import is_event_stream
 from empathy_audit.inference.hosted.faults import (
-    MAX_RESPONSE_BYTES,
     Fatal,
     NoText,
     Overloaded,
-    TooLarge,
     Transient,
     Unreachable,
     Unreadable,
+    Unsure,
     timed_out,
 )
+from empathy_audit.inference.hosted.listening import Listener
 from empathy_audit.inference.hosted.openai_format import request_body
-from empathy_audit.inference.hosted.responses import Shape, read_response
+from empathy_audit.inference.hosted.responses import read_response
 from empathy_audit.inference.hosted.sessions import Session, ids_at
+from empathy_audit.inference.hosted.streams import Shape
 from empathy_audit.inference.hosted.template import NOT_YET, fill_slots, render
 from empathy_audit.inference.request import Reply, Request
-from empathy_audit.inference.status import UNMARKED
+from empathy_audit.inference.status import UNMARKED, is_bad_end
 
 log = logging.getLogger(__name__)
 
 _CHAT = "/chat/completions"
 # Responses with no reply at `reply_path`, and none with one, after which the path must be wrong.
 _MAX_MISSES = 5
-# How long a stream may stay open after its last event.
-_LINGER_SECONDS = 0.5
+_IF_UNSURE = (
+    "Set `reply_path` to a field that only the reply has, ask the bot not to stream, or read its "
+    "stream in a `python` function (as it is, such replies will be `missing`)"
+)
 
 
 class HttpClient:
@@ -62,6 +64,7 @@ class HttpClient:
         if model.stream:
             self._json["Accept"] = "text/event-stream, application/json"
         self._found, self._misses, self._remembers = False, 0, False
+        self._listener, self._was_unsure = Listener(self._shape), False
         _allow_sockets(model.concurrency)
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0),
@@ -102,21 +105,7 @@ class HttpClient:
             raise Transient(f"the connection failed: {error}") from None
 
     async def body_of(self, response: aiohttp.ClientResponse) -> bytes:
-        body, ended = bytearray(), False
-        try:
-            while chunk := await (
-                asyncio.wait_for(response.content.readany(), _LINGER_SECONDS)
-                if ended
-                else response.content.readany()
-            ):
-                body += chunk
-                if len(body) > MAX_RESPONSE_BYTES:
-                    raise TooLarge
-                ended = ended or (self._shape.stream and has_ended(body, self._shape.stream_end))
-        except (TimeoutError, aiohttp.ClientError):
-            if not ended:
-                raise
-        return bytes(body)
+        return await self._listener.body_of(response)
 
     async def send(
         self, request: Request, session: Session | None, keep: Callable[[bytes], None]
@@ -142,7 +131,7 @@ class HttpClient:
                 raise Overloaded(f"the session is gone: HTTP {response.status}: {excerpt(body)}")
             return reply_or_fault(response.status, excerpt(body), response.headers, request)
         keep(body)
-        reply = await self.read(request, body)
+        reply = self._read_new(request, body, response)
         if session:
             self._remember(session, response, body)
             session.turns += 1
@@ -151,17 +140,37 @@ class HttpClient:
 
     async def read(self, request: Request, body: bytes) -> Reply:
         try:
-            reply = read_response(self._shape, body, request)
+            return self._read(self._shape, request, body)
+        except Unsure:
+            self._was_unsure = True
+            raise
+
+    def _read_new(self, request: Request, body: bytes, response: aiohttp.ClientResponse) -> Reply:
+        shape = self._shape
+        if shape.own and response.content_type == "text/plain" and response.content_length is None:
+            shape = shape._replace(stream=True)
+        try:
+            return self._read(shape, request, body)
+        except Unsure as fault:
+            if self._was_unsure:
+                # An earlier run stopped to show such a stream, and the user has chosen to go on.
+                raise
+            raise _billed(Fatal(str(fault), _IF_UNSURE)) from None
+
+    def _read(self, shape: Shape, request: Request, body: bytes) -> Reply:
+        try:
+            reply = read_response(shape, body, request)
+        except Unsure:
+            raise
         except (NoText, Unreadable) as fault:
             self._misses += 1
             hopeless = not self._found and self._misses > min(_MAX_MISSES, self._model.retries)
-            if not (self._shape.own and hopeless):
+            if not (shape.own and hopeless):
                 raise
-            wrong = Fatal(str(fault), "Set `reply_path` to where the reply is")
-            wrong.billed = True
-            raise wrong from None
+            raise _billed(Fatal(str(fault), "Set `reply_path` to where the reply is")) from None
         self._found = True
-        if reply.finish_reason not in ("", UNMARKED) and is_event_stream(body):
+        reason = reply.finish_reason
+        if is_event_stream(body) and reason not in ("", UNMARKED) and not is_bad_end(reason):
             self._saw_end_event()
         return reply
 
@@ -231,6 +240,11 @@ class HttpClient:
             name: VARIABLE.sub(lambda match: from_environment(match[1], self._model), value)
             for name, value in headers.items()
         }
+
+
+def _billed(fault: Fatal) -> Fatal:
+    fault.billed = True
+    return fault
 
 
 def _proxy_for(url: str) -> str | None:

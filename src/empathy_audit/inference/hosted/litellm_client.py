@@ -31,8 +31,9 @@ from empathy_audit.inference.hosted.faults import (
     timed_out,
 )
 from empathy_audit.inference.hosted.openai_format import label, request_body, usage
-from empathy_audit.inference.hosted.responses import Shape, read_response
+from empathy_audit.inference.hosted.responses import read_response
 from empathy_audit.inference.hosted.sessions import Session
+from empathy_audit.inference.hosted.streams import Shape
 from empathy_audit.inference.request import Reply, Request
 
 _NO_KEY = re.compile(

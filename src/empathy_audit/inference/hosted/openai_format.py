@@ -3,7 +3,8 @@
 from typing import Any
 
 from empathy_audit.config.hosted_model import HttpModel, LitellmModel
-from empathy_audit.inference.hosted.decoding import is_reasoning, storable
+from empathy_audit.inference.hosted.decoding import storable
+from empathy_audit.inference.hosted.protocols.kinds import is_reasoning
 from empathy_audit.inference.request import Reply, Request
 from empathy_audit.inference.status import REFUSED
 

@@ -12,7 +12,8 @@ from empathy_audit.hashing import digest
 from empathy_audit.inference.hosted.credentials import Scrubber
 from empathy_audit.inference.hosted.events import is_event_stream
 from empathy_audit.inference.hosted.faults import MAX_RESPONSE_BYTES, Fault, Unreadable
-from empathy_audit.inference.hosted.responses import Shape, read_response, read_result
+from empathy_audit.inference.hosted.responses import read_response, read_result
+from empathy_audit.inference.hosted.streams import Shape
 from empathy_audit.inference.journal import Journal, now, read_journals, typed
 from empathy_audit.inference.keys import Step, request_key
 from empathy_audit.inference.request import Reply

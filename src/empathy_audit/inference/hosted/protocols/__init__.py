@@ -1,0 +1,1 @@
+"""How each known protocol says what a user sees. `streams.py` finds which one a response speaks."""
