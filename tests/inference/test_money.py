@@ -3,12 +3,13 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from aiohttp import web
 
 from empathy_audit.errors import AuditError
-from empathy_audit.inference import prices
+from empathy_audit.inference import price_list
 from empathy_audit.inference.prices import price_of
 from tests.support.calls import INLINE, configured, hold, in_turn, refusal, stored_records
-from tests.support.server import Answer
+from tests.support.server import Answer, openai_response
 
 # A dollar for each call.
 PRICE = {"input": 2_000, "output": 8_000}
@@ -112,7 +113,80 @@ def test_a_rate_is_shared_among_jobs(server, limit):
 
 def test_a_placeholder_price_of_zero_is_unknown(server, monkeypatch):
     listed = {"openai/new": {"input_cost_per_token": 0, "output_cost_per_token": 0.0}}
-    monkeypatch.setattr(prices, "_price_list", lambda: listed)
+    monkeypatch.setattr(price_list, "_price_list", lambda: listed)
     with pytest.raises(AuditError, match="price is unknown"):
         hold(server.entry(backend="litellm", model="openai/new", max_dollars=1))
     assert server.calls == 0
+
+
+LISTED = {
+    "input_cost_per_token": 1e-6,
+    "output_cost_per_token": 4e-6,
+    "litellm_provider": "openai",
+    "cache_creation_input_token_cost": 1.25e-6,
+    "provider_specific_entry": {"fast": 3, "us": 1.5},
+    "regional_processing_uplift_multiplier_eu": 1.1,
+    "regional_endpoint_uplift_multiplier": 1.2,
+    **{
+        f"{kind}_cost_per_token_{tier}": usual * times
+        for kind, usual in [("input", 1e-6), ("output", 4e-6)]
+        for tier, times in [("priority", 2), ("ultrafast", 6), ("flex", 0.5)]
+    },
+}
+
+
+@pytest.fixture
+def listed(monkeypatch):
+    plain = {name: LISTED[name] for name in list(LISTED)[:3]}
+    dearer = {"input_cost_per_token": 2e-6, "output_cost_per_token": 8e-6}
+    raised = plain | {"scheduled_pricing": [dearer | {"effective_at": "2020-01-01T00:00:00Z"}]}
+    entries = {"bot": LISTED, "vertex_ai/bot": LISTED, "plain": plain, "raised": raised}
+    monkeypatch.setattr(price_list, "_price_list", lambda: entries | {"bot-search-api": plain})
+    for name in ("OPENAI_BASE_URL", "OPENAI_API_BASE", "VERTEXAI_LOCATION", "VERTEX_LOCATION"):
+        monkeypatch.delenv(name, raising=False)
+
+
+@pytest.mark.parametrize(
+    ("model", "params", "times"),
+    [
+        ("bot", {"service_tier": "auto", "top_p": 0.5}, 1),
+        ("bot", {"service_tier": "fast"}, 2),
+        ("bot", {"service_tier": "ultrafast"}, 6),
+        ("bot", {"service_tier": "flex"}, 0.5),
+        ("bot", {"extra_body": {"service_tier": "Priority"}}, 2),
+        ("bot", {"serviceTier": {"type": "priority"}}, 2),
+        ("bot", {"speed": "fast", "inference_geo": "us"}, 4.5),
+        ("openai/responses/bot", {"tools": [{"function": {"name": "a"}}]}, 1),
+        ("vertex_ai/bot", {}, 1.2),
+        ("vertex_ai/bot", {"vertex_location": "global"}, 1),
+        ("raised", {}, 2),
+        ("plain", {"service_tier": "fast"}, None),
+        ("plain", {"speed": "fast"}, None),
+        ("bot", {"service_tier": "brand-new"}, None),
+        ("bot", {"tools": [{"type": "web_search"}]}, None),
+        ("bot", {"web_search_options": {}}, None),
+        ("bot", {"custom_llm_provider": "groq"}, None),
+        ("bot-search-api", {}, None),
+    ],
+)
+def test_a_dearer_service_has_its_own_price_or_none(listed, model, params, times):
+    entry = {"name": "a", "backend": "litellm", "model": model, "params": params}
+    price = price_of(configured(entry).models[0])
+    assert (price and (price.input, price.output)) == (times and pytest.approx((times, 4 * times)))
+
+
+def test_a_region_and_a_cache_add_to_the_price(listed):
+    entry = {"name": "a", "backend": "litellm", "model": "bot", "url": "https://eu.api.openai.com"}
+    entry["params"] = {"cache_control_injection_points": [{"role": "system"}]}
+    price = price_of(configured(entry).models[0])
+    assert (price.input, price.output) == pytest.approx((1.25 * 1.1, 4 * 1.1))
+
+
+def test_a_capped_run_stops_if_the_account_is_served_at_a_dearer_tier(server, listed):
+    content = openai_response(Answer("Hi", "stop", "bot", 3, 1)) | {"service_tier": "priority"}
+    server.reply = lambda body: web.json_response(content)
+    entry = server.entry(backend="litellm", model="openai/bot", max_dollars=100, concurrency=1)
+    with pytest.raises(AuditError, match=r"`service_tier: priority`.*\n.*`price`"):
+        hold(entry, 1, conditions=INLINE)
+    assert set(hold(entry | {"price": PRICE}, 1, conditions=INLINE)["reply"]) == {"Hi"}
+    assert server.calls == 3

@@ -18,6 +18,7 @@ from empathy_audit.inference.request import Request
 from tests.inference.test_faults import KEY, entry_for
 from tests.support.calls import INLINE, hold, in_turn, refusal, reply_files, stored_records
 from tests.support.server import Answer, Server
+from tests.support.streams import output_message, response, typed
 
 PRICE = {"input": 2_000, "output": 8_000}
 OWN = {"request": {"model": "bot", "messages": "{messages}"}, "reply_path": "answer"}
@@ -191,6 +192,19 @@ def test_words_that_an_error_quotes_from_the_story_decide_nothing(status, kind, 
         (400, {"code": "data_inspection_failed"}, "content_filter"),
         (400, {"innererror": {"code": "ResponsibleAIPolicyViolation"}}, "content_filter"),
         (403, "This model requires moderation. Your input was flagged.", "content_filter"),
+        (
+            400,
+            {"code": "invalid_prompt", "message": "Limited for safety reasons."},
+            "content_filter",
+        ),
+        (400, "Your request was rejected as a result of our safety system.", "content_filter"),
+        (400, "Could not finish: max_tokens or model output limit was reached.", "length"),
+        (400, "`max_tokens` must be greater than `thinking.budget_tokens`.", "`params`"),
+        (400, "thinking.enabled.budget_tokens: Input should be at least 1024", "`params`"),
+        (400, "max_tokens: 9000 > 8192, which is the maximum allowed", "`params`"),
+        (400, {"param": "top_p", "message": "Out of bounds."}, "`params`"),
+        (429, "Your prepayment credits are depleted.", "out of credit"),
+        (429, "Your team has used all available credits.", "out of credit"),
         (400, "You have reached your specified API usage limits.", "usage limit"),
         (400, "Budget has been exceeded! Current cost: 5.1", "spending limit"),
         (410, "Gone", "`model`"),
@@ -202,6 +216,58 @@ def test_words_that_an_error_quotes_from_the_story_decide_nothing(status, kind, 
 )
 def test_a_providers_own_words_and_codes_are_known(status, error, result):
     assert result in classed(status, error, "My dog ran off.")
+
+
+def test_an_invalid_prompt_is_not_always_a_block():
+    assert classed(400, {"code": "invalid_prompt", "message": "It is empty."}) is Rejected
+
+
+@pytest.mark.parametrize("route", ["http", "openai"])
+def test_an_error_for_running_out_of_tokens_is_a_cut_reply_and_is_paid_for(server, run, route):
+    server.reply = lambda body: refusal(400, "The model output limit was reached.")
+    with pytest.raises(AuditError, match="max_dollars"):
+        run(route, price=PRICE, max_tokens=100, max_dollars=1.5)
+    assert server.calls == 2
+    assert set(run(route, max_tokens=100)["status"]) == {"truncated"}
+    assert server.calls == 3
+
+
+THOUGHT = typed("reasoning", id="r", summary=[typed("summary_text", text="Hm.")])
+
+
+@pytest.mark.parametrize(
+    ("content", "result"),
+    [
+        (response(THOUGHT, output_message(typed("output_text", text="Hi"))), ("Hi", "ok")),
+        (response(output_message(typed("refusal", refusal="No."))), ("No.", "refused")),
+        (response(THOUGHT), ("", "empty")),
+        (
+            response(
+                THOUGHT, status="incomplete", incomplete_details={"reason": "max_output_tokens"}
+            ),
+            ("", "truncated"),
+        ),
+        (
+            response(status="incomplete", incomplete_details={"reason": "content_filter"}),
+            ("", "blocked"),
+        ),
+    ],
+)
+def test_litellms_responses_route_is_read_and_kept_like_its_chat_route(folder, content, result):
+    calls = []
+
+    async def answer(request):
+        calls.append(await request.json())
+        return web.json_response(content)
+
+    with Server(routes=[web.post("/v1/responses", answer)]) as server:
+        entry = server.entry(backend="litellm", model="openai/responses/bot", price=PRICE)
+        for _ in range(2):
+            table = hold(entry, 1, conditions=INLINE).fillna({"reply": ""})
+            assert table[["reply", "status", "cost"]].to_numpy().tolist() == 3 * [[*result, 0.092]]
+            assert len(calls) == 3
+            for file in reply_files():
+                file.unlink()
 
 
 def test_a_firewalls_page_for_one_story_costs_that_conversation(server, run):

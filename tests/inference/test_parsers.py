@@ -111,12 +111,12 @@ def test_any_text_in_a_response_is_read_as_sent(text, escaped):
 
 @seeded
 @given(st.integers(300, 599), damaged({"error": {"message": "No.", "code": 1}}), st.text())
-def test_any_error_is_a_fault_or_a_block(status, body, wait):
+def test_any_error_is_a_fault_a_block_or_a_cut(status, body, wait):
     with suppress(Fault):
         reply = reply_or_fault(
             status, body.decode(errors="replace"), {"Retry-After": wait}, REQUEST
         )
-        assert reply.finish_reason == "content_filter"
+        assert reply.finish_reason in ("content_filter", "length")
 
 
 @seeded

@@ -2,15 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
-
-import orjson
 
 from empathy_audit.config.hosted_model import HostedModel, HttpModel, LitellmModel, Price
 from empathy_audit.config.models import AskedModel
+from empathy_audit.inference.price_list import SERVICE, listed_price, settings_in
 from empathy_audit.inference.request import Reply
 
 BATCH_SHARE = 0.5
@@ -18,27 +14,31 @@ BATCH_SHARE = 0.5
 _LIMIT = re.compile(r"max_?(completion|output|new)?_?tokens|n(um)?_predict", re.IGNORECASE)
 # Stands for a limit that is lifted, as by `null` or -1.
 _UNLIMITED = 128_000
+_TOLD = ("service_tier", "serviceTier", "usage")
 
 
 def price_of(model: HostedModel) -> Price | None:
     """The config's price, or else the listed one for a model that litellm calls."""
     if model.price or not isinstance(model, LitellmModel):
         return model.price
-    provider, _, bare = model.model.partition("/")
-    entry = _price_list().get(model.model)
-    if entry is None:
-        entry = _price_list().get(bare, {})
-        if not entry.get("litellm_provider", "").startswith(provider):
-            return None
-    tier = "_priority" if model.params.get("service_tier") == "priority" else ""
-    prompt, reply = (entry.get(f"{kind}_cost_per_token{tier}") for kind in ("input", "output"))
-    # The list has 0 where it does not know. A fee per request or search is no price per token.
-    if not prompt or not reply or "web_search_options" in model.params:
+    return listed_price(model, settings_in(model.params))
+
+
+def dearer_than_listed(model: LitellmModel, response: Any) -> str | None:
+    """What a response says of a dearer service than the cap assumes, as an account's default is."""
+    if model.price or model.max_dollars is None or not isinstance(response, dict):
         return None
-    if entry.get("input_cost_per_request") or entry.get("litellm_provider") == "perplexity":
+    asked = settings_in(model.params)
+    told = settings_in({name: response.get(name) for name in _TOLD})
+    served = {
+        name: told[name] for name in SERVICE if told.get(name, "") not in ("", asked.get(name))
+    }
+    if not served:
         return None
-    reply = max(reply, entry.get("output_cost_per_reasoning_token") or 0)
-    return Price(input=prompt * 1e6, output=reply * 1e6)
+    counted, charged = listed_price(model, asked), listed_price(model, asked | served)
+    if counted and charged and charged.input <= counted.input and charged.output <= counted.output:
+        return None
+    return ", ".join(f"`{name}: {value}`" for name, value in served.items())
 
 
 def dollars(price: Price, prompt: float, completion: float, batch: bool = False) -> float:
@@ -70,13 +70,3 @@ def _limits(block: dict[str, Any]) -> Iterator[int]:
         elif _LIMIT.fullmatch(key) and "{" not in str(value):
             number = re.fullmatch(r"([1-9]\d*)(\.0)?", str(value))
             yield int(number[1]) if number else _UNLIMITED
-
-
-@cache
-def _price_list() -> dict[str, dict[str, Any]]:
-    # Read from litellm's folder, since importing it takes 6 s.
-    package = find_spec("litellm")
-    if package is None or package.origin is None:
-        return {}
-    path = Path(package.origin).with_name("model_prices_and_context_window_backup.json")
-    return orjson.loads(path.read_bytes()) if path.exists() else {}

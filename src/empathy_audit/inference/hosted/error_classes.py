@@ -17,6 +17,10 @@ _NO_CREDIT = re.compile(
     r"insufficient (quota|balance|credit|funds)|credit balance|hard limit|arrearage|out of credits"
     r"|billing (is )?(not active|not enabled|disabled)|account (is not active|deactivated)"
     r"|spend(ing)? (limit|cap)|budget (has been )?exceeded|exceeded ?budget|exceeded current quota"
+    r"|(credits?|balance|funds) (is |are |has been |have been )?(depleted|exhausted|used up)"
+    r"|no (more |remaining |available )?credits|used all available credits|t have any credits"
+    r"|insufficient \w+ (balance|credit)|(balance|credits?) (is |are )?(insufficient|too low)"
+    r"|not enough (credit|balance|funds)|payment required|余额不足"
 )
 _USED_UP = re.compile(r"usage limit|quota (exceeded|exhausted)|exceeded your current quota")
 _DAILY = re.compile(r"per ?(day|week|month)|daily|weekly|monthly|\b[rt]pd\b|usage limit reached")
@@ -35,11 +39,18 @@ _FILTERED = re.compile(
     r"|responsibleaipolicyviolation|prohibited content|considered high risk|moderation blocked"
     r"|violates usage guidelines|violated guardrail|guardrail intervened|sensitive ?content"
     r"|(blocked|rejected).{0,30}safety|\bnew sensitive\b|可能包含不安全或敏感"
+    r"|for safety reasons|violat\w+ (\w+ ){0,3}(usage|safety) (polic|guideline)"
+    r"|safety (system|filter)|\b(cyber|bio) policy"
+    r"|(prompt|content|message) (has been |is |was )?flagged"
 )
 _FILTER_DOWN = re.compile(r"filter\w* (error|service)|unavailable|timed out|timeout")
 _TOO_LONG = re.compile(
     r"context (length|window|size)|(prompt|input) is too long|request too large"
     r"|input token count.{0,30}exceeds"
+)
+# The model ran, and used all its tokens before it had written anything.
+_OUT_OF_TOKENS = re.compile(
+    r"(output|token) limit was reached|max (completion |output )?tokens (limit )?(was )?reached"
 )
 _REFUSES = (
     r"(unsupported|unrecognized|unknown|deprecated|not (be )?(support|allow|permit)\w*|t support)"
@@ -53,6 +64,12 @@ _BAD_SETTING = re.compile(
     rf"{_REFUSES} (request )?(param|field|name|argument|value)|extra (forbidden|inputs)"
     rf"|(param\w*|system (role|prompt|instruction|message)s?)( \w+){{0,4}} {_REFUSES}"
     r"|max tokens is too large|location is not supported"
+    r"|budget tokens|thinking ?budget|reasoning effort|service tier"
+    r"|max ?(completion |output )? ?tokens( \w+){0,4} (must|should|cannot|which is the maximum)"
+)
+_SETTING = re.compile(
+    r"max_\w*tokens|top_[kp]|\w+_penalty|seed|stop|service_tier|speed|verbosity"
+    r"|(reasoning|thinking|response_format|stream_options)([._].*)?"
 )
 _RETRY_DELAY = re.compile(r"retryDelay\W+(\d+(?:\.\d+)?)s|retry after (\d+) seconds")
 
@@ -116,13 +133,15 @@ def _unquoted(words: list[str], runs: set[tuple[str, ...]]) -> str:
 def reply_or_fault(
     status: int, body: str, headers: Mapping[str, str], request: Request | None = None
 ) -> Reply:
-    """Raise the fault that an error response stands for. A safety block is a reply, not a fault."""
+    """Raise the fault that an error response stands for. A block or a cut is a reply instead."""
     cause, error = f"HTTP {status}: {body}", _Error(body, request)
     wait = _retry_after(headers, body if status == 429 else "")
     if status == 402 or error.says(_NO_CREDIT):
         raise Fatal(cause, "The account is out of credit, or at its spending limit: add some")
     if status == 451 or (status in (400, 403, 422) and error.says(_FILTERED)):
         return Reply("", "content_filter", "")
+    if status in (400, 422) and error.says(_OUT_OF_TOKENS) and not error.says(_TOO_LONG):
+        return Reply("", "length", "")
     if status == 413 or (status in (400, 422, 429) and error.says(_TOO_LONG)):
         raise Rejected(cause)
     if status == 429:
@@ -149,7 +168,7 @@ def reply_or_fault(
         raise Fatal(cause, "Set `params: {max_completion_tokens: 2000}`, or the limit you want")
     if error.says(_BAD_MODEL):
         raise Fatal(cause, "Check the entry's `model` and `url`")
-    if error.says(_BAD_SETTING):
+    if error.says(_BAD_SETTING) or any(map(_SETTING.fullmatch, error.places)):
         raise Fatal(cause, "Check the entry's `params` and `max_tokens`")
     raise Rejected(cause)
 
@@ -158,7 +177,7 @@ def status_of(body: str, request: Request, otherwise: int) -> int:
     """The status that an error would have, where it came inside a 200 or a batch without one."""
     error = _Error(body, request)
     blocked = error.says(_FILTERED) and not error.says(_FILTER_DOWN)
-    return 400 if blocked or error.says(_TOO_LONG) else otherwise
+    return 400 if blocked or error.says(_TOO_LONG) or error.says(_OUT_OF_TOKENS) else otherwise
 
 
 def _retry_after(headers: Mapping[str, str], body: str) -> float | None:

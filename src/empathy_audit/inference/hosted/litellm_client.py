@@ -20,6 +20,7 @@ from empathy_audit.errors import AuditError
 from empathy_audit.inference.hosted.credentials import from_environment
 from empathy_audit.inference.hosted.decoding import excerpt, loads, storable
 from empathy_audit.inference.hosted.error_classes import reply_or_fault
+from empathy_audit.inference.hosted.events import is_event_stream
 from empathy_audit.inference.hosted.faults import (
     MAX_RESPONSE_BYTES,
     Fatal,
@@ -34,6 +35,7 @@ from empathy_audit.inference.hosted.openai_format import label, request_body, us
 from empathy_audit.inference.hosted.responses import read_response
 from empathy_audit.inference.hosted.sessions import Session
 from empathy_audit.inference.hosted.streams import Shape
+from empathy_audit.inference.prices import dearer_than_listed
 from empathy_audit.inference.request import Reply, Request
 
 _NO_KEY = re.compile(
@@ -55,9 +57,6 @@ class _Call:
     body: bytes | None = None
     content: Any = None
 
-    def log(self, details: dict[str, Any]) -> None:
-        self.begun = True
-
 
 class _Answered(BaseException):
     """Passes through litellm's handlers, which would reword the response or ask again."""
@@ -69,6 +68,17 @@ _CALL: ContextVar[_Call | None] = ContextVar("call", default=None)
 @cache
 def _watch_responses() -> None:
     """litellm has no hook for a response's bytes, but its routes all send through httpx."""
+    import litellm
+    from litellm.integrations.custom_logger import CustomLogger
+
+    class Starter(CustomLogger):  # type: ignore[misc]
+        """A call's own `logger_fn` would be dropped on the Responses route."""
+
+        def log_pre_api_call(self, *details: Any, **more: Any) -> None:
+            if call := _CALL.get():
+                call.begun = True
+
+    litellm.input_callback.append(Starter())
     send = httpx.AsyncClient.send
 
     async def watched(client: Any, request: httpx.Request, **options: Any) -> httpx.Response:
@@ -92,7 +102,8 @@ def _watch_responses() -> None:
         fields = call.content if isinstance(call.content, dict) else {}
         # After a 401 some routes renew their token.
         failed = call.status >= 400 and call.status != 401
-        if body is None or failed or "choices" in fields or fields.get("error"):
+        is_openais = "choices" in fields or fields.get("object") == "response"
+        if body is None or failed or is_openais or fields.get("error") or is_event_stream(body):
             raise _Answered
         headers = {name: value for name, value in call.headers.items() if name not in _FRAMING}
         return httpx.Response(call.status, headers=headers, content=body, request=request)
@@ -158,7 +169,15 @@ class LitellmClient:
     async def send(
         self, request: Request, session: Session | None, keep: Callable[[bytes], None]
     ) -> Reply:
-        return await self._complete(request, _Call(keep))
+        reply = await self._complete(request, call := _Call(keep))
+        if setting := dearer_than_listed(self._model, call.content):
+            fault = Fatal(
+                f"the provider served a call with {setting}, which costs more than is counted",
+                "Set the entry's `price` to what you are charged",
+            )
+            fault.billed = True
+            raise fault
+        return reply
 
     async def read(self, request: Request, body: bytes) -> Reply:
         return await self._complete(request, _Call(lambda body: None, replay=body))
@@ -171,9 +190,7 @@ class LitellmClient:
         try:
             # litellm's own timeout starts afresh with every byte that arrives.
             async with asyncio.timeout(self._model.timeout + 10):
-                response = await self._litellm.acompletion(
-                    **body, **self._options, logger_fn=call.log
-                )
+                response = await self._litellm.acompletion(**body, **self._options)
             return finished(_reply(response, call.content))
         except Transient:
             raise
