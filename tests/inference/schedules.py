@@ -26,15 +26,17 @@ from pathlib import Path
 from empathy_audit.errors import AuditError
 from empathy_audit.inference.ask import ask
 from empathy_audit.inference.estimates import Tally
-from empathy_audit.inference.hosted import batches, faults
+from empathy_audit.inference.hosted import batches, faults, listening
 from empathy_audit.inference.hosted.spend import Ledger
 from empathy_audit.inference.request import Request
 from empathy_audit.inference.store import Store
-from tests.support.billing_provider import FAILURE, KEY, PRICE, THOUGHT, BillingProvider
+from tests.support import streams
+from tests.support.billing_provider import FAILURE, KEY, LAST_WORD, PRICE, THOUGHT, BillingProvider
 from tests.support.calls import configured, hold, story_table
 from tests.support.server import Server
 
 ROUTES = ["http", "batch", "judge", "python", "batch", "openai", "judge-batch", "anthropic"]
+ROUTES += ["chatbot", "chatbot"]
 # An error that quotes one of these must not be taken for what the story says.
 STORIES = [
     "Story 0: my son had a high temperature, which is not allowed at his school.",
@@ -78,6 +80,14 @@ class Schedule:
         elif self.route in ("openai", "anthropic"):
             url = provider.url if self.route == "openai" else provider.root
             self.entry |= {"backend": "litellm", "model": f"{self.route}/bot", "url": url}
+        elif self.route == "chatbot":
+            write, path = self.rng.choice([*streams.PROTOCOLS.items(), (streams.own, "text")])
+            slots = {name: f"{{{name}}}" for name in ("model", "messages", "max_tokens")}
+            self.entry["request"] = slots | {"protocol": write.__name__}
+            self.entry["reply_path"] = (
+                path if write is streams.own else self.rng.choice([path, None])
+            )
+            self.entry["url"] += "/chat/completions"
         elif self.rng.random() < 0.3:
             self.entry["params"] = {"max_completion_tokens": 400}
 
@@ -88,7 +98,7 @@ class Schedule:
         if "batch" in self.route and rng.random() < 0.7:
             entry["batch"] = {"requests": rng.choice([4, 100])}
         elif entry["backend"] == "http":
-            entry["stream"] = rng.random() < 0.4
+            entry["stream"] = rng.random() < 0.4 or self.route == "chatbot"
         if rng.random() < 0.8:
             entry["price"] = PRICE
         if capped and "price" in entry and rng.random() < 0.6:
@@ -187,6 +197,8 @@ class Schedule:
         for story, reply, status in result["rows"]:
             if status == "ok":
                 assert re.match(rf"Reply-\d+- {story[:7]}\.", reply), (story, reply)
+                assert reply.count("Reply-") == 1, f"text is repeated: {reply}"
+                assert self.route != "chatbot" or reply.endswith(LAST_WORD), f"a part: {reply}"
             else:
                 assert status in ("blocked", "missing"), (reply, status)
             assert FAILURE not in (reply or ""), "an error was taken for a reply"
@@ -286,6 +298,7 @@ def main():
     seeds = range(options.first, options.first + options.seeds)
     os.environ["BOT_KEY"] = KEY
     faults.FIRST_WAIT, batches.LONGEST_POLL = 0.001, 0.001
+    listening.LOOK_SECONDS = 0.003
     logging.getLogger("aiohttp").addHandler(logging.NullHandler())
     _warm_up({ROUTES[seed % len(ROUTES)] for seed in seeds})
     gc.freeze()

@@ -1,21 +1,18 @@
 """Replies that arrive as a stream, or in several bubbles."""
 
 import asyncio
-import json
 
 import pytest
 from aiohttp import web
 
 from empathy_audit.errors import AuditError
+from empathy_audit.inference.hosted import listening
+from tests.support import streams
 from tests.support.calls import INLINE, hold, in_turn, stored_records
 from tests.support.server import Server
+from tests.support.streams import sse, typed
 
 OWN = {"request": {"model": "bot", "messages": "{messages}"}}
-
-
-def events(*data):
-    lines = (each if isinstance(each, str) else f"data: {json.dumps(each)}" for each in data)
-    return "".join(f"{line}\n\n" for line in lines)
 
 
 def chunk(text=None, reason=None, **delta):
@@ -34,7 +31,7 @@ def run(server, **keys):
     return hold(entry | keys, 1, conditions=INLINE)
 
 
-WHOLE = events(
+WHOLE = sse(
     ": keep-alive",
     chunk(role="assistant"),
     chunk(reasoning_content="Hm."),
@@ -62,13 +59,13 @@ def test_openais_stream_gives_the_reply_and_its_usage(server, line_end):
 @pytest.mark.parametrize(
     ("path", "text"),
     [
-        ("token", events({"token": "So"}, {"token": " sorry."}, "data: [DONE]")),
-        ("token", events({"token": "So"}, {"token": " sorry."})),
-        ("text", events({"text": "So"}, {"text": "So sorry."}, {"done": True})),
-        ("text", events({"text": "So"}, {"text": " sorry."}, {"text": "So sorry.", "done": True})),
-        ("text", events({"type": "thinking", "text": "Hm."}, {"text": "So sorry."}, "event: end")),
-        ("text", events('event: status\ndata: {"text": "Typing"}', {"text": "So sorry."})),
-        (None, events("data: So", "event: ping\ndata: 1", "data:  sorry.", "event: done\ndata: ")),
+        ("token", sse({"token": "So"}, {"token": " sorry."}, "data: [DONE]")),
+        ("token", sse({"token": "So"}, {"token": " sorry."})),
+        ("text", sse({"text": "So"}, {"text": "So sorry."}, {"done": True})),
+        ("text", sse({"text": "So"}, {"text": " sorry."}, {"text": "So sorry.", "done": True})),
+        ("text", sse({"type": "thinking", "text": "Hm."}, {"text": "So sorry."}, "event: end")),
+        ("text", sse('event: status\ndata: {"text": "Typing"}', {"text": "So sorry."})),
+        (None, sse("data: So", "event: ping\ndata: 1", "data:  sorry.", "event: done\ndata: ")),
         (
             "message.content",
             '{"message": {"content": "So"}, "done": false}\n'
@@ -76,7 +73,7 @@ def test_openais_stream_gives_the_reply_and_its_usage(server, line_end):
         ),
         (
             "delta.text",
-            events(
+            sse(
                 {"type": "content_block_delta", "delta": {"thinking": "Hm."}},
                 {"type": "content_block_delta", "delta": {"text": "So sorry."}},
                 {"type": "message_stop"},
@@ -94,11 +91,11 @@ def test_a_chatbots_own_stream_is_read(server, path, text):
 @pytest.mark.parametrize(
     "broken",
     [
-        events(chunk("So")),
-        events(chunk("So")) + 'data: {"choi',
-        events(chunk("So"), {"error": {"message": "Overloaded"}}, "data: [DONE]"),
-        events(chunk("So"), "event: error\ndata: Overloaded"),
-        events(chunk("So"), chunk(reason="error"), "data: [DONE]"),
+        sse(chunk("So")),
+        sse(chunk("So")) + 'data: {"choi',
+        sse(chunk("So"), {"error": {"message": "Overloaded"}}, "data: [DONE]"),
+        sse(chunk("So"), "event: error\ndata: Overloaded"),
+        sse(chunk("So"), chunk(reason="error"), "data: [DONE]"),
         "",
     ],
 )
@@ -113,8 +110,8 @@ def test_a_stream_that_breaks_off_is_no_reply(server, broken):
 
 @pytest.mark.parametrize("broken_at", [0, 1])
 def test_a_chatbot_that_ends_its_streams_with_an_event_is_held_to_that(server, broken_at):
-    answers = [sends(events({"token": "So"}, {"token": " sorry."}, "event: done"))] * 3
-    answers[broken_at] = sends(events({"token": "So"}))
+    answers = [sends(sse({"token": "So"}, {"token": " sorry."}, "event: done"))] * 3
+    answers[broken_at] = sends(sse({"token": "So"}))
     server.reply = in_turn(*answers)
     for _ in range(2):
         assert set(run(server, **OWN, reply_path="token")["reply"]) == {"So sorry."}
@@ -122,34 +119,71 @@ def test_a_chatbot_that_ends_its_streams_with_an_event_is_held_to_that(server, b
 
 
 def test_an_end_event_of_its_own_can_be_named(server):
-    whole = events({"token": "So sorry."}, {"fin": 1})
-    server.reply = in_turn(sends(events({"token": "So"})), sends(whole))
+    whole = sse({"token": "So sorry."}, {"fin": 1})
+    server.reply = in_turn(sends(sse({"token": "So"})), sends(whole))
     assert set(run(server, **OWN, reply_path="token", stream_end='"fin"')["reply"]) == {"So sorry."}
 
 
 def test_a_wrong_path_into_a_stream_shows_the_events(server):
-    server.reply = sends(events({"token": "Hi"}, "data: [DONE]"))
+    server.reply = sends(sse({"token": "Hi"}, "data: [DONE]"))
     with pytest.raises(AuditError, match=r'no text at `text`.*"token".*\n.*reply_path'):
         run(server, **OWN, reply_path="text")
 
 
-@pytest.mark.parametrize(("ending", "status"), [("linger", "ok"), ("drop", "missing")])
-def test_a_connection_may_stay_open_after_the_end_but_not_drop_before_it(folder, ending, status):
+PAUSE, STAY, DROP = 0.15, "stay", "drop"
+SO, SORRY, DONE = sse({"text": "So"}), sse({"text": " sorry."}), sse("event: done")
+N8N = streams.n8n(["So"], [" sorry."]).splitlines(keepends=True)
+
+
+@pytest.mark.parametrize(
+    ("steps", "reply"),
+    [
+        ([SO, sse(typed("tool_call", status="completed")), PAUSE, SORRY], "So sorry."),
+        ([SO, sse(typed("message_end")), PAUSE, SORRY, DONE], "So sorry."),
+        ([*N8N[:3], PAUSE, PAUSE, PAUSE, PAUSE, *N8N[3:]], "So sorry."),
+        ([SO, "data: [DONE]\n\n", STAY], "So"),
+        ([SO, DONE, PAUSE, sse("event: ping"), STAY], "So"),
+        ([SO, DONE, PAUSE, DROP], "So"),
+        ([SO, PAUSE, DROP], ""),
+        ([SO, sse(typed("tool_call", status="completed")), PAUSE, DROP], ""),
+        ([*N8N[:3], PAUSE, DROP], ""),
+        (["So", PAUSE, " sorry."], "So sorry."),
+        (["So", PAUSE, DROP], ""),
+    ],
+)
+def test_a_stream_is_heard_to_its_end_and_no_longer(folder, monkeypatch, steps, reply):
+    monkeypatch.setattr(listening, "LOOK_SECONDS", 0.02)
+    monkeypatch.setattr(listening, "PATIENCE_SECONDS", 0.5 if STAY in steps else 30)
+
     async def answer(request):
-        response = web.StreamResponse()
+        response = web.StreamResponse(headers={"Content-Type": "text/plain"})
         await response.prepare(request)
-        await response.write(events({"token": "Hi"}).encode())
-        if ending == "drop":
-            request.transport.close()
-        else:
-            await response.write(b"data: [DONE]\n\n")
-            await asyncio.Event().wait()
+        for step in steps:
+            if step == DROP:
+                request.transport.close()
+            elif step in (PAUSE, STAY):
+                await asyncio.sleep(PAUSE if step == PAUSE else 600)
+            else:
+                await response.write(step.encode())
         return response
 
     with Server(routes=[web.post("/chat", answer)]) as server:
-        entry = server.entry(**OWN, url=f"{server.root}/chat", reply_path="token", stream=True)
+        entry = server.entry(**OWN, url=f"{server.root}/chat", retries=0, timeout=600)
+        # Plain text that comes in chunks needs neither.
+        entry |= {"reply_path": "text", "stream": True} if "{" in steps[0] else {}
         table = hold(entry, 1, conditions=INLINE, inference={"max_missing": 1})
-    assert set(table["status"]) == {status}
+    assert set(table["reply"].fillna("")) == {reply}
+    assert set(table["status"]) == {"ok" if reply else "missing"}
+
+
+def test_a_stream_with_two_readings_stops_the_run_and_is_not_bought_again(server):
+    unsure = sse(typed("draft", text="Maybe"), typed("token", text="So sorry."))
+    server.reply = in_turn(sends(unsure), sends(SO))
+    with pytest.raises(AuditError, match=r'not clear what a user sees.*"draft".*"token"'):
+        run(server, **OWN, reply_path="text")
+    assert server.calls == 1
+    assert sorted(run(server, **OWN, reply_path="text")["status"]) == ["missing", "ok", "ok"]
+    assert server.calls == 3
 
 
 @pytest.mark.parametrize(

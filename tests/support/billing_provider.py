@@ -10,15 +10,20 @@ import re
 import signal
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import pairwise
 
 from aiohttp import web
 
+from tests.support import streams
 from tests.support.server import Answer, Server, last_message, openai_response, transcript
 
 KEY = "pk-7c1d9e2b4a6f8e0d3c5b"
 PRICE = {"input": 1_000, "output": 4_000}
-THOUGHT = "PONDERING"
+THOUGHT = streams.UNSEEN
 FAILURE = "UPSTREAM-TROUBLE"
+LAST_WORD = "Farewell."
+# Only a dropped connection shows that these were cut between two events.
+_UNMARKED = (streams.adk, streams.n8n, streams.langgraph, streams.own)
 
 TEXTS = [
     "{}",
@@ -150,6 +155,8 @@ class BillingProvider(Server):
             return _drop(request)
         if line.outcome == "page":
             return web.Response(text=f"<html>{FAILURE}</html>", content_type="text/html")
+        if "protocol" in body and line.outcome in ("reply", "finish-error", "cut"):
+            return await self._stream(request, getattr(streams, body["protocol"]), line, answer)
         status, content = self._content(line, answer, body, encode)
         sent, kind = self._bytes(content), "application/json"
         if body.get("stream") and "choices" in content:
@@ -158,6 +165,30 @@ class BillingProvider(Server):
             last = sent.index(b"finish_reason" if body.get("stream") else b"}")
             sent = sent[: self.rng.randint(1, last)]
         return web.Response(body=sent, status=status, content_type=kind)
+
+    async def _stream(self, request, write, line, answer):
+        """A chatbot's reply with a tool call in it, sent in bursts with pauses between them."""
+        rng, words = self.rng, re.findall(r"\s*\S+", f"{answer.text} {LAST_WORD}")
+        split = rng.randrange(len(words))
+        # Its tokens are billed, and never reported.
+        sent = write(words[:split], words[split:]).replace('"usage"', '"other"')
+        if line.outcome != "reply":
+            sent = sent[: rng.randint(8, sent.index(LAST_WORD))]
+        if line.outcome == "finish-error":
+            sent = sent[: sent.rfind("\n") + 1] + _error_event(sent)
+        response = web.StreamResponse()
+        with suppress(ConnectionError):
+            await response.prepare(request)
+            stops = sorted(rng.randrange(len(sent)) for _ in range(rng.randint(0, 3)))
+            for start, stop in pairwise([0, *stops, len(sent)]):
+                await response.write(sent[start:stop].encode())
+                await asyncio.sleep(rng.random() * 0.008)
+            if line.outcome == "cut" and (write in _UNMARKED or rng.random() < 0.5):
+                _drop(request)
+            stays_open = sent.endswith("[DONE]\n\n") and rng.random() < 0.5
+            while stays_open and request.transport and not request.transport.is_closing():
+                await asyncio.sleep(0.002)
+        return response
 
     def _events(self, answer, usage):
         deltas = [{"reasoning_content": THOUGHT}]
@@ -229,6 +260,13 @@ class BillingProvider(Server):
     async def _download(self, request):
         content = self.files[request.match_info["file"]]
         return web.Response(body=content, status=404 if content is None else 200)
+
+
+def _error_event(stream):
+    if stream.startswith("f:"):
+        return f'3:"{FAILURE}"\n'
+    error = json.dumps({"type": "error", "error": FAILURE})
+    return f"{error}\n" if stream.startswith("{") else f"\ndata: {error}\n\n"
 
 
 def _state(batch):

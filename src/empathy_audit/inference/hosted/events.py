@@ -10,7 +10,7 @@ from empathy_audit.inference.hosted.decoding import as_text, loads
 _START = rb"(?:\xef\xbb\xbf)?\s{0,100}"
 _SERVER_SENT = re.compile(_START + rb"(?:data|event|id|retry)?:")
 _CODED = re.compile(_START + rb'[0-9a-k]:["\[{]')
-_JSON = re.compile(_START + rb'\[?\s{0,100}\{\s{0,100}(?:["}]|\Z)')
+_JSON = re.compile(_START + rb'\[?\s{0,100}\{\s{0,100}(?:"|\}\s*(?:[\]{,]|\Z)|\Z)')
 _LINE = re.compile(r"([^\r\n]*)(\r\n|\r|\n|\Z)")
 _NEXT = re.compile(r"\S")
 _DECODER = json.JSONDecoder(strict=False)

@@ -64,8 +64,11 @@ def read_known(events: Sequence[Event], path: str | None) -> Reading | None:
     if spec is None or (path and _leads_outside(spec, events, path)):
         return None
     reading = spec.read(events)
+    # A bot that passes a model's stream on may add events of its own, and its own end.
+    last = next((each for each in reversed(events) if not is_idle(each)), events[-1])
+    if kinds.ends(last) and not spec.speaks(last):
+        reading.ended = True
     for event in (event for event in events if not spec.speaks(event)):
-        # A bot that passes a model's stream on may add events of its own.
         reading.error = reading.error or failure_of(event)
         if kinds.withdraws(event):
             raise Unsure("an event seems to take text back", [event.name, event.data])
@@ -88,14 +91,10 @@ def read_events(events: Sequence[Event], shape: Shape) -> Reading | None:
     if not events:
         return None
     marked = bool(shape.stream_end and any(kinds.holds(e, shape.stream_end) for e in events))
-    last = next((each for each in reversed(events) if not is_idle(each)), events[-1])
     if known := read_known(events, shape.path):
         for event in events:
             if event.value is None and event.whole and event.data.startswith("{"):
                 raise Transient(f"an event of the stream is not JSON: {event.data[:300]}")
-        # A bot may close a known protocol's events with an end of its own.
-        if kinds.is_sentinel(last) or (kinds.ends(last) and not known.may_go_on):
-            known.ended = True
     reading = known or own.read(events, shape.path, shape.stream_end)
     if reading and not known and not shape.own and not reading.error:
         return None
