@@ -137,6 +137,8 @@ ASKED, CALLED = typed("human", content=UNSEEN), typed("tool", content=UNSEEN)
     ("path", "content", "result"),
     [
         ("answer", {"answer": "So", "reason": "escalation", "status": "cancelled"}, ("So", "ok")),
+        ("out.text", {"out": typed("search_answer", text="So")}, None),
+        ("*.text", [typed("suggestion", text="So")], None),
         ("answer", {"finish_reason": "content_filter"}, (None, "blocked")),
         ("answer", {"answer": "So", "choices": [{"message": {"content": UNSEEN}}]}, ("So", "ok")),
         ("*.text", [{"role": "tool", "text": UNSEEN}, {"text": "So"}], ("So", "ok")),
@@ -189,6 +191,11 @@ SHOWN = {
     "final": ("text", sse(*tokens("So", " sor"), typed("final", text="So sorry."))),
     "failed-tool": ("text", sse(typed("error", tool="search"), *tokens("So", " sorry."))),
     "grows-anew": ("text", sse(*tokens("S", "So "), typed("tool"), *tokens("sor", "sorry."))),
+    "own-words": (
+        "text",
+        sse(*(typed("gen", text=t, done=t != "So", channel="web") for t in ("So", " sorry."))),
+    ),
+    "vercel-data-part": (None, streams.vercel_ui([], ["So sorry."]) + sse(typed("data-clear"))),
     "plain-body": (None, "So sorry."),
     "quoted": (None, sse(("metadata", {}), ("data", "So "), ("data", "sorry."), "event: end")),
     "spread-json": ("text", '{\n "text": "So"\n}\n{\n "text": " sorry."\n}'),

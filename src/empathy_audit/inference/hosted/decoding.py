@@ -77,21 +77,23 @@ def names_in(path: str) -> list[str]:
 def along(
     value: Any, path: str, skip: Callable[[Any], bool] = lambda value: False
 ) -> Iterator[tuple[Any, bool]]:
-    """Each value on the way down `a.0.b`, `$.a[0].b` or `a.*.b`, and whether it ends the path."""
+    """Each value on the way down `a.0.b`, `$.a[0].b` or `a.*.b`, and whether it ends the path.
+
+    `skip` tells which items of a list to leave out.
+    """
     values = [value]
     for name in names_in(path):
         yield from ((each, False) for each in values)
-        values = [child for each in values for child in _children(each, name)]
-        values = [each for each in values if not skip(each)]
+        values = [child for each in values for child in _children(each, name, skip)]
     yield from ((each, True) for each in values)
 
 
-def _children(value: Any, name: str) -> list[Any]:
+def _children(value: Any, name: str, skip: Callable[[Any], bool]) -> list[Any]:
     if isinstance(value, dict):
         return [value[name]] if name in value else []
     if not isinstance(value, list):
         return []
     if name == "*":
-        return value
+        return [each for each in value if not skip(each)]
     within = re.fullmatch(r"-?\d{1,9}", name) and -len(value) <= int(name) < len(value)
-    return [value[int(name)]] if within else []
+    return [value[int(name)]] if within and not skip(value[int(name)]) else []

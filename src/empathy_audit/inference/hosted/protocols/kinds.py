@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import Any
 
-from empathy_audit.inference.hosted.decoding import at
+from empathy_audit.inference.hosted.decoding import at, text_at
 from empathy_audit.inference.hosted.events import Event
 from empathy_audit.inference.status import spelled
 
@@ -14,7 +14,7 @@ Kind = frozenset[str]
 _NAMING = ("type", "event", "kind", "channel", "role")
 _REASONING = re.compile(r"think|thought|reason|^analysis$")
 _WORK = re.compile(
-    r"tool|function|mcp|plugin|^(action|observation|step|node|lookup)s?$|search|retriev"
+    r"tool|function|mcp|plugin|^(action|observation|step|node|lookup)s?$|^search|^retriev"
 )
 _ASIDE = re.compile(
     r"^(ping|pong|keep|keepalive|heartbeat|status|progress|typing|meta|metadata|session|usage"
@@ -57,6 +57,11 @@ def is_unseen(value: Any, name: str = "") -> bool:
     return is_work(value, name) or any(map(_ASIDE.search, kind_of(value, name)))
 
 
+def is_unseen_bubble(value: Any) -> bool:
+    """A page shows bubbles of most kinds, such as suggestions."""
+    return is_work(value) or at(value, "role") in ("user", "system")
+
+
 def names_a_tool(value: Any) -> bool:
     return any(at(value, field) for field in _TOOL_FIELDS)
 
@@ -71,13 +76,15 @@ def holds(event: Event, marker: str) -> bool:
 
 def ends(event: Event) -> bool:
     """Whether it says that the reply is complete, and not that a step of it is."""
-    if not (kind := kind_of(event.value, event.name)) <= _WHOLE or names_a_tool(event.value):
-        return is_sentinel(event)
-    status = at(event.value, "status")
+    value = event.value
+    if is_work(value, event.name) or names_a_tool(value):
+        return False
+    names = [_words(each) for each in (event.name, text_at(value, "type"), text_at(value, "event"))]
+    done = text_at(value, "status").lower() in ENDS
     return (
-        bool(kind & ENDS)
-        or (isinstance(status, str) and status.lower() in ENDS)
-        or any(at(event.value, flag) is True for flag in _END_FLAGS)
+        any(name & ENDS and name <= _WHOLE for name in names)
+        or (done and all(name <= _WHOLE for name in names))
+        or any(at(value, flag) is True for flag in _END_FLAGS)
         or is_sentinel(event)
     )
 
@@ -89,7 +96,7 @@ def promises_an_end(event: Event) -> bool:
 
 def withdraws(event: Event) -> bool:
     """Whether it seems to take back text that was sent."""
-    words = kind_of(event.value, event.name)
+    words = () if is_work(event.value, event.name) else kind_of(event.value, event.name)
     return at(event.value, "replace") is True or any(
         re.match("replace|retract|withdraw|redact|overwrite|override|reset$|clear$|restart", word)
         for word in words

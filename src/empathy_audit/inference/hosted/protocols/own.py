@@ -29,7 +29,7 @@ class _Piece(NamedTuple):
 
 def texts_at(value: Any, path: str) -> list[str] | None:
     """None if the path leads nowhere, or to something else than text."""
-    way = list(along(value, path, kinds.is_unseen))
+    way = list(along(value, path, kinds.is_unseen_bubble))
     found = [each for each, last in way if last]
     texts = [text for each in found for text in (each if isinstance(each, list) else [each])]
     silent = "*" in path and any(each == [] for each, _ in way)
@@ -99,7 +99,9 @@ def _text_of(event: Event, path: str | None, marker: str | None, quoted: bool) -
         return (event.value if quoted else event.data) if _is_plain(event, marker) else None
     if event.value is None and event.data.startswith("{"):
         raise Transient(f"an event of the stream is not JSON: {event.data[:300]}")
-    texts = None if kinds.is_unseen(event.value, event.name) else texts_at(event.value, path)
+    nested = any(kinds.is_work(each) for each, _ in along(event.value, path, kinds.is_work))
+    unseen = nested or kinds.is_unseen(event.value, event.name)
+    texts = None if unseen else texts_at(event.value, path)
     return None if texts is None else "".join(texts)
 
 

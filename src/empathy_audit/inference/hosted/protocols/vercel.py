@@ -8,7 +8,9 @@ from empathy_audit.inference.hosted.events import Event
 from empathy_audit.inference.hosted.protocols.reading import Reading
 
 PATHS = r"delta|textDelta|text"
-_TYPES = re.compile(r"(text|reasoning)-(start|delta|end)|(start|finish)-step|tool-(in|out)put-\w+")
+_TYPES = re.compile(
+    r"(text|reasoning)-(start|delta|end)|(start|finish)-step|tool-(in|out)put-\w+|data-.+"
+)
 _CODES = {
     "0:": "text-delta",
     "3:": "error",
