@@ -275,8 +275,10 @@ def play(seed):
         tempfile.TemporaryDirectory() as root,
         BillingProvider(random.Random(f"provider {seed}")) as provider,
     ):
-        os.chdir(root)
-        return Schedule(seed, Path(root), provider).play()
+        schedule = Schedule(seed, Path(root), provider)
+        # The checks see the store, and a bot's file, from where a run does.
+        os.chdir(Path(root, "a"))
+        return schedule.play()
 
 
 def _warm_up(routes):
