@@ -177,6 +177,7 @@ TWO_NODES = [chunk_of("router", UNSEEN), chunk_of("agent", "So sorry.")]
 SHOWN = {
     "cursor": ("text", sse(*tokens("So▌", "So sor▌", "So sorry."))),
     "cursor-to-the-end": ("text", sse(*tokens("▌", "So ▌", "So sorry. ▌"))),
+    "blank-first": ("text", sse(*tokens(" ", " So", " So sorry."))),
     "other-cursor": ("text", sse(*tokens("So█", "So sorry.█"))),
     "arguments": (
         "delta",

@@ -12,7 +12,7 @@ Kind = frozenset[str]
 """The words of an event's name and type."""
 
 _NAMING = ("type", "event", "kind", "channel", "role")
-_REASONING = re.compile(r"think|thought|reason|^analysis$")
+_REASONING = re.compile(r"think|thought|reasoning|^analysis$")
 _WORK = re.compile(
     r"tool|function|mcp|plugin|^(action|observation|step|node|lookup)s?$|^search|^retriev"
 )

@@ -1,7 +1,7 @@
 """From the texts of a row of events to the one text that they leave on the screen."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 
 _CURSORS = "▌▍▋▊▎▏▐▮"
 # These are also written for their own sake.
@@ -14,6 +14,7 @@ def without_cursor(piece: str) -> str:
 
 def grown(pieces: Sequence[str]) -> str | None:
     """The last piece, if each is all the text so far."""
+    pieces = list(dropwhile(str.isspace, pieces))
     if len(pieces) < 2:
         return None
     cursor = pieces[0][-1:] if pieces[0][-1:] in _RARER_CURSORS else ""
