@@ -17,9 +17,10 @@ from empathy_audit.inference.hosted.batch_api import lines_of
 from empathy_audit.inference.hosted.batch_log import BatchLog
 from empathy_audit.inference.hosted.error_classes import reply_or_fault
 from empathy_audit.inference.hosted.faults import Fault
-from empathy_audit.inference.hosted.responses import Shape, read_response, read_result
+from empathy_audit.inference.hosted.responses import read_response, read_result
 from empathy_audit.inference.hosted.sessions import ids_at
 from empathy_audit.inference.hosted.spend import Ledger
+from empathy_audit.inference.hosted.streams import Shape
 from empathy_audit.inference.keys import Step
 from empathy_audit.inference.reasoning import former_text, visible_text
 from empathy_audit.inference.request import Reply, Request
@@ -110,12 +111,12 @@ def test_any_text_in_a_response_is_read_as_sent(text, escaped):
 
 @seeded
 @given(st.integers(300, 599), damaged({"error": {"message": "No.", "code": 1}}), st.text())
-def test_any_error_is_a_fault_or_a_block(status, body, wait):
+def test_any_error_is_a_fault_a_block_or_a_cut(status, body, wait):
     with suppress(Fault):
         reply = reply_or_fault(
             status, body.decode(errors="replace"), {"Retry-After": wait}, REQUEST
         )
-        assert reply.finish_reason == "content_filter"
+        assert reply.finish_reason in ("content_filter", "length")
 
 
 @seeded
