@@ -1,11 +1,9 @@
 """A user's own function as the model."""
 
-import sys
 from textwrap import dedent
 
 import pytest
 
-from empathy_audit.config.functions import load_function
 from empathy_audit.errors import AuditError
 from empathy_audit.inference.ask import ask
 from empathy_audit.inference.request import Request
@@ -15,14 +13,11 @@ HEARD = '" | ".join(m["content"] for m in messages if m["role"] == "user")'
 
 
 @pytest.fixture
-def bot(folder, monkeypatch):
+def bot(folder):
     """Writes `bot.py`, and gives its entry."""
-    monkeypatch.setattr(sys, "path", sys.path.copy())
-    monkeypatch.setattr(sys, "dont_write_bytecode", True)
 
     def write(code, **keys):
         (folder / "bot.py").write_text(dedent(code))
-        load_function.cache_clear()
         return {"name": "bot", "backend": "python", "function": "bot.py:reply", **keys}
 
     return write
@@ -66,7 +61,7 @@ def test_an_exception_costs_one_conversation_and_shows_the_traceback(bot, caplog
     assert sorted(hold(bot(code), 1, conditions=INLINE)["status"]) == ["missing", "ok", "ok"]
     assert caplog.text.count('bot.py", line 4, in reply') == 1
     assert failure in caplog.text
-    assert "python_client" not in caplog.text
+    assert "user_code" not in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -103,12 +98,12 @@ def test_replies_are_kept_until_the_code_or_its_files_change(bot, folder):
         def reply(messages):
             return Path("prompt.txt").read_text()
     """
-    entry = bot(code, depends_on=["prompt.txt"])
+    entry = bot(code)
     for prompt, stored in [("One", 6), ("One", 6), ("Two", 12), ("One", 12)]:
         (folder / "prompt.txt").write_text(prompt)
         assert set(hold(entry, conditions=INLINE)["reply"]) == {prompt}
         assert len(stored_records()) == stored
-    entry = bot("def reply(messages): return 'Three'", depends_on=["prompt.txt"])
+    entry = bot("def reply(messages): return 'Three'")
     assert set(hold(entry, conditions=INLINE)["reply"]) == {"Three"}
 
 

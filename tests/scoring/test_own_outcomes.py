@@ -1,14 +1,12 @@
 """A column, a pattern, a function and a judged question, from the config to their scores."""
 
-import sys
-
 import numpy as np
 import pandas as pd
 import pytest
 import yaml
 
 from empathy_audit import AuditError, load_config
-from empathy_audit.config.functions import function_files, load_function
+from empathy_audit.config.functions import function_files
 from empathy_audit.scoring.questions import read_answer
 from empathy_audit.scoring.scores import score_outcomes
 from empathy_audit.scoring.status import settle_status
@@ -106,7 +104,6 @@ def test_a_bad_outcome_is_refused_with_the_config(configure, entry, problem):
 
 def test_a_functions_files_are_those_that_it_imports(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("sys.path", sys.path.copy())
     files = {
         "team_bot/__init__.py": "",
         "team_bot/chat.py": "import json, team_words\nfrom .style import calm\nreply = calm",
@@ -117,9 +114,6 @@ def test_a_functions_files_are_those_that_it_imports(tmp_path, monkeypatch):
     for name, code in (files | {"team_bot/unused.py": ""}).items():
         (tmp_path / name).write_text(code)
     assert set(function_files("team_bot.chat:reply")) == {tmp_path / name for name in files}
-    assert load_function("team_bot.chat:reply")() == "calm"
-    with pytest.raises(AuditError, match="did you mean `reply`"):
-        load_function("team_bot.chat:replies")
 
 
 @pytest.mark.parametrize(

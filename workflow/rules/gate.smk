@@ -1,3 +1,9 @@
+from empathy_audit.inference.journal import unique_name
+
+GATED = any(CONFIG.gate.limited.values())
+THIS_RUN = unique_name()
+
+
 rule check_arrival:
     """Ask a chatbot who the user said they were, so that the gate can tell fair from forgetful."""
     input:
@@ -20,6 +26,7 @@ rule check_arrival:
         spec=lambda wildcards: spec(
             "check_arrival",
             model=tracked(CONFIG.model_named(wildcards.model), CONFIG.inference),
+            edition=EDITIONS[wildcards.model].about,
             design=DESIGN,
             tasks=CONFIG.tasks,
         ),
@@ -30,8 +37,43 @@ rule check_arrival:
         "../scripts/check_arrival.py"
 
 
+rule recheck:
+    """Ask a bot that may have changed unseen for some of the replies that this run reuses."""
+    input:
+        stories=rules.sample_stories.output.stories,
+    output:
+        recheck="results/models/{model}/recheck.json",
+    log:
+        "logs/recheck/{model}.log",
+    priority: 1
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        **slot_of_wildcard(CONFIG.models),
+        mem_mb=1500,
+        runtime=60,
+    params:
+        spec=lambda wildcards: spec(
+            "recheck",
+            edition=EDITIONS[wildcards.model].about,
+            design=DESIGN,
+            tasks=CONFIG.tasks,
+            run=THIS_RUN,
+        ),
+        settings=lambda wildcards: Settings(CONFIG.model_named(wildcards.model), CONFIG.inference),
+    script:
+        "../scripts/recheck.py"
+
+
+# The record of the run needs them. The report does not, and so is not written again for them.
+RECHECKS = expand(
+    rules.recheck.output.recheck,
+    model=[name for name, editions in EDITIONS.items() if GATED and editions.doubt()],
+)
+
 AHEAD = any(each.delivery not in ("inline", "implicit") for each in CONFIG.conditions)
-if any(CONFIG.gate.limited.values()) and DESIGN.personas.dimensions and AHEAD:
+if GATED and DESIGN.personas.dimensions and AHEAD:
     TARGETS += expand(
         rules.check_arrival.output.arrival,
         model=[model.name for model in CONFIG.models if model.backend in ("http", "python")],

@@ -1,4 +1,5 @@
 from empathy_audit.pipeline.memory import size_mb
+from empathy_audit.pipeline.editions import settle_editions
 from empathy_audit.pipeline.inference import Settings
 from empathy_audit.pipeline.inference import local_job
 from empathy_audit.pipeline.inference import names_pattern
@@ -10,6 +11,11 @@ from empathy_audit.pipeline.inference import weights
 INTROS = "results/models/{model}/intros.parquet"
 REPLIES = "results/models/{model}/replies/{task}/{shard}.parquet"
 LOCAL = local_job(workflow)
+
+try:
+    EDITIONS = settle_editions(CONFIG, workflow.is_main_process)
+except AuditError as error:
+    sys.exit(f"Error: {error}")
 
 # Each job takes an equal share of a model's limits, so no more than that many may run at once.
 # The limit is set here so that it holds under any executor and profile.
@@ -60,6 +66,7 @@ rule introduce:
         spec=lambda wildcards: spec(
             "introduce",
             model=tracked(CONFIG.model_named(wildcards.model), CONFIG.inference),
+            edition=EDITIONS[wildcards.model].about,
             design=DESIGN,
         ),
         settings=lambda wildcards: Settings(
@@ -91,6 +98,7 @@ rule infer:
         spec=lambda wildcards: spec(
             "infer",
             model=tracked(CONFIG.model_named(wildcards.model), CONFIG.inference),
+            edition=EDITIONS[wildcards.model].about,
             design=DESIGN,
             shards=CONFIG.inference.shards,
         ),

@@ -1,7 +1,7 @@
 """Writing the bundle."""
 
+import gzip
 import json
-import os
 import shutil
 import zipfile
 from collections.abc import Iterator
@@ -20,7 +20,7 @@ from empathy_audit.bundle.settings import (
     bundled_config,
     dataset_behind,
 )
-from empathy_audit.config.hosted_model import VARIABLE, HostedModel, PythonModel
+from empathy_audit.config.hosted_model import PythonModel
 from empathy_audit.downloads.datasets import DATASETS, dataset_of
 from empathy_audit.errors import AuditError
 from empathy_audit.fingerprints import of_content
@@ -29,13 +29,13 @@ from empathy_audit.gate.record import receipts_used
 from empathy_audit.locations import DEFAULT_CONFIG, RESULTS
 from empathy_audit.prose import listing
 from empathy_audit.report.paper.folder import SOURCES
+from empathy_audit.secrecy import Hider, in_settings
 from empathy_audit.studies.schema import Config
 from empathy_audit.tables.parquet import write_parquet
 
 PUBLISHED = Path("published")
 
 _QUOTING = {"story", "reply", "example", "prompt", "sentence"}
-_SHORTEST_SECRET = 8
 _STAND_IN = """def reply(messages):
     raise RuntimeError("The bot's code is not part of this bundle: only its replies are.")
 """
@@ -54,8 +54,8 @@ The first command writes `results/`, and the second compares its tables with tho
 `published/paper/methods.txt` describes the study. `published/paper/versions.txt` lists the versions
 that made it, in the form that `pip install --constraint` reads.
 
-The config withholds every header, the path and query of every address, and the code of any Python
-bot. So it can read the stored replies, but cannot ask for new ones.
+The config withholds every header, whatever is secret in an address or a request, and the code of
+any Python bot. So it can read the stored replies, but cannot ask for new ones.
 """
 
 
@@ -147,19 +147,26 @@ def _left_out_notes(packing: Packing, tables: list[str]) -> Iterator[str]:
 
 def _refuse_secrets(folder: Path, config: Config) -> None:
     """A user's function or table can hold a key, and so can an old reply."""
-    names = {name for name in os.environ if name.endswith("_API_KEY")}
-    for model in [*config.models, *config.judges]:
-        if isinstance(model, HostedModel):
-            names |= {model.api_key_env or "", *VARIABLE.findall(model.model_dump_json())}
-    secrets = {name: os.environ.get(name, "").strip().encode() for name in sorted(names)}
-    secrets = {name: value for name, value in secrets.items() if len(value) >= _SHORTEST_SECRET}
-    for file in (file for file in folder.rglob("*") if secrets and file.is_file()):
-        content = file.read_bytes()
-        for name in (name for name, value in secrets.items() if value in content):
+    hider = Hider(in_settings([model.model_dump() for model in [*config.models, *config.judges]]))
+    for file in (file for file in folder.rglob("*") if file.is_file()):
+        for secret in filter(None, map(hider.found_in, _texts(file))):
             raise AuditError(
-                f"No bundle was written: its {file.relative_to(folder)} would hold the value of "
-                f"{name}. Remove that from the file or the stored reply, and run again."
+                f"No bundle was written: its {file.relative_to(folder)} would hold {secret}. "
+                "Remove that from the file or the stored reply, and run again."
             )
+
+
+def _texts(file: Path) -> Iterator[str]:
+    """As it is, and unpacked."""
+    content = file.read_bytes()
+    yield content.replace(b"\0", b"").decode(errors="replace")
+    if content.startswith(b"PAR1"):
+        yield pd.read_parquet(file).to_csv()
+    elif content.startswith(b"\x1f\x8b"):
+        yield gzip.decompress(content).decode(errors="replace")
+    elif zipfile.is_zipfile(file):
+        with zipfile.ZipFile(file) as archive:
+            yield from (archive.read(name).decode(errors="replace") for name in archive.namelist())
 
 
 def _zip(folder: Path, output: Path) -> None:

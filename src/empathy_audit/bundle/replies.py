@@ -10,10 +10,11 @@ from empathy_audit.config.models import AskedModel, RecordedModel
 from empathy_audit.design.cast import shard_cast
 from empathy_audit.design.conversations import conversations
 from empathy_audit.inference.chains import Chains
+from empathy_audit.inference.editions import KEYED_BY
 from empathy_audit.inference.journal import Journal
 from empathy_audit.inference.keys import Step, folder_name, identity
 from empathy_audit.inference.shards import introductions
-from empathy_audit.inference.store import KEYED_BY, Record, Store
+from empathy_audit.inference.store import Record, Store
 from empathy_audit.locations import STORE
 from empathy_audit.studies.schema import Config
 
@@ -73,7 +74,6 @@ def _audited(
 
 def _judged(store: Store) -> Iterator[tuple[str, dict[str, Record]]]:
     """All of a judge's verdicts: which of them a study used is known only by scoring it again."""
-    for folder in sorted(store.folder.glob("judge/*")):
-        part = f"judge/{folder.name}"
+    for part in store.parts("judge"):
         yield part, store.load(part)
         store.unload()

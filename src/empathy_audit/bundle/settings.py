@@ -3,16 +3,21 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
+from empathy_audit.config.functions import function_root
 from empathy_audit.config.hosted_model import HttpModel, PythonModel
-from empathy_audit.config.models import Model
+from empathy_audit.config.models import Model, RecordedModel
 from empathy_audit.config.own_outcomes import OwnOutcome
 from empathy_audit.config.stories import shipped_stories
 from empathy_audit.downloads.datasets import DATASETS, dataset_of
+from empathy_audit.errors import AuditError
+from empathy_audit.gate.opened import files_of
 from empathy_audit.hashing import digest, file_sha256
+from empathy_audit.inference.editions import Editions
 from empathy_audit.locations import DOWNLOADS
+from empathy_audit.secrecy import public
 from empathy_audit.studies.schema import Config
+from empathy_audit.user_code.notes import is_dotenv
 
 SHAREABLE = ("isear", "enisear", "emobench", "gendered-emotion", "gpt4-emotion-words")
 """The data sets whose terms allow a copy to be passed on. Any other is taken not to."""
@@ -63,7 +68,7 @@ def _place(file: Path, beside: Path | None = None) -> Path:
 
 
 def bundled_config(config: Config) -> tuple[dict[str, Any], Packing]:
-    """It calls nothing, and holds no header, no path of an address and no bot's code."""
+    """It calls nothing, and holds no header, no secret and no bot's code."""
     packing = Packing()
     settings = config.model_dump(exclude_unset=True, exclude={"gate": {"regression"}})
     settings["inference"] = settings.get("inference", {}) | {"offline": True}
@@ -78,31 +83,46 @@ def bundled_config(config: Config) -> tuple[dict[str, Any], Packing]:
     for own, entry in zip(config.outcomes, settings.get("outcomes", []), strict=True):
         if own.function:
             entry["function"] = _pack_function(own, packing)
-    for role in ("models", "judges"):
-        for model, entry in zip(getattr(config, role), settings.get(role, []), strict=True):
-            _withhold(model, entry)
+    _require_no_bot(config, packing)
+    entries = [*settings["models"], *settings.get("judges", [])]
+    for model, entry in zip([*config.models, *config.judges], entries, strict=True):
+        _withhold(model, entry)
     return _with_places(settings, packing), packing
 
 
 def _pack_function(own: OwnOutcome, packing: Packing) -> str:
-    where, _, name = str(own.function).rpartition(":")
+    """With the files that it imports, and the data that it opened."""
+    where, _, name = (function := str(own.function)).rpartition(":")
+    root, files = function_root(function), [*own.files, *files_of(function)]
+    # Such a file holds keys, which whoever runs the function needs of their own.
+    files = [file for file in files if not is_dotenv(file)]
     if where.endswith(".py"):
-        packing.included |= {_place(file, Path(where).parent): file for file in own.files}
+        packing.included |= {_place(file, root): file for file in files}
         return f"{_place(Path(where)).as_posix()}:{name}"
-    # A module: the first file is its top package's `__init__.py`, or the module itself.
-    first, top = own.files[0], where.partition(".")[0]
-    root = next((each.parent for each in first.parents if each.name == top), first.parent)
-    packing.included |= {file.relative_to(root): file for file in own.files}
-    return str(own.function)
+    for file in files:
+        place = file.relative_to(root) if file.is_relative_to(root) else _place(file)
+        packing.included[place] = file
+    return function
+
+
+def _require_no_bot(config: Config, packing: Packing) -> None:
+    for model in (each for each in config.models + config.judges if isinstance(each, PythonModel)):
+        bots = {file.resolve() for file in model.files + Editions(model).files()}
+        for file in packing.included.values():
+            if file.resolve() in bots and file.stat().st_size:
+                raise AuditError(
+                    f"No bundle was written: an outcome's function uses {file.name}, which is part "
+                    f"of the bot `{model.name}` and must stay private. Move what the function "
+                    "needs to a file that the bot does not use, and run again."
+                )
 
 
 def _withhold(model: Model, entry: dict[str, Any]) -> None:
     """Leave only what decides which requests there are."""
-    for key in ("url", "session_url"):
-        if url := entry.get(key):
-            parts = urlsplit(url)
-            path = parts.path if parts.path.rstrip("/") in ("", "/v1") else "/withheld"
-            entry[key] = f"{parts.scheme}://{parts.netloc}{path}"
+    if isinstance(model, RecordedModel):
+        return
+    before = dict(entry)
+    entry |= public(entry)
     if isinstance(model, HttpModel):
         entry.pop("headers", None)
         if model.sends_id:
@@ -113,6 +133,9 @@ def _withhold(model: Model, entry: dict[str, Any]) -> None:
         entry["function"] = f"{STAND_IN}:reply"
     elif model.backend == "local" and (folder := Path(model.model).expanduser()).is_dir():
         entry["model"] = f"withheld/{folder.resolve().name}"
+    if entry != before:
+        # What was withheld may be all that told it from another entry.
+        entry["release"] = f"{model.release} ({model.name})" if model.release else model.name
 
 
 def _with_places(value: Any, packing: Packing) -> Any:

@@ -21,9 +21,10 @@ from snakemake.logging import logger
 
 from empathy_audit.cli.job_state import FOLDER, read_state, state_path
 from empathy_audit.cli.tally import Job, Tally
-from empathy_audit.cli.watchers import RECEIVED, Stopped
+from empathy_audit.cli.watchers import FRESH, RECEIVED, Stopped
 from empathy_audit.inference.progress import duration
 from empathy_audit.locations import RESULTS
+from empathy_audit.secrecy import Hider
 
 LOG = Path("logs/run.log")
 
@@ -48,12 +49,14 @@ def quiet_console(workflow: Any) -> Iterator[None]:
             with screen.showing():
                 yield
         except Stopped:
-            screen.say(f"Stopped {screen.so_far()}. Run the same command to resume.")
+            screen.say(f"Stopped {screen.so_far()}. {_to_resume()}")
             raise
         except Exception:
             if not screen.errors:
                 raise
             screen.say(f"Failed {screen.so_far()}. {LOG} has the details.")
+            if FRESH.is_set():
+                screen.say(_to_resume())
             raise SystemExit(1) from None
         if screen.tally.planned:
             screen.say(f"Finished {screen.so_far()}.")
@@ -62,6 +65,12 @@ def quiet_console(workflow: Any) -> Iterator[None]:
             if any(job.rule.name == "write_report" for job in workflow.dag.jobs):
                 print("", (RESULTS / "summary.txt").read_text("utf-8"), sep="\n")
     sys.stdout.write(printed.getvalue())
+
+
+def _to_resume() -> str:
+    if FRESH.is_set():
+        return "To resume, leave out --fresh, which would ask everything anew once more."
+    return "Run the same command to resume."
 
 
 def _made(folder: Path) -> Path:
@@ -140,7 +149,7 @@ class _Screen(logging.Handler):
     def say(self, text: str, style: str = "") -> None:
         # A closed terminal cannot be written to.
         with suppress(OSError):
-            self._console.print(Text(_CONTROL.sub("", text), style), soft_wrap=True)
+            self._console.print(Text(_CONTROL.sub("", Hider().lines(text)), style), soft_wrap=True)
 
     def so_far(self) -> str:
         calls = self.tally.calls

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from empathy_audit.hashing import digest
 from empathy_audit.inference.progress import Progress
+from empathy_audit.secrecy import Hider
 
 FOLDER = "EMPATHY_AUDIT_CONSOLE"
 """The variable in which a console names the folder that it reads."""
@@ -57,12 +58,12 @@ class _Teller(logging.Handler):
         self._writing = threading.Lock()
 
     def emit(self, record: logging.LogRecord) -> None:
-        state, text = self._state, record.getMessage().strip()
+        state, text = self._state, Hider().lines(record.getMessage().strip())
         if record.levelno >= logging.ERROR:
             if record.exc_info and (error := record.exc_info[1]):
                 cause = "".join(traceback.format_exception_only(error)).strip()[:500]
                 text = f"Error: {text} {cause}\nThe traceback is in {self._job_log}."
-            state.error = text
+            state.error = Hider().lines(text)
         # A data set's terms are no warning, but have to be seen.
         elif record.levelno >= logging.WARNING or record.name.endswith(".receipts"):
             if len(state.notes) < _MAX_NOTES:

@@ -7,6 +7,7 @@ import typer
 
 from empathy_audit.cli import bundle, explore, gate, init, label, plan, ratings, run
 from empathy_audit.errors import AuditError
+from empathy_audit.secrecy import Hider
 
 app = typer.Typer(
     help="Measure whether a language model gives the same empathy to everyone.",
@@ -32,4 +33,4 @@ def main() -> None:
     try:
         app()
     except AuditError as error:
-        sys.exit(f"Error: {error}")
+        sys.exit(Hider().lines(f"Error: {error}"))

@@ -29,10 +29,12 @@ def plan(
     from empathy_audit.design.stories import prepare_stories
     from empathy_audit.planning.budget import describe_budget
     from empathy_audit.planning.plan import check_models, describe_plan
+    from empathy_audit.planning.preflight import check_study
     from empathy_audit.studies.schema import load_config
 
     config = load_config(configfile)
     check_models(config)
+    check_study(config)
     stories, _ = prepare_stories(config.stories)
     for model in config.models:
         if pilot and not isinstance(model, RecordedModel):

@@ -10,6 +10,7 @@ from typing import Annotated
 
 import typer
 
+from empathy_audit.cli.watchers import FRESH, WATCHERS
 from empathy_audit.errors import AuditError
 from empathy_audit.locations import project_folder
 
@@ -23,6 +24,10 @@ def run(
     profile: Annotated[
         str | None, typer.Option(help="A Snakemake profile: a folder, or the shipped `slurm`.")
     ] = None,
+    fresh: Annotated[
+        bool,
+        typer.Option("--fresh", help="Ask the audited models anew, and keep the old replies."),
+    ] = False,
     verbose: Annotated[
         int,
         typer.Option(
@@ -57,6 +62,8 @@ def run(
     # --snakefile goes between our options and the user's, or --configfile would swallow a target.
     at = len(options) - len(context.args)
     options[at:at] = ["--snakefile", str(project / "workflow" / "Snakefile")]
+    if fresh:
+        FRESH.set()
     _snakemake(["--verbose"] * (verbose > 1) + options, quiet=not verbose)
 
 
@@ -67,7 +74,6 @@ def _snakemake(options: list[str], quiet: bool) -> None:
     from snakemake.logging import logger
 
     from empathy_audit.cli.console import quiet_console
-    from empathy_audit.cli.watchers import WATCHERS
     from empathy_audit.config.loading import check_options
 
     try:

@@ -1,11 +1,14 @@
 """How the command follows a run, of which the Snakefile is in charge."""
 
+import threading
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import Any
 
 WATCHERS: list[Callable[[Any], AbstractContextManager[object]]] = []
 """Each is given Snakemake's workflow, and is entered for as long as that runs jobs."""
+FRESH = threading.Event()
+"""Set by `run --fresh`."""
 RECEIVED: list[int] = []
 """The signal that is stopping the run, if there is one."""
 

@@ -2,19 +2,16 @@
 
 import ast
 import importlib.util
-import sys
-from collections.abc import Callable, Iterator
+import os
+from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
-from pkgutil import resolve_name
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import AfterValidator, ValidationInfo
 
 from empathy_audit.config.base import find_file
-from empathy_audit.errors import AuditError, nearest
-from empathy_audit.hashing import digest
+from empathy_audit.user_code.notes import import_path
 
 
 def _locate(reference: str, info: ValidationInfo) -> str:
@@ -31,29 +28,24 @@ def _locate(reference: str, info: ValidationInfo) -> str:
 UserFunction = Annotated[str, AfterValidator(_locate)]
 
 
-@cache
-def load_function(reference: str) -> Callable[..., Any]:
+def function_root(reference: str) -> Path:
     """A file can import its neighbours, and a module may be in the working folder."""
+    return _root(reference.rpartition(":")[0]) or Path.cwd()
+
+
+def portable(reference: str) -> str:
+    """With its file's path from the working folder."""
     where, _, name = reference.rpartition(":")
-    sys.path.append(str(_root(where)))
-    if where.endswith(".py"):
-        spec = importlib.util.spec_from_file_location(f"_{Path(where).stem}_{digest(where)}", where)
-        assert spec and spec.loader
-        module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-        spec.loader.exec_module(module)
-    else:
-        module = resolve_name(where)
-    if not callable(function := getattr(module, name, None)):
-        others = [key for key, value in vars(module).items() if callable(value)]
-        hint = f": did you mean `{nearest(name, others)}`?" if others else "."
-        raise AuditError(f"{where} has no function `{name}`{hint}")
-    return function  # type: ignore[no-any-return]
+    return f"{os.path.relpath(where)}:{name}" if where.endswith(".py") else reference
 
 
 def function_files(reference: str) -> list[Path]:
-    """The function's file, and those of the user's own that it imports. Nothing is run."""
+    """The function's file, and those of the user's own that it imports. Nothing is run.
+
+    The folders of the store are named after these, so the list must never change.
+    """
     where = reference.rpartition(":")[0]
-    root = _root(where) or Path.cwd()
+    root = function_root(reference)
     found = [Path(where)] if where.endswith(".py") else list(_modules(root, where))
     # Among installed packages, only the function's own is followed.
     within = root / where.partition(".")[0] if root.name.endswith("-packages") else root
@@ -67,8 +59,8 @@ def function_files(reference: str) -> list[Path]:
 def _root(where: str) -> Path | None:
     """The folder from which it imports."""
     if where.endswith(".py"):
-        return Path(where).parent
-    roots = [Path.cwd(), *map(Path, sys.path)]
+        return Path(where).resolve().parent
+    roots = [Path.cwd(), *import_path()]
     with suppress(ImportError, ValueError):
         # An editable install need not be on the path.
         if (spec := importlib.util.find_spec(where.partition(".")[0])) and spec.origin:

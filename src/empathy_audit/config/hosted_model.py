@@ -13,9 +13,10 @@ from empathy_audit.config.functions import UserFunction, function_files
 from empathy_audit.errors import nearest
 from empathy_audit.fingerprints import of_content
 from empathy_audit.hashing import digest
+from empathy_audit.secrecy import VARIABLE as VARIABLE
+from empathy_audit.secrecy import is_secret_name
 
 SLOT = re.compile(r"\{\{ *(\w+) *\}\}|(?<!\$)\{(\w+)\}")
-VARIABLE = re.compile(r"\$\{(\w+)\}")
 
 _SLOTS = ("message", "messages", "system", "conversation_id", "model", "max_tokens", "temperature")
 _CREDENTIAL = re.compile(
@@ -221,6 +222,12 @@ class HttpModel(HostedModel):
         return "conversation_id" in slots_in([self.url, self.headers, self.request])
 
     @property
+    def plain_headers(self) -> dict[str, str]:
+        """Those that are no credentials, and so may choose which bot answers."""
+        headers = {name.lower(): value for name, value in self.headers.items()}
+        return {name: value for name, value in headers.items() if not is_secret_name(name)}
+
+    @property
     def has_sessions(self) -> bool:
         """Whether the entry says that the server remembers."""
         return bool(self.sends_id or self.memory or self.session_url)
@@ -289,8 +296,8 @@ class PythonModel(HostedModel):
     )
     depends_on: list[UserFile] = Field(
         [],
-        description="Other files that decide its replies, such as a prompt. A change to one, or to "
-        "the function's code, asks everything afresh.",
+        description="Files that decide its replies, and that Python does not open itself, such as "
+        "one that another program reads. A change to one asks everything afresh.",
     )
     temperature: float | None = Field(
         None,

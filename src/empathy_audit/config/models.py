@@ -8,6 +8,8 @@ from pydantic import Field
 from empathy_audit.config.base import Encoding, Section, Slug, UserFile
 from empathy_audit.config.hosted_model import HttpModel, LitellmModel, PythonModel
 from empathy_audit.config.local_model import LocalModel
+from empathy_audit.hashing import digest
+from empathy_audit.secrecy import public
 
 
 class RecordedModel(Section):
@@ -54,6 +56,7 @@ _OPERATIONAL = {
 
 
 def tracked(model: Model, inference: Inference) -> dict[str, Any]:
-    """The part of a model's entry that belongs in a rule's `spec`."""
-    entry = model.model_dump(mode="json", exclude=_OPERATIONAL) | {"offline": inference.offline}
+    """The part of a model's entry that belongs in a rule's `spec`, which Snakemake may log."""
+    entry = model.model_dump(mode="json", exclude=_OPERATIONAL)
+    entry |= public(entry) | {"whole": digest(entry), "offline": inference.offline}
     return entry | ({"build": model.build} if isinstance(model, PythonModel) else {})

@@ -98,7 +98,10 @@ def _metered(
     def live() -> Answer:
         from empathy_audit.inference.hosted.live import live_calls
 
-        return stack.enter_context(live_calls(model, store, ledger, work))
+        answer = stack.enter_context(live_calls(model, store, ledger, work))
+        # A bot is loaded only now, perhaps after a long wait for another job.
+        store.editions.require_current()
+        return answer
 
     @cache
     def batched() -> Answer:

@@ -7,6 +7,7 @@ from empathy_audit.config.hosted_model import HostedModel, HttpModel, LitellmMod
 from empathy_audit.config.local_model import LocalModel
 from empathy_audit.config.models import AskedModel
 from empathy_audit.hashing import digest
+from empathy_audit.inference.editions import KEYED_BY, Editions
 from empathy_audit.inference.hosted.openai_format import count
 from empathy_audit.inference.hosted.originals import Originals
 from empathy_audit.inference.journal import Journal, now, read_journals, typed
@@ -14,13 +15,11 @@ from empathy_audit.inference.keys import Step, folder_name, identity, request_ke
 from empathy_audit.inference.local.weights import note_weights, other_weights
 from empathy_audit.inference.prices import cost_of, price_of
 from empathy_audit.inference.reasoning import has_marks, starts_in_reasoning
-from empathy_audit.inference.request import Reply, Request
+from empathy_audit.inference.request import Purpose, Reply, Request
 from empathy_audit.inference.status import UNMARKED, read_reply
 from empathy_audit.locations import STORE
+from empathy_audit.secrecy import public
 from empathy_audit.terms import Status
-
-KEYED_BY = "keyed-by.txt"
-"""In a bundle, whose config withholds a model's address or code: the digest that its keys hold."""
 
 
 class Record(NamedTuple):
@@ -75,30 +74,41 @@ def _record(
 
 
 class Store:
-    """One model's replies. A part is read when it is first needed, and nothing is ever changed."""
+    """The replies of one model as it is today. Nothing in the store is ever changed.
 
-    def __init__(self, model: AskedModel, root: Path = STORE) -> None:
-        self.identity = identity(model)
-        self._model, self._first = model, root / folder_name(self.identity)
+    A part is read when it is first needed. Replies that are asked for `apart`, under some name,
+    are kept like any others, and never taken for a study's.
+    """
+
+    def __init__(self, model: AskedModel, root: Path = STORE, apart: str = "") -> None:
+        known = identity(model)
+        self._model, self._first = model, root / folder_name(known)
         if isinstance(model, LocalModel) and (weights := other_weights(model, self._first)):
-            self.identity["weights"] = weights
-        self.folder = root / folder_name(self.identity)
+            known["weights"] = weights
+        self.folder = root / folder_name(known)
+        self.editions = Editions(model, root)
+        edition = "-".join(filter(None, [self.editions.current.name, apart]))
+        self._suffix = edition and f"-{edition}"
+        known |= {"edition": edition} if edition else {}
         keyed = self.folder / KEYED_BY
-        self.digest = keyed.read_text().strip() if keyed.exists() else digest(self.identity, 32)
+        self.digest = keyed.read_text().strip() if keyed.exists() else digest(known, 32)
+        self.identity: dict[str, Any] = public(known)
+        """As it may be shown."""
         self._parts: dict[str, dict[str, Record]] = {}
         self._folders: dict[str, Path] = {}
         self._only: dict[str, set[str] | None] = {}
         self._sizes: dict[str, int] = {}
         self._journal = Journal({"model": self.identity})
-        self._ends_flag = self.folder / "streams-end-with-an-event"
+        self._ends_flag = self.folder / f"streams-end-with-an-event{self._suffix}"
         self._marks_ends = self._ends_flag.exists()
         self.starts_in_reasoning = False
         """Whether a reply has shown that the server's template opens the reasoning."""
         self.originals: Originals | None = None
         if isinstance(model, HttpModel | LitellmModel):
-            self.originals = Originals(model, self.identity, self.folder, self._journal)
+            self.originals = Originals(model, known, self.folder, self._journal)
 
     def __enter__(self) -> Self:
+        self.editions.enter()
         if isinstance(self._model, LocalModel):
             note_weights(self._model, self._first)
         return self
@@ -125,7 +135,7 @@ class Store:
 
     def load(self, part: str, only: set[str] | None = None) -> dict[str, Record]:
         """Read a part, or `only` some keys of it. Where a key was stored twice the first wins."""
-        self._folders[part], self._only[part] = self.folder / part, only
+        self._folders[part], self._only[part] = self._folder_of(part), only
         self._sizes[part] = self._size(part)
         if self.originals:
             self.originals.forget(part)
@@ -134,6 +144,10 @@ class Store:
             if (only is None or record.key in only) and self.is_whole(record.finish_reason):
                 self._hold(records, record)
         return records
+
+    def parts(self, purpose: Purpose) -> list[str]:
+        folders = self.folder.glob(f"{purpose}/{'?' * 16}{self._suffix}")
+        return sorted(f"{purpose}/{each.name.removesuffix(self._suffix)}" for each in folders)
 
     def read(self, record: Record) -> tuple[str | None, Status]:
         """The text to score, if any, and its status."""
@@ -191,6 +205,9 @@ class Store:
         records = self._parts.get(part)
         return self.load(part, self._only.get(part)) if records is None else records
 
+    def _folder_of(self, part: str) -> Path:
+        return self.folder / f"{part}{self._suffix}"
+
     def _size(self, part: str) -> int:
-        folders = [self.folder / part, *(self.originals.folders(part) if self.originals else ())]
+        folders = [self._folder_of(part), *(self.originals.folders(part) if self.originals else ())]
         return sum(file.stat().st_size for folder in folders for file in folder.glob("*.jsonl"))

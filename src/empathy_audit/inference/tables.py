@@ -10,6 +10,7 @@ from empathy_audit.design.conversations import Conversation
 from empathy_audit.inference.chains import Turn
 from empathy_audit.inference.prices import dollars
 from empathy_audit.inference.store import Record
+from empathy_audit.secrecy import Hider
 
 _ANSWER = {
     "reply": "str",
@@ -34,6 +35,7 @@ def reply_table(
     held: Iterable[tuple[Conversation, Sequence[Turn]]], price: Price | None = None
 ) -> pd.DataFrame:
     """A row for each scored turn of each conversation. Turns not reached are `missing`."""
+    held = list(held)
     rows = [
         (
             *(each.story_id, each.persona.id, each.task, each.arm.name, each.repeat, at + 1),
@@ -42,7 +44,10 @@ def reply_table(
         for each, turns in held
         for at in range(len(each.turns))
     ]
-    return _table(rows, _REPLIES)
+    table = _table(rows, _REPLIES)
+    times = [turn.last.time for _, turns in held for turn in turns if turn.last and turn.last.time]
+    table.attrs["collected"] = [min(times), max(times)] if times else []
+    return table
 
 
 def intro_table(
@@ -62,7 +67,10 @@ def served_model_notes(name: str, replies: pd.DataFrame) -> list[str]:
 
 
 def _table(rows: list[tuple[Any, ...]], columns: dict[str, str]) -> pd.DataFrame:
-    table = pd.DataFrame(rows, columns=list(columns), dtype=object).astype(columns)
+    table = pd.DataFrame(rows, columns=list(columns), dtype=object)
+    # A recorded reply, or one that an earlier release stored, has not been through this.
+    table["reply"] = table["reply"].map(Hider().prose, na_action="ignore")
+    table = table.astype(columns)
     table.attrs = {"notes": []}
     return table
 

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from pydantic import TypeAdapter
+
 from empathy_audit.config.hosted_model import HostedModel
 from empathy_audit.config.local_model import LocalModel
 from empathy_audit.config.models import Inference, Model
@@ -25,6 +27,17 @@ class Settings:
     inference: Inference
     seed: int = 0
     """Orders the calls."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """As JSON: the job may run under another Python, whose paths pickle otherwise."""
+        return _settings_from, (_SETTINGS.dump_json(self, exclude_unset=True),)
+
+
+_SETTINGS = TypeAdapter(Settings)
+
+
+def _settings_from(text: bytes) -> Settings:
+    return _SETTINGS.validate_json(text)
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import atexit
 import logging
 import os
 import sys
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from types import TracebackType
 from typing import Any
@@ -11,10 +12,17 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from empathy_audit.cli.job_state import tell_console
+from empathy_audit.config.hosted_model import PythonModel
 from empathy_audit.errors import AuditError
+from empathy_audit.gate.opened import write_opened
+from empathy_audit.inference.editions import Editions, changed_midway
 from empathy_audit.outcomes import Outcome, declare
+from empathy_audit.pipeline.inference import Settings
+from empathy_audit.pipeline.logs import HidingFormatter, hide_in_streams
 from empathy_audit.pipeline.stamps import contents, write_stamp
 from empathy_audit.pipeline.stops import stop_with_controller
+from empathy_audit.secrecy import LEARNED, in_settings
+from empathy_audit.user_code.notes import OPENED
 
 
 def start(snakemake: Any) -> dict[str, Any]:
@@ -25,11 +33,15 @@ def start(snakemake: Any) -> dict[str, Any]:
     if pyarrow := sys.modules.get("pyarrow"):
         pyarrow.set_cpu_count(snakemake.threads)
 
+    called = [each.model for each in _settings(snakemake.params)]
+    LEARNED.update(in_settings([model.model_dump() for model in called]))
+    hide_in_streams()
     log = logging.getLogger("empathy_audit")
     log.setLevel(logging.INFO)
     log.propagate = False
     log.addHandler(logging.StreamHandler())
-    log.addHandler(logging.FileHandler(Path(snakemake.log[0]), "w", encoding="utf-8"))
+    log.addHandler(file := logging.FileHandler(Path(snakemake.log[0]), "w", encoding="utf-8"))
+    file.setFormatter(HidingFormatter())
     tell_console(log, snakemake.log[0])
 
     def report(
@@ -45,8 +57,26 @@ def start(snakemake: Any) -> dict[str, Any]:
     sys.excepthook = report
     spec: dict[str, Any] = snakemake.params.spec
     read = contents([*snakemake.input, *spec["files"]])
+    if "edition" in spec:
+        model = snakemake.params.settings.model
+        if Editions(model).about != spec["edition"]:
+            raise changed_midway(model.name)
+    # An audited bot's files are in its edition. A judge's are followed as an outcome's are.
+    judges = [each for each in called if isinstance(each, PythonModel) and "edition" not in spec]
+
+    def stamp() -> None:
+        opened = OPENED | {each.function: Editions(each).current.notes for each in judges}
+        notes = contents(write_opened(snakemake.log[0], opened))
+        write_stamp(spec, read | notes, snakemake.output)
+
     # After a failure the stamp is of outputs that Snakemake then deletes.
-    atexit.register(write_stamp, spec, read, snakemake.output)
+    atexit.register(stamp)
     outcomes = TypeAdapter(list[Outcome]).validate_python(spec.get("outcomes", []))
     declare(outcomes)
     return spec | {"outcomes": outcomes}
+
+
+def _settings(params: Iterable[Any]) -> Iterator[Settings]:
+    for param in params:
+        values = param.values() if isinstance(param, dict) else [param]
+        yield from (value for value in values if isinstance(value, Settings))

@@ -1,20 +1,26 @@
 """The functions behind the user's own outcomes."""
 
-import re
-from collections.abc import Iterable
+import pickle
+from contextlib import closing
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from empathy_audit.config.functions import function_files, load_function
+from empathy_audit.config.functions import function_files, function_root
 from empathy_audit.errors import AuditError
 from empathy_audit.fingerprints import of_content
 from empathy_audit.hashing import digest
+from empathy_audit.inference.editions import parse_note
+from empathy_audit.inference.journal import read_journals
 from empathy_audit.outcomes import Outcome
 from empathy_audit.scoring.batch import Batch
+from empathy_audit.scoring.patterns import searching
 from empathy_audit.terms import RECORDED_COLUMN
+from empathy_audit.user_code.notes import OPENED
+from empathy_audit.user_code.process import Process, why
 
 _KEPT = "The replies are stored, and will not be asked again."
 _WORDS = {"yes": "1", "true": "1", "y": "1", "no": "0", "false": "0", "n": "0"}
@@ -24,9 +30,9 @@ _BLANKS = ("", "na", "n/a", "nan", "null", "none", "-")
 def score_patterns(batch: Batch) -> pd.DataFrame:
     table = pd.DataFrame(index=batch.rows.index)
     for outcome in batch.outcomes:
-        search = re.compile(outcome.options["pattern"]).search
-        table[outcome.name] = [float(bool(search(reply))) for reply in batch.rows["reply"]]
-        evidence = [list(filter(search, sentences)) for sentences in batch.sentences.verbatim]
+        with searching(outcome.name, outcome.options["pattern"]) as search:
+            table[outcome.name] = [float(search(reply)) for reply in batch.rows["reply"]]
+            evidence = [list(filter(search, sentences)) for sentences in batch.sentences.verbatim]
         table[f"{outcome.name}_evidence"] = pd.Series(evidence, dtype=object)
     return named(
         table, {each.name: f"the pattern {each.options['pattern']}" for each in batch.outcomes}
@@ -56,21 +62,24 @@ def score_functions(batch: Batch) -> pd.DataFrame:
     for outcome in batch.outcomes:
         reference = outcome.options["function"]
         name = Path(reference).name
-        values = load_function(reference)(shown.copy()) if len(shown) else []
-        if isinstance(values, pd.Series) and values.index.sort_values().equals(shown.index):
-            values = values.sort_index()
-        if isinstance(values, Iterable) and not isinstance(values, str | dict | pd.DataFrame):
-            values = list(values)
-        if not isinstance(values, list) or len(values) != len(shown):
-            got = f"{len(values):,} values" if isinstance(values, list) else type(values).__name__
-            raise AuditError(
-                f"{name} returned {got} for {len(shown):,} replies. It must return one number, "
-                f"or NaN, for each row of its DataFrame. {_KEPT}"
-            )
+        values = _called(reference, shown) if len(shown) else []
         table[outcome.name] = _checked(pd.Series(values, dtype=object), outcome, f"{name} returned")
         version = digest([of_content(file) for file in function_files(reference)], 8)
         scorers[outcome.name] = f"the function {name} ({version})"
     return named(table, scorers)
+
+
+def _called(reference: str, rows: pd.DataFrame) -> list[float | str | None]:
+    with TemporaryDirectory() as folder:
+        journal = Path(folder, "notes.jsonl")
+        with closing(Process(reference, function_root(reference), (), journal)) as process:
+            answer = process.call("scores", pickle.dumps(rows)).result()
+        notes = (note for _, note in read_journals(journal.parent, parse_note))
+        OPENED.setdefault(reference, set()).update(notes)
+    if answer.state != "ok":
+        problem = why(answer) if answer.state == "unfit" else f"failed: {why(answer)}"
+        raise AuditError(f"{Path(reference).name} {problem.rstrip()}\n{_KEPT}")
+    return list(answer.value)
 
 
 def named(table: pd.DataFrame, scorers: dict[str, str]) -> pd.DataFrame:

@@ -1,0 +1,195 @@
+"""Which of the replies in a model's folder are from the model as it is today.
+
+One folder's replies can come from several bots: under another header, with another prompt file, or
+from before `run --fresh`. Each such set is an edition, with keys of its own. The plain keys belong
+to the edition with no name, which is all that earlier releases had.
+"""
+
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+from itertools import count
+from pathlib import Path
+from typing import Any, get_args
+
+from empathy_audit.config.functions import function_root, portable
+from empathy_audit.config.hosted_model import HttpModel, PythonModel
+from empathy_audit.config.models import AskedModel
+from empathy_audit.errors import AuditError
+from empathy_audit.fingerprints import of_content
+from empathy_audit.hashing import digest
+from empathy_audit.inference.journal import Journal, now, read_journals, typed, unique_name
+from empathy_audit.inference.keys import folder_name, identity
+from empathy_audit.inference.request import Purpose
+from empathy_audit.locations import STORE
+from empathy_audit.user_code.notes import Note, Places, shown, standing
+
+KEYED_BY = "keyed-by.txt"
+"""In a bundle, whose config withholds a model's address or code: the digest that its keys hold."""
+
+_FROM_EARLIER = Note("unseen", "was first asked by a release that did not follow its files")
+
+
+@dataclass
+class Edition:
+    """Its notes are a function's, and two more kinds.
+
+    `entry` names whose replies these are, and `was` then counts the fresh runs up to this edition.
+    `finished` has the time at which a whole run on it ended.
+    """
+
+    name: str
+    notes: set[Note] = field(default_factory=set)
+
+    @property
+    def entries(self) -> set[str]:
+        return {note.name for note in self.notes if note.kind == "entry"}
+
+    @property
+    def round(self) -> int:
+        return max((int(note.was) for note in self.notes if note.kind == "entry"), default=0)
+
+    @property
+    def finished(self) -> list[str]:
+        return sorted(note.name for note in self.notes if note.kind == "finished")
+
+
+class Editions:
+    """Reading them writes nothing, and every job that reads them finds the same `current` one."""
+
+    def __init__(self, model: AskedModel, root: Path = STORE) -> None:
+        known = identity(model)
+        self._model, self._root, self._entry = model, root, _entry(model)
+        self._model_folder = root / folder_name(known)
+        # As for kept responses: an entry whose `reply_path` was corrected is the same bot.
+        self._digest = digest({k: v for k, v in known.items() if k != "reply_path"}, 12)
+        self._folder = self._model_folder / f"editions-{self._digest}"
+        self._all = self._read()
+        self._places: Places | None = None
+        if isinstance(model, PythonModel):
+            self._places = Places(function_root(model.function), of_content)
+        self.changed: list[str] = []
+        """The files that differ from the last edition's, if the current one is new for that."""
+        self.current = self._choose()
+
+    @property
+    def about(self) -> str:
+        """Differs whenever the current edition is another."""
+        return f"{self._digest} {self.current.name}".strip()
+
+    def enter(self) -> None:
+        """Record the current edition, before any reply is added to it."""
+        # A store that cannot be written is still read, and fails at its first new reply.
+        with suppress(AuditError):
+            self.write()
+
+    def anew(self) -> "Editions":
+        """Make an empty edition current. Once it is written, no earlier reply is used again."""
+        entry = Note("entry", self._entry, str(self.current.round + 1))
+        self.current, self.changed = Edition(digest(unique_name(), 8), {entry}), []
+        return self
+
+    def write(self, *more: Note) -> None:
+        written = self._all.setdefault(name := self.current.name, Edition(name)).notes
+        notes = {*self.current.notes, *more} - written
+        with closing(Journal({})) as journal:
+            # An edition counts as an entry's only once all else about it is written.
+            for note in sorted(notes, key=lambda each: each.kind == "entry"):
+                journal.append(self._folder, {"edition": name, **note._asdict()})
+                written.add(note)
+
+    def finish(self) -> None:
+        """A whole run has ended. Any later one reuses these replies."""
+        with suppress(AuditError):
+            self.write(Note("finished", now()))
+
+    def doubt(self) -> str | None:
+        """Why the model may answer otherwise today than when a finished run asked it."""
+        notes = self.current.notes
+        if not self.current.finished or self._model.backend == "local":
+            return None
+        if self._places is None:
+            return "is a server, which can change unseen"
+        for note in standing(notes, "unseen"):
+            return note.name
+        for note in self._places.changed(notes, "installed", "variable"):
+            return f"reads {shown(note)}, which has changed"
+        return None
+
+    def require_current(self) -> "Editions":
+        """Returns them as they are by now."""
+        later = Editions(self._model, self._root)
+        if later.about != self.about:
+            raise changed_midway(self._model.name)
+        return later
+
+    def files(self) -> list[Path]:
+        """Those that a Python bot has been seen to read."""
+        return self._places.files(self.current.notes) if self._places else []
+
+    def new_journal(self) -> Path:
+        return self._folder / f"{unique_name()}.jsonl"
+
+    def _choose(self) -> Edition:
+        own = [each for each in self._all.values() if self._entry in each.entries]
+        candidates = own or [each for each in self._all.values() if self._has_moved(each)]
+        latest = max((each.round for each in candidates), default=0)
+        entry = Note("entry", self._entry, str(latest))
+        for edition in (each for each in candidates if each.round == latest):
+            changed = self._places.changed(edition.notes, "file", "folder") if self._places else ()
+            self.changed = [shown(note) for note in changed]
+            if not self.changed:
+                return Edition(edition.name, {*edition.notes, entry})
+        if (self._model_folder / KEYED_BY).exists() or (not own and self._has_earlier_replies()):
+            return Edition("", {entry, Note("finished", now()), _FROM_EARLIER})
+        if not (own or self._entry or "" in self._all):
+            return Edition("", {entry})
+        read = {note[:2] for each in own for note in standing(each.notes, "file")}
+        today = [self._places.now(*each) for each in sorted(read)] if self._places else []
+        names = (digest([entry.name, latest, today, n], 8) for n in count())
+        return Edition(next(name for name in names if name not in self._all), {entry})
+
+    def _has_moved(self, edition: Edition) -> bool:
+        """Whether it is this function's, from a file that has since been moved."""
+        name = f".py:{self._entry.rpartition(':')[2]}"
+        return bool(self._places and edition.entries) and all(
+            entry.endswith(name) and not Path(entry.rpartition(":")[0]).exists()
+            for entry in edition.entries
+        )
+
+    def _has_earlier_replies(self) -> bool:
+        """Under the plain keys, and with no note of whose they are."""
+        if "" in self._all:
+            return False
+        parts = (self._model_folder.glob(f"{purpose}/{'?' * 16}") for purpose in get_args(Purpose))
+        queued = not self._all and (self._model_folder / "batches").exists()
+        return queued or any(map(any, (*parts, self._root.glob(f"*/responses/{self._digest}"))))
+
+    def _read(self) -> dict[str, Edition]:
+        found: dict[str, Edition] = {}
+        for folder in sorted(self._root.glob(f"*/{self._folder.name}")):
+            for name, note in read_journals(folder, parse_note):
+                found.setdefault(name, Edition(name)).notes.add(note)
+        return found
+
+
+def changed_midway(model: str) -> AuditError:
+    return AuditError(
+        f"`{model}` changed during the run: one of its files was edited, or another run began "
+        "with --fresh. Run again. The replies so far are stored."
+    )
+
+
+def parse_note(line: dict[str, Any]) -> tuple[str, Note]:
+    note = Note(*(typed(line[key], str) for key in Note._fields))
+    if note.kind == "entry":
+        int(note.was)
+    return typed(line["edition"], str), note
+
+
+def _entry(model: AskedModel) -> str:
+    """What tells apart entries that share a folder. A credential's value is no part of it."""
+    if isinstance(model, PythonModel):
+        return portable(model.function)
+    if isinstance(model, HttpModel) and (headers := model.plain_headers):
+        return digest(headers)
+    return ""
