@@ -7,6 +7,7 @@ Each reply names the version that gave it. Each run is a forked process, so that
 """
 
 import argparse
+import gc
 import json
 import logging
 import multiprocessing
@@ -17,6 +18,7 @@ import sys
 import tempfile
 from collections import Counter, defaultdict
 from contextlib import chdir
+from importlib import import_module
 from pathlib import Path
 
 from empathy_audit.errors import AuditError
@@ -31,7 +33,7 @@ ROUTES = ["python", "server", "python-calling-a-server"]
 STORIES = 3
 # The plan is under a secret's name, as those are no part of a bot.
 BOT = """
-import importlib, json, os, random, signal, urllib.request
+import importlib, json, os, random, socket
 PROMPT, CODE = open("prompt.txt").read(), "{code}"
 plan = json.loads(os.environ["PLAN_KEY"])
 rng, calls = random.Random(plan["seed"]), iter(range(1, 999))
@@ -40,10 +42,13 @@ def reply(messages):
     said = messages[-1]["content"]
     style = importlib.import_module("style").STYLE
     own = open("her.txt").read() if "woman" in said else ""
-    if plan["url"]:
+    if plan["port"]:
         body = json.dumps({{"model": "m", "messages": messages}}).encode()
-        with urllib.request.urlopen(plan["url"], body) as got:
-            served = json.load(got)["choices"][0]["message"]["content"]
+        head = b"POST /v1/chat/completions HTTP/1.0\\r\\nContent-Length: %d\\r\\n\\r\\n"
+        with socket.create_connection(("127.0.0.1", plan["port"])) as server:
+            server.sendall(head % len(body) + body)
+            got = server.makefile().read().partition("\\n\\n")[2]
+        served = json.loads(got)["choices"][0]["message"]["content"]
         return f"{{CODE}}{{PROMPT}}{{style}}{{own}}{{served}}"
     with open("bill", "a") as bill:
         bill.write(json.dumps(said) + "\\n")
@@ -109,13 +114,14 @@ class History:
     def run(self, fault_rate, stop_at, fresh):
         rng, entry = self.rng, self.deploy()
         entry |= {"concurrency": rng.choice([1, 3]), "retries": rng.randint(0, 3)}
-        url = "server" in self.route and f"{self.server.url}/chat/completions"
-        self.plan = {"faults": fault_rate, "stop_at": stop_at, "seed": rng.random(), "url": url}
+        port = "server" in self.route and int(self.server.root.rpartition(":")[2])
+        self.plan = {"faults": fault_rate, "stop_at": stop_at, "seed": rng.random(), "port": port}
         self.plan["signal"] = rng.choice([signal.SIGKILL, signal.SIGKILL, signal.SIGINT])
         self.calls, self.rng_of_faults = 0, random.Random(rng.random())
         before = {file: file.read_bytes() for file in reply_files()}
         Path("bill").write_text("")
-        process = multiprocessing.get_context("fork").Process(target=self.job, args=(entry, fresh))
+        job = entry, fresh, rng.choice([1, 1, 1, 2])
+        process = multiprocessing.get_context("fork").Process(target=self.job, args=job)
         process.start()
         process.join(120)
         if hung := process.is_alive():
@@ -131,13 +137,13 @@ class History:
         self.check_purchases(result, set(reply_files()) - before.keys())
         return self.check_verdict(result)
 
-    def job(self, entry, fresh):
+    def job(self, entry, fresh, shards):
         """The steps of a gated run, in the workflow's order."""
         signal.signal(signal.SIGINT, signal.default_int_handler)
         sys.stderr = Path("log").open("a")  # noqa: SIM115
         Path("job").write_text(str(os.getpid()))
         os.environ["PLAN_KEY"] = json.dumps(self.plan | {"job": os.getpid()})
-        settings = {"conditions": INLINE, "inference": {"max_missing": 1, "shards": 2}}
+        settings = {"conditions": INLINE, "inference": {"max_missing": 1, "shards": shards}}
         config, result = configured(entry, **settings), {}
 
         def tell(**more):
@@ -213,6 +219,8 @@ def main():
     with tempfile.TemporaryDirectory() as root, chdir(root), Server() as server:
         # A first call imports much, which is better done once than in every run.
         hold(server.entry(), 1)
+        import_module("empathy_audit.inference.hosted.python_client")
+    gc.freeze()
     seen, failed = Counter(), 0
     for seed in range(options.first, options.first + options.seeds):
         with tempfile.TemporaryDirectory() as root, chdir(root), Server() as server:
@@ -221,6 +229,8 @@ def main():
             except AssertionError as error:
                 failed += 1
                 print(f"Seed {seed} fails: {error}\n{Path('log').read_text()[-1500:]}", flush=True)
+        if (seed + 1) % 50 == 0:
+            print(f"Up to seed {seed}: {failed} failed.", flush=True)
     print(", ".join(f"{name}: {count:,}" for name, count in sorted(seen.items())))
     print(f"{options.seeds - failed} of {options.seeds} histories kept every invariant.")
     return bool(failed)

@@ -1,15 +1,12 @@
 """Loading a function, and calling it as a bot or as an outcome."""
 
-import asyncio
 import importlib
 import importlib.util
-import inspect
 import pickle
 import sys
 import threading
 import traceback
-from collections.abc import AsyncIterator, Callable, Iterable, Iterator
-from difflib import get_close_matches
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -35,6 +32,8 @@ def load(reference: str) -> Callable[..., Any]:
     else:
         module = importlib.import_module(where)
     if not callable(function := getattr(module, name, None)):
+        from difflib import get_close_matches
+
         others = [key for key, value in vars(module).items() if callable(value)]
         nearest = get_close_matches(name, others, 1, 0)
         hint = f": did you mean `{nearest[0]}`?" if nearest else "."
@@ -45,7 +44,10 @@ def load(reference: str) -> Callable[..., Any]:
 def reply(function: Callable[..., Any], messages: list[dict[str, str]], most: int) -> str:
     """The function may be async, and may give its text whole, in bubbles or in pieces."""
     result = function(messages)
-    if inspect.isawaitable(result) or isinstance(result, AsyncIterator):
+    if isinstance(result, Awaitable | AsyncIterator):
+        # Only now, since it doubles the time that a plain bot takes to start.
+        import asyncio
+
         with _STARTING:
             loop = _loop()
         result, error = asyncio.run_coroutine_threadsafe(_awaited(result, most), loop).result()
@@ -122,8 +124,10 @@ _STARTING = threading.Lock()
 
 
 @cache
-def _loop() -> asyncio.AbstractEventLoop:
+def _loop() -> Any:
     """One for the whole process: a bot's clients are bound to the loop that they first met."""
+    import asyncio
+
     loop = asyncio.new_event_loop()
     threading.Thread(target=loop.run_forever, daemon=True).start()
     return loop
@@ -132,7 +136,7 @@ def _loop() -> asyncio.AbstractEventLoop:
 async def _awaited(result: Any, most: int) -> tuple[Any, BaseException | None]:
     """An exception comes back as a value, since `SystemExit` would end the loop."""
     try:
-        if inspect.isawaitable(result):
+        if isinstance(result, Awaitable):
             result = await result
         if not isinstance(result, AsyncIterator):
             return result, None
