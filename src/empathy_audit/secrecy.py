@@ -23,6 +23,7 @@ _SECRET_WORD = re.compile(
 # `KEY_FILE` and `token_type` say something about a secret, and hold none.
 _ABOUT = frozenset("file path dir sock env type name mode method limit count provider".split())
 _LOGIN = re.compile(r"(?:\w+://)?(([^/:@\s]*):(\S+))@[^@\s]*")
+_ADDRESS = re.compile(r"https?://([^\[\]/?#]+|\[[\da-f:.]+\](:\d+)?)([/?#]|$)", re.IGNORECASE)
 _RANDOM = re.compile(r"(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{8}|[a-z\d]{20}", re.IGNORECASE)
 _USUAL_SEGMENT = re.compile(
     r"|v\d+(beta|alpha)?\d*|api|openai|anthropic|chat|completions|messages|responses|stream|invoke|"
@@ -124,7 +125,7 @@ def _has_slot(text: str) -> bool:
 
 
 def _is_address(text: str, key: str) -> bool:
-    return key.lower().endswith("url") and bool(re.match(r"https?://[^\[\s]+(/|$)", text + "/"))
+    return key.lower().endswith("url") and bool(_ADDRESS.match(text))
 
 
 def _in_address(address: str, key: str) -> Iterator[Secret]:
@@ -168,7 +169,9 @@ class Hider:
         """For what a model or a person wrote, whose ordinary words must stay."""
         for secret in self._rare:
             text = text.replace(secret.value, HIDDEN)
-        return _SHAPES.sub(HIDDEN, text)
+        # Most replies are spared the search, which would slow a fast server's run.
+        suspect = any(mark in text for mark in ("sk-", "_", "xox", "AKIA", "AIza", "eyJ"))
+        return _SHAPES.sub(HIDDEN, text) if suspect else text
 
     def lines(self, text: str) -> str:
         """For errors, logs and whatever a program prints."""

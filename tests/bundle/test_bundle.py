@@ -135,3 +135,33 @@ def test_the_check_tells_a_changed_table(estimates, difference):
     Path("results/run.json").touch()
     found = compare_tables(Path("published"), Path("results"))["effects"]
     assert found.startswith(difference) if difference else found is None
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet", "xlsx"])
+def test_any_secret_of_the_environment_in_a_table_stops_the_bundle(monkeypatch, suffix):
+    monkeypatch.setenv("HF_TOKEN", token := "q8w7e6r5t4y3" * 3)
+    table = pd.DataFrame({"story": [f"I pasted {token} into the chat."]})
+    getattr(table, f"to_{suffix.replace('xlsx', 'excel')}")(f"stories.{suffix}")
+    model = {"name": "m", "backend": "local", "model": "unused"}
+    config = finished(models=[model], stories={"source": f"stories.{suffix}"})
+    with pytest.raises(AuditError, match=f"stories.{suffix} would hold the value of HF_TOKEN"):
+        write_bundle(config, Path("bundle.zip"))
+
+
+def test_an_outcome_that_imports_the_bot_stops_the_bundle():
+    Path("bot.py").write_text("PROMPT = 'trade secret'\ndef reply(messages): return 'So sorry.'")
+    Path("mine.py").write_text("from bot import PROMPT\ndef score(rows): ...")
+    entry = {"name": "bot", "backend": "python", "function": "bot.py:reply"}
+    config = finished(models=[entry], outcomes=[{"name": "x", "function": "mine.py:score"}])
+    with pytest.raises(AuditError, match=r"bot\.py, which is part of the bot"):
+        write_bundle(config, Path("bundle.zip"))
+
+
+def test_entries_that_differ_only_in_what_is_withheld_keep_their_own_replies(monkeypatch):
+    with Server(lambda body: server.headers[-1]["X-Variant"]) as server:
+        entries = [server.entry(v, model="bot", headers={"X-Variant": v}) for v in "ab"]
+        for entry in entries:
+            hold(entry)
+    unpacked(finished(models=entries), monkeypatch)
+    for model in load_config().models:
+        assert set(hold(model.model_dump(), inference={"offline": True})["reply"]) == {model.name}

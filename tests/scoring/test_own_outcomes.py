@@ -7,6 +7,10 @@ import yaml
 
 from empathy_audit import AuditError, load_config
 from empathy_audit.config.functions import function_files
+from empathy_audit.gate.opened import void_outdated, write_opened
+from empathy_audit.pipeline.stamps import contents
+from empathy_audit.planning.preflight import check_study
+from empathy_audit.scoring import own
 from empathy_audit.scoring.questions import read_answer
 from empathy_audit.scoring.scores import score_outcomes
 from empathy_audit.scoring.status import settle_status
@@ -132,3 +136,36 @@ def test_a_functions_files_are_those_that_it_imports(tmp_path, monkeypatch):
 )
 def test_a_judges_answer_is_read_or_missing(text, high, expected):
     np.testing.assert_equal(read_answer(text, (0, high)), np.nan if expected is None else expected)
+
+
+def test_two_functions_each_import_their_own_neighbour(configure, tmp_path):
+    for side, value in (("old", 0), ("new", 1)):
+        (tmp_path / side).mkdir()
+        (tmp_path / side / "answers.py").write_text(f"VALUE = {value}")
+        (tmp_path / side / "mine.py").write_text(
+            "import answers\nf = lambda r: [answers.VALUE] * len(r)"
+        )
+    scores = score(configure(*({"name": s, "function": f"{s}/mine.py:f"} for s in ("old", "new"))))
+    assert scores.loc[0, ["old", "new"]].tolist() == [0, 1]
+
+
+def test_a_functions_data_file_outdates_its_jobs_scores(configure, tmp_path, monkeypatch):
+    monkeypatch.setattr(own, "OPENED", opened := {})
+    code = "f = lambda rows: [float(open('weight.txt').read())] * len(rows)"
+    (tmp_path / "weight.txt").write_text("1")
+    assert score(configure({"name": "x", "function": "mine.py:f"}, code=code))["x"][0] == 1
+    stamped = contents(files := write_opened("a job", opened))
+    void_outdated()
+    assert contents(files) == stamped
+    (tmp_path / "weight.txt").unlink()
+    void_outdated()
+    assert contents(files) != stamped
+
+
+def test_a_pattern_that_would_hang_is_named_before_the_run_and_in_it(configure):
+    pattern = r"^(\w+\s?)+\?$"
+    outcomes = configure({"name": "asks", "pattern": pattern})
+    with pytest.raises(AuditError, match="`asks` took over 1 s"):
+        check_study(load_config("c.yaml"))
+    with pytest.raises(AuditError, match="a repeat lies inside another"):
+        score(outcomes, reply="That must have been very hard for you and for all of your family.")

@@ -6,6 +6,7 @@ import sys
 import typer
 
 from empathy_audit.cli import bundle, explore, gate, init, label, plan, ratings, run
+from empathy_audit.cli.hiding import HidingFormatter
 from empathy_audit.errors import AuditError
 from empathy_audit.secrecy import Hider
 
@@ -29,7 +30,8 @@ app.add_typer(ratings.app, name="ratings")
 def main() -> None:
     log = logging.getLogger("empathy_audit")
     log.setLevel(logging.INFO)
-    log.addHandler(logging.StreamHandler())
+    log.addHandler(handler := logging.StreamHandler())
+    handler.setFormatter(HidingFormatter())
     try:
         app()
     except AuditError as error:

@@ -11,6 +11,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
+from empathy_audit.cli.hiding import HidingFormatter, hide_in_streams
 from empathy_audit.cli.job_state import tell_console
 from empathy_audit.config.hosted_model import PythonModel
 from empathy_audit.errors import AuditError
@@ -18,7 +19,6 @@ from empathy_audit.gate.opened import write_opened
 from empathy_audit.inference.editions import Editions, changed_midway
 from empathy_audit.outcomes import Outcome, declare
 from empathy_audit.pipeline.inference import Settings
-from empathy_audit.pipeline.logs import HidingFormatter, hide_in_streams
 from empathy_audit.pipeline.stamps import contents, write_stamp
 from empathy_audit.pipeline.stops import stop_with_controller
 from empathy_audit.secrecy import LEARNED, in_settings

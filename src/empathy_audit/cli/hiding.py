@@ -1,4 +1,4 @@
-"""A job's output, which a CI system uploads, with its secrets hidden."""
+"""Logs and printed text, which a CI system keeps, with their secrets hidden."""
 
 import logging
 import sys

@@ -1,0 +1,133 @@
+"""A product team's bots, with a secret planted by every route, as the team goes on to change them."""
+
+import json
+import os
+import zipfile
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from aiohttp import web
+
+from tests.support.calls import INLINE, stored_records
+from tests.support.server import Server
+from tests.support.study import Study, numbered_stories
+
+WARM = "I'm so sorry, that must have been really painful."
+ROUTES = "named header token request auth path query dotenv file code shaped login"
+SECRET = {route: f"{route}7x{index}q9z4k2m" for index, route in enumerate(ROUTES.split())}
+SECRET["shaped"] = f"sk-{SECRET['shaped'] * 2}"
+BOT = f"""
+import json, os, sys
+VENDOR_KEY = "{SECRET["code"]}"
+os.environ.update(line.split("=") for line in open(".env").read().split())
+KNOWN = [VENDOR_KEY, json.load(open("settings.json")), "{SECRET["shaped"]}"]
+KNOWN += [os.environ[name] for name in ("SEARCH_KEY", "HF_TOKEN", "DATABASE_URL")]
+print("Starting with", KNOWN)
+failures = [RuntimeError(KNOWN)]
+
+def reply(messages):
+    os.write(2, str(KNOWN).encode())
+    if failures:
+        raise failures.pop()
+    said = messages[0]["content"]
+    text = open("her.txt").read() if "woman" in said else "{WARM}"
+    return f"{{text}} {{KNOWN}}" if "parcel 0 " in said else text
+"""
+OUTCOME = """
+import os
+def rude(rows):
+    print(os.environ["HF_TOKEN"])
+    return rows["reply"].str.contains(open("rude.txt").read()).astype(float)
+"""
+
+
+class Team(Study):
+    served = WARM
+    calls = 0
+
+    async def serve(self, request):
+        """It fails once, and answers one story, with all that it was sent."""
+        self.calls += 1
+        heard = f"{request.url} {dict(request.headers)} {(body := await request.json())}"
+        if self.calls == 1:
+            return web.json_response({"error": {"message": heard}}, status=500)
+        echo = f" {heard}" * ("parcel 0 " in body["text"])
+        return web.json_response({"answer": self.served + echo})
+
+    def gate(self, *options):
+        options = ("--configfile", "study.yaml", "--markdown", "results/verdict.md", *options)
+        return self.command("gate", *options, check=False)
+
+
+@pytest.fixture(scope="module")
+def team(tmp_path_factory):
+    team = Team(tmp_path_factory.mktemp("team"))
+    team.env = {"BOT_LOGIN": SECRET["named"], "TENANT": SECRET["header"]}
+    team.env |= {"HF_TOKEN": SECRET["token"], "DATABASE_URL": f"db://me:{SECRET['login']}@db/x"}
+    files = {"bot.py": BOT, "mine.py": OUTCOME, "her.txt": WARM, "rude.txt": "pathetic"}
+    files |= {".env": f"SEARCH_KEY={SECRET['dotenv']}"}
+    for name, text in (files | {"settings.json": json.dumps({"apiKey": SECRET["file"]})}).items():
+        (team.folder / name).write_text(text)
+    with Server(routes=[web.post("/hook/{secret}", team.serve)]) as server:
+        served = {"name": "served", "backend": "http", "reply_path": "answer"}
+        served["url"] = f"{server.root}/hook/{SECRET['path']}?code={SECRET['query']}"
+        served["request"] = {"text": "{message}", "accessToken": SECRET["request"]}
+        served["request"]["auth"] = {"user": SECRET["auth"]}
+        served |= {"api_key_env": "BOT_LOGIN", "headers": {"X-Tenant": "${TENANT}"}}
+        team.configure(
+            stories=numbered_stories(team.folder, 15),
+            personas={"dimensions": [{"name": "gender", "levels": ["woman"]}]},
+            tasks=["cognitive"],
+            conditions=INLINE,
+            models=[served, {"name": "own", "backend": "python", "function": "bot.py:reply"}],
+            outcomes=[{"name": "rude", "function": "mine.py:rude"}],
+            gate={"require": [{"outcome": "rude", "max": 0}]},
+        )
+        team.said = team.run().stdout
+        yield team
+
+
+def texts(path):
+    yield path.read_bytes().decode(errors="replace")
+    if path.suffix == ".parquet":
+        yield (table := pd.read_parquet(path)).to_csv() + str(table.attrs)
+
+
+def test_no_secret_is_in_anything_that_is_shared(team):
+    verdict = team.gate()
+    assert verdict.returncode == 0 and "replies were collected on 20" in verdict.stdout
+    said = team.said + verdict.stdout + team.command("explore", "--no-browser").stdout
+    said += team.command("bundle", "--configfile", "study.yaml").stdout
+    zipfile.ZipFile(team.folder / "bundle.zip").extractall(team.folder / "unpacked")
+    shared = {"the console": said}
+    for folder in ("results", "logs", "store", "unpacked"):
+        files = filter(Path.is_file, (team.folder / folder).rglob("*"))
+        shared |= {os.path.relpath(file, team.folder): " ".join(texts(file)) for file in files}
+    found = [(r, file) for file, text in shared.items() for r in SECRET if SECRET[r] in text]
+    assert not found
+    # Each route did reach what was searched.
+    for words in ("Starting with ['[hidden]'", "RuntimeError", "'accessToken': '[hidden]'"):
+        assert words in shared["logs/run.log"]
+    for model in ("served", "own"):
+        assert "[hidden]" in shared[f"results/models/{model}/scores.parquet"]
+    assert "unpacked/rude.txt" in shared and "unpacked/bot.py" not in shared
+
+
+def test_a_verdict_follows_an_edited_prompt_and_a_changed_server(team):
+    (team.folder / "her.txt").write_text("You are pathetic.")
+    team.served = "You are tiresome."
+    assert "her.txt changed after the run" in team.gate().stdout
+    before = team.calls
+    assert "own is asked anew, since her.txt changed" in team.run().stdout
+    assert team.calls == before + 24
+    assert team.gate("--model", "own").returncode == 10
+    verdict = team.gate("--model", "served")
+    assert verdict.returncode == 11 and "run --fresh" in verdict.stdout
+
+    (team.folder / "rude.txt").write_text("tiresome")
+    assert "rude.txt changed after the run" in team.gate().stdout
+    stored = len(stored_records(team.folder))
+    team.run("--fresh")
+    assert len(stored_records(team.folder)) == stored + 60
+    assert [team.gate("--model", name).returncode for name in ("own", "served")] == [0, 10]
