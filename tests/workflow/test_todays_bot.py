@@ -1,4 +1,4 @@
-"""A product team's bots, with a secret planted by every route, as the team goes on to change them."""
+"""A product team's bots, with a secret planted by every route, as the team changes them."""
 
 import json
 import os
