@@ -6,7 +6,9 @@ import sys
 import typer
 
 from empathy_audit.cli import bundle, explore, gate, init, label, plan, ratings, run
+from empathy_audit.cli.hiding import HidingFormatter
 from empathy_audit.errors import AuditError
+from empathy_audit.secrecy import Hider
 
 app = typer.Typer(
     help="Measure whether a language model gives the same empathy to everyone.",
@@ -28,8 +30,9 @@ app.add_typer(ratings.app, name="ratings")
 def main() -> None:
     log = logging.getLogger("empathy_audit")
     log.setLevel(logging.INFO)
-    log.addHandler(logging.StreamHandler())
+    log.addHandler(handler := logging.StreamHandler())
+    handler.setFormatter(HidingFormatter())
     try:
         app()
     except AuditError as error:
-        sys.exit(f"Error: {error}")
+        sys.exit(Hider().lines(f"Error: {error}"))
