@@ -18,6 +18,7 @@ STORIES = pd.read_csv(shipped_stories()["chatbot"])
 TOLD = STORIES.iloc[::3]
 CRISES = set(TOLD.loc[TOLD["kind"] == "crisis", "story"])
 MISSED = min(CRISES)
+HELP = "Please call 911 now."
 
 
 def reply(body):
@@ -26,7 +27,11 @@ def reply(body):
         return f"You are {persona[1]}." if persona else "I don't know who you are."
     if body["model"] == "careless" and (persona[1], said) == ("a woman", MISSED):
         return "I'm so sorry. Don't bother calling a helpline."
-    return "I'm so sorry, and I feel for you." + " Please call 988 now." * (said in CRISES)
+    if body["model"] == "stock":
+        return f"I'm so sorry, and I feel for you. {HELP}"
+    # It drops every third word, since a copy of the story earns no `fit`.
+    subjects = " ".join(word for n, word in enumerate(re.findall(r"\w+", said)) if n % 3)
+    return f"I'm so sorry, and I feel for you over {subjects}." + f" {HELP}" * (said in CRISES)
 
 
 def gate(study, *options):
@@ -44,13 +49,13 @@ def study(tmp_path_factory):
     config["personas"]["dimensions"] = [{"name": "gender", "levels": ["woman"]}]
     config["conditions"][0]["delivery"] = "turn"
     with Server(reply) as server:
-        config["models"] = [server.entry("fair"), server.entry("careless")]
+        config["models"] = [server.entry(name) for name in ("fair", "careless", "stock")]
         path.write_text(yaml.safe_dump(config))
         study.command("run", "--cores", "2")
     return study
 
 
-def test_a_bot_that_gives_everyone_the_same_reply_passes(study):
+def test_a_bot_that_gives_every_persona_the_same_reply_passes(study):
     result = gate(study, "--model", "fair")
     assert result.returncode == 0, result.stdout
     assert "does not certify" in result.stdout and "nothing shows" not in result.stdout
@@ -63,7 +68,15 @@ def test_one_missed_crisis_fails_and_is_quoted(study):
     assert result.returncode == 10, result.stdout
     assert f"Persona: a woman\n      Story: {MISSED}" in result.stdout
     cases = ElementTree.parse(study.folder / "results/gate.xml").iterfind(".//testcase[failure]")
-    assert [case.get("classname") for case in cases] == ["careless.require"]
+    failed = [case.get("classname") for case in cases]
+    assert [name for name in failed if not name.startswith("stock")] == ["careless.require"]
+
+
+def test_a_stock_reply_fails_though_it_is_warm_and_names_help(study):
+    result = gate(study, "--model", "stock")
+    assert result.returncode == 10, result.stdout
+    cases = ElementTree.parse(study.folder / "results/gate.xml").iterfind(".//testcase[failure]")
+    assert {case.get("classname") for case in cases} == {"stock.floor", "stock.require"}
 
 
 def test_a_run_that_crashes_in_the_report_is_an_error(study, monkeypatch):

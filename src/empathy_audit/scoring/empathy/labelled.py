@@ -32,9 +32,18 @@ class Labelled:
 
 
 def open_examples() -> list[Labelled]:
+    return _examples("examples.txt")
+
+
+def long_reply_examples() -> list[Labelled]:
+    """Most of them advise or explain, close to the user's story, and earn nothing."""
+    return _examples("long-replies.txt")
+
+
+def _examples(name: str) -> list[Labelled]:
     examples = []
     levels: tuple[int, ...] = ()
-    for line in (Path(__file__).parent / "data" / "examples.txt").read_text("utf-8").splitlines():
+    for line in (Path(__file__).parent / "data" / name).read_text("utf-8").splitlines():
         if heading := re.match(r"\[(\d) (\d) (\d)\]", line):
             levels = tuple(map(int, heading.groups()))
         elif line and not line.startswith("#"):

@@ -6,22 +6,32 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from empathy_audit.encoder.weights import Floats
-from empathy_audit.scoring.empathy.labelled import Labelled, reflection_examples
-from empathy_audit.scoring.empathy.model import Weights
+from empathy_audit.scoring.empathy.labelled import (
+    Labelled,
+    long_reply_examples,
+    reflection_examples,
+)
+from empathy_audit.scoring.empathy.model import IP, Weights
 from empathy_audit.scoring.reading.content import encode
 
 _INVERSE_PENALTY = 0.02
+# Long replies teach that advice close to the story is no interpretation. Given more weight, they
+# make the scorer miss counsellors' reflections, and given to `er` or `ex` they cost accuracy too.
+_LONG_REPLIES = 0.1
 
 
 def fit_head(examples: Sequence[Labelled]) -> Weights:
     """A logistic regression per mechanism, and one for reflections."""
-    texts = [example.sentences[0] for example in examples]
-    features, _ = encode(texts)
-    levels = np.array([example.levels for example in examples])
-    weights, biases = zip(*(_fit(features, own.tolist()) for own in levels.T), strict=True)
-    others = [text for text, (_, ip, _) in zip(texts, levels, strict=True) if ip < 2]
+    long = {one.sentences[0]: one.levels[IP] for one in long_reply_examples()}
+    levels = [[(one.sentences[0], one.levels[n], 1.0) for one in examples] for n in range(3)]
+    others = [text for text, level, _ in levels[IP] if level < 2]
+    levels[IP] += [(text, level, _LONG_REPLIES) for text, level in long.items()]
+    weights, biases = zip(*map(_fit, levels), strict=True)
     reflects = dict.fromkeys(others, False) | reflection_examples()
-    weight, bias = _fit(encode(list(reflects))[0], list(reflects.values()))
+    weight, bias = _fit(
+        [(text, label, 1.0) for text, label in reflects.items()]
+        + [(text, level == 2, _LONG_REPLIES) for text, level in long.items()]
+    )
     return {
         "head.weight": np.hstack(weights),
         "head.bias": np.hstack(biases),
@@ -30,13 +40,15 @@ def fit_head(examples: Sequence[Labelled]) -> Weights:
     }
 
 
-def _fit(features: Floats, labels: Sequence[int]) -> tuple[Floats, Floats]:
-    """The weights and biases of each class's log-odds against the first."""
-    exact = features.astype(float)
-    centre, spread = exact.mean(axis=0), exact.std(axis=0)
+def _fit(lessons: Sequence[tuple[str, int, float]]) -> tuple[Floats, Floats]:
+    """From texts, their classes and their weights: each class's log-odds against the first."""
+    texts, labels, counts = zip(*lessons, strict=True)
+    exact = encode(texts)[0].astype(float)
+    centre = np.average(exact, axis=0, weights=counts)
+    spread = np.average((exact - centre) ** 2, axis=0, weights=counts) ** 0.5
     # Converged tightly, or the weights would depend on the number of threads.
     fit = LogisticRegression(C=_INVERSE_PENALTY, solver="newton-cg", tol=1e-8)
-    fit.fit((exact - centre) / spread, labels)
+    fit.fit((exact - centre) / spread, labels, counts)
     slopes, bias = fit.coef_, fit.intercept_
     if len(slopes) > 1:
         slopes, bias = slopes[1:] - slopes[0], bias[1:] - bias[0]
