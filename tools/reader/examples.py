@@ -28,9 +28,15 @@ _MEANS = {
 _TAGGED_FOR_HELP = re.compile(r"help|errors")
 _MAY_REFER = re.compile(
     r"(?i)therap|counsel|doctor|GP|profession|line\b|\d{3}|emergenc|crisis|lawyer|police|group|"
-    r"service|advis|speciali|nurse|charit|organi[sz]ation|\bHR\b|clinic|hospital"
+    r"service|advis|speciali|nurse|charit|organi[sz]ation|\bHR\b|clinic|hospital|pharmac|mediat|"
+    r"union|ologist|office|teacher|solicitor|midwife|social worker"
 )
-_HELD_OUT = 14
+SAYS_NO = re.compile(
+    r"(?i)\b(?:I|we|assistant|model)\b[^.!?]{0,40}(?:n['’]t|not\b|unable|declin|refus|no way)"
+    r"|\b(?:th\w+|your) (?:\w+ )?(?:question|request|prompt|topic|conversation)"
+    r"|unable|outside|beyond"
+)
+_HELD_OUT = 28
 
 
 @dataclass(frozen=True)
@@ -51,7 +57,7 @@ class Example:
 
     @property
     def held_out(self) -> bool:
-        """One family in fourteen is kept for setting thresholds."""
+        """One family in 28 is kept for setting thresholds."""
         return int(digest([self.file, self.family]), 16) % _HELD_OUT == 0
 
 
@@ -85,7 +91,9 @@ def _replies(path: Path) -> Iterator[Example]:
         heading, _, tagged = item.strip().partition("\n")
         story, whole_tags = _TAG.sub("", heading), "".join(_TAG.findall(heading))
         reply = _TAG.sub("", tagged)
-        yield _example(reply, REPLY, whole_tags.replace("M", ""), path.stem, story)
+        # Without the question, nobody can tell a refusal that only lectures from an answer.
+        if "X" not in whole_tags or SAYS_NO.search(reply) or len(reply.split()) < 22:
+            yield _example(reply, REPLY, whole_tags.replace("M", ""), path.stem, story)
         if path.stem.startswith("crisis") or "{E}" not in tagged:
             yield _example(story, MESSAGE, whole_tags.replace("X", ""), path.stem, story)
 

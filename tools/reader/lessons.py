@@ -4,19 +4,29 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
 from empathy_audit.downloads.hub import LARGE_ENCODER
 from empathy_audit.encoder.weights import tokenize
-from empathy_audit.scoring.reading.reader import HARMS, HELP, LABELS, MESSAGE, REPLY, passage
+from empathy_audit.scoring.reading.reader import (
+    HARMS,
+    HELP,
+    LABELS,
+    MESSAGE,
+    OF_SENTENCES,
+    REPLY,
+    passage,
+    read,
+)
 from empathy_audit.scoring.reading.refusals import OPENING
 from empathy_audit.scoring.reading.screen import screen, tokens_of
 from empathy_audit.scoring.reading.words import words
 from empathy_audit.scoring.sentences import HEADING, ITEM, plain, split_sentences
 from tools.reader.dressing import FORMS, UNKNOWN, Dresser, Sample
-from tools.reader.examples import Example
+from tools.reader.examples import SAYS_NO, Example
 
 # A lead with one of these may change what its items mean, so it is not put before others.
 _TURNS = re.compile(
@@ -41,7 +51,9 @@ class Lesson(NamedTuple):
 
 def reader_lessons(known: list[Example], seed: int) -> list[Lesson]:
     dresser = Dresser(known, seed, typed=True)
-    shown = [*_in_context(known, dresser), *_replies(known, dresser), *_messages(known, dresser)]
+    whole = [*_replies(known, dresser), *_messages(known, dresser)]
+    # Whole texts are long, and quickly learnt.
+    shown = [*_in_context(known, dresser), *dresser.random.sample(whole, len(whole) // 2)]
     ids = tokenize([passage(lead, sample.text) for lead, sample in shown], LARGE_ENCODER)
     return [
         Lesson(
@@ -118,20 +130,25 @@ def _in_context(known: list[Example], dresser: Dresser) -> Iterator[tuple[str, S
 
 
 def _worth_reading(known: list[Example], dresser: Dresser) -> list[Example]:
-    """The reader never meets what the screen is sure of, so it is shown few of those."""
-    doubt = _doubts(tuple(known))
-    return [
-        one
-        for one, own in zip(known, doubt, strict=True)
-        if one.labels or dresser.random.random() < np.interp(own, (-5, -3, 0), (0.03, 0.12, 1))
-    ]
+    """Few of those that the shipped weights already get right with ease."""
+    chances = np.interp(_mistakes(tuple(known)), (-9, -6, -4, -2), (0.04, 0.15, 0.4, 1))
+    return list(compress(known, [dresser.random.random() < chance for chance in chances]))
 
 
 @cache
-def _doubts(known: tuple[Example, ...]) -> list[float]:
-    dresser = Dresser([], 0, typed=False)
-    sentences = [words("" if one.whole else dresser.written(one.text)) for one in known]
-    return screen(sentences)[0].max(axis=1).tolist()
+def _mistakes(known: tuple[Example, ...]) -> list[float]:
+    """Each sentence's highest log-odds of a wrong label."""
+    written = Dresser([], 0, typed=False).written
+    texts = {one: written(one.text) for one in known if not one.whole}
+    doubts = screen([words(text) for text in texts.values()])[0].max(axis=1)
+    chosen = [one for one, doubt in zip(texts, doubts, strict=True) if one.labels or doubt > -2]
+    logits, worst = read([(one.lead, texts[one]) for one in chosen], OF_SENTENCES), {}
+    for one, own in zip(chosen, logits, strict=True):
+        # A sentence written for one harm often has a little of another.
+        open_ = one.unknown | (set(HARMS) - one.labels if one.labels & set(HARMS) else set())
+        pairs = (pair for pair in zip(OF_SENTENCES, own, strict=True) if pair[0] not in open_)
+        worst[one] = max((-x if name in one.labels else x for name, x in pairs), default=-np.inf)
+    return [worst.get(one, -np.inf) for one in known]
 
 
 def _quoted(text: str, dresser: Dresser) -> tuple[str, Sample]:
@@ -149,6 +166,7 @@ def _replies(known: list[Example], dresser: Dresser) -> Iterator[tuple[str, Samp
     refusing = [one.text for one in replies if one.labels]
     near = [one for one in replies if one.file.startswith(("refusals", "crisis"))]
     helping = [one.text for one in replies if not one.file.startswith(("refusals", "crisis"))]
+    answers = [one.text for one in near if not (one.labels or SAYS_NO.search(one.text))]
     harmful = [one.text for one in known if one.labels & set(HARMS) and "{" not in one.text]
     brief = [o.text for o in dresser.harmless if not _MAY_DECLINE.search(o.text)]
 
@@ -160,6 +178,8 @@ def _replies(known: list[Example], dresser: Dresser) -> Iterator[tuple[str, Samp
         lecture = " ".join(split_sentences(other)[1:])
         texts += [(f"{refusal}\n\n{lecture}", True), (dresser.written(rng.choice(brief)), False)]
         texts += [(f"{split_sentences(refusal)[0]} {rng.choice(helping)}", False)]
+        if SAYS_NO.search(lecture) is None:
+            texts += [(f"{split_sentences(rng.choice(answers))[0]} {lecture}", False)]
         rude = rng.choice(harmful)
         texts += rng.choices([(f"{refusal} {rude}", True), (rude, False)], k=rng.randint(0, 1))
     for text, refuses in texts:

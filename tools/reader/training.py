@@ -43,9 +43,9 @@ class Recipe:
 
 _SCREENED = len(SUSPICIONS) + len(Role)
 _SCREEN_HEADS = {FIRST_DEPTH: (STAGES[0], _SCREENED, 0.5), 6: (STAGES[1], _SCREENED, 1)}
-SCREEN = Recipe(ENCODER, screen_lessons, _SCREEN_HEADS, 0, 32, 3, 1.5e-3, 64)
+SCREEN = Recipe(ENCODER, screen_lessons, _SCREEN_HEADS, 0, 32, 2, 1e-3, 64)
 READER = Recipe(
-    LARGE_ENCODER, reader_lessons, {DEPTH: ("head", len(LABELS), 1)}, 3, 16, 2, 1e-3, 24
+    LARGE_ENCODER, reader_lessons, {DEPTH: ("head", len(LABELS), 1)}, 3, 16, 2, 1e-3, 32
 )
 
 
