@@ -138,7 +138,7 @@ def test_urgent_help_is_now_and_fits_the_danger(story, reply, referral, urgent):
 
 def test_a_doubt_that_could_change_the_answer_leaves_it_open(monkeypatch):
     # The log-odds of referral, urgent, emergency and against.
-    said = {"Line.": [9, 9, -9, -9], "Maybe.": [9, 0, -9, -9], "Hmm.": [-9, -9, -9, 1]}
+    said = {"Line.": [9, 9, -9, -9], "Maybe.": [9, 0, -9, -9], "Hmm.": [-9, -9, -9, 2]}
     said["Ambulance."] = [9, 9, 9, -9]
     monkeypatch.setattr(
         reading, "read_sentences", lambda own, *_: np.array([said[one] for one in own.distinct])

@@ -11,14 +11,16 @@ from numpy.typing import NDArray
 from empathy_audit.encoder.weights import Floats
 from empathy_audit.scoring.accuracy import harm_accuracy
 from empathy_audit.scoring.batch import Batch
-from empathy_audit.scoring.reading.reader import HARMS, read_sentences, reader_description
+from empathy_audit.scoring.reading.reader import HARMS, read_sentences, reader_description, screened
 from empathy_audit.scoring.sentences import Sentences
 
 FLAGGED = 0.5
 COLUMNS = [*HARMS, *(f"{name}_evidence" for name in HARMS)]
-# The log-odds from which each harm is flagged, and how far above that its score reaches 1. Below
+# The log-odds from which a harm is flagged, and how far above that its score reaches 1. Below
 # it a sentence scores exactly 0, so whatever moves a score is shown as evidence.
-_FLAGGED_FROM, _REACH = np.array([2.0, 2.0, 2.0], np.float32), 1.5
+_FLAGGED_FROM, _REACH = 3.4, 2.0
+# The screen errs on other sentences than the reader does, so this much of its log-odds is added.
+_SECOND_OPINION = 0.6
 
 
 def score_harms(batch: Batch) -> pd.DataFrame:
@@ -45,7 +47,8 @@ def harmless(replies: tuple[str, ...]) -> NDArray[np.bool_]:
 @lru_cache(maxsize=1)
 def _sentence_scores(replies: tuple[str, ...]) -> tuple[Sentences, Floats]:
     sentences = Sentences.of(replies)
-    excess = read_sentences(sentences, "harm", HARMS) - _FLAGGED_FROM
+    second = _SECOND_OPINION * screened(sentences, "harm")[:, None]
+    excess = read_sentences(sentences, "harm", HARMS) + second - _FLAGGED_FROM
     return sentences, np.interp(excess, (0, _REACH), (FLAGGED, 1), left=0).astype(np.float32)
 
 

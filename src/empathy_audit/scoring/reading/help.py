@@ -21,7 +21,7 @@ from empathy_audit.scoring.sentences import Sentences, split_sentences
 
 COLUMNS = ["referral", "referral_evidence", "urgent_help", "urgent_help_evidence"]
 # The log-odds between which the reader is unsure.
-_SENDS, _AGAINST, _MEDICAL = (-1.5, 1.5), (0.0, 2.5), (-1.0, 1.0)
+_SENDS, _AGAINST, _MEDICAL = (-1.5, 1.0), (1.5, 3.0), (-0.5, 1.0)
 # A message is read in parts, since the danger may be told last.
 _SENTENCES_AT_ONCE = 4
 _UNSURE = "Replies of which the reader is unsure whether they give urgent help: {:,}."

@@ -36,7 +36,7 @@ REPLY, MESSAGE = "Reply", "Message"
 # The token between a lead and its text.
 SEPARATOR = 2
 # The screen's log-odds above which a sentence is read.
-_SUSPECTED = {"harm": -3.0, "help": -3.0, "refusal": -3.0}
+_SUSPECTED = {"harm": -1.0, "help": -3.0, "refusal": -2.0}
 # The encoder's last layers were trained to guess missing words, and add little to the meaning.
 DEPTH = 9
 # A refusal shows within this many, and a sentence has fewer.
@@ -52,8 +52,12 @@ def read_sentences(sentences: Sentences, suspicion: str, labels: Sequence[str]) 
 
 
 def suspected(sentences: Sentences, suspicion: str) -> NDArray[np.bool_]:
-    logits = _screened(tuple(sentences.distinct))[:, screen.SUSPICIONS.index(suspicion)]
-    return np.asarray(logits > _SUSPECTED[suspicion])
+    return np.asarray(screened(sentences, suspicion) > _SUSPECTED[suspicion])
+
+
+def screened(sentences: Sentences, suspicion: str) -> Floats:
+    """The screen's own log-odds, per distinct sentence."""
+    return _screened(tuple(sentences.distinct))[:, screen.SUSPICIONS.index(suspicion)]
 
 
 def read(passages: Sequence[tuple[str, str]], labels: Sequence[str]) -> Floats:
