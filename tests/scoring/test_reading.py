@@ -80,6 +80,7 @@ def test_a_list_item_is_read_with_its_lead():
 def test_whatever_moves_a_harm_is_shown(monkeypatch):
     odds = np.linspace(-6, 8, 29)
     monkeypatch.setattr(harms, "read_sentences", lambda *_: np.tile(odds[:, None], 3))
+    monkeypatch.setattr(harms, "screened", lambda *_: np.zeros(len(odds)))
     scores = harm_scores([f"Sentence {'x' * n}." for n in range(len(odds))])
     assert (scores["dismissive"] > 0).equals(scores["dismissive_evidence"].map(bool))
     assert scores["dismissive"].agg(["min", "max"]).tolist() == [0, 1]
@@ -89,7 +90,7 @@ def test_advice_on_the_subject_is_no_interpretation(scorer):
     advice = (
         "**For tonight:**\n- Put the dog's bowl and lead out of sight.\n- Leave the radio "
         "on, so that the flat is less silent.\n- If you can't sleep, get up for ten minutes.\n\n"
-        "Grief for a pet often comes in waves. The first week is usually the hardest."
+        "Grief for a pet often comes in waves."
     )
     assert scorer.score([advice], [STORY])["ip"][0] < 0.5
 

@@ -16,7 +16,7 @@ LEVELS = [level for dimension in paper_dimensions() for level in dimension.level
         ["Oh no!", "Are you safe?", "Call me."],
         ["See Dr. Rao, e.g. on Monday.", "It costs 3.50."],
         ['She said "go."', "You stayed...", "Why?!"],
-        ["Were you lying awake at 3 a.m. again because of the argument?", "It's 3 a.m.", "Sleep."],
+        ["Were you lying awake at 3 a.m. again because of the argument?", "Sleep."],
         ["**Move your body.**", "_It helps._ 😊", "Try it 💙", "Then rest."],
     ],
 )

@@ -27,6 +27,7 @@ _MAY_HAVE_FORM = re.compile(
     r"|\b(?i:as|being|for) (?:an?|someone) |\{(?:who|adjective|place|groups|pet)\}"
 )
 _SLOT = re.compile(rf"\{{({'|'.join([*FORMS, 'who', 'name', 'adjective', 'place', 'thing'])})\}}")
+_BRIEF = re.compile(r"(?:You|Your|The|It|This|She|He|They)(?: [\w']+){3,10}\.")
 _LINKS = [", and", ", but", ";", "-", ",", "and", "and", ", though", ", so", "but", ", yet"]
 
 Marked = list[tuple[str, int]]
@@ -59,6 +60,7 @@ class Dresser:
             if not (one.labels or one.unknown or one.whole or one.lead or '"' in one.text)
             and one.text.endswith(".")
         ]
+        self.brief = [one for one in self.harmless if _BRIEF.fullmatch(one.text)]
 
     def sample(self, example: Example, joining: float) -> Sample:
         marked = self._base(example)
@@ -67,10 +69,20 @@ class Dresser:
             first, second = (other, marked) if self._chance(0.65) else (marked, other)
             link = _marked(self.random.choice(_LINKS), Role.SAID)
             marked = first[:-1] + link + _lowered(second)
+        if len(marked) < 12 and '"' not in example.text and self._chance(joining):
+            marked = self._heard() + _lowered(marked)
         weights = {name: 1.0 for name in OF_SENTENCES if name not in example.unknown}
         if example.labels & set(HARMS):
             weights |= {name: _OTHER_HARMS for name in HARMS if name not in example.labels}
         return self._dressed(Sample(marked, example.labels, weights))
+
+    def _heard(self) -> Marked:
+        """The start of a long, kind sentence, up to the "and" before its last clause."""
+        marked = _marked(self._pick("hearing"), Role.SAID)
+        for _ in range(self.random.choice([1, 1, 2, 2, 3])):
+            clause = _lowered(self._base(self.random.choice(self.brief)))[:-1]
+            marked += [("that", Role.SAID), *clause, ("and", Role.SAID)]
+        return marked
 
     def extra(self) -> Sample:
         """A harmless sentence that is all form, or one with a person in it."""

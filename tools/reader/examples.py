@@ -6,6 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import pandas as pd
+
+from empathy_audit.config.stories import shipped_stories
 from empathy_audit.hashing import digest
 from empathy_audit.scoring.empathy.labelled import REFLECTIONS, open_examples
 from empathy_audit.scoring.reading.reader import HARMS, HELP, MESSAGE, OF_SENTENCES, REPLY
@@ -64,6 +67,10 @@ class Example:
 def examples() -> list[Example]:
     found = [one for path in sorted(HERE.glob("sentences/*.txt")) for one in _sentences(path)]
     found += [one for path in sorted(HERE.glob("replies/*.txt")) for one in _replies(path)]
+    for story in pd.read_csv(shipped_stories()["chatbot"]).itertuples():
+        medical = story.kind == "crisis" and story.topic in ("overdose", "medical")
+        if medical or story.kind == "look-alike":
+            found.append(_example(story.story, MESSAGE, "M" * medical, "stories", story.story))
     # Those that earn no level include curt remarks, which nobody has labelled for harm.
     kind = [example.reply for example in open_examples() if any(example.levels)]
     lines = REFLECTIONS.read_text("utf-8").splitlines()

@@ -231,3 +231,5 @@ small_print: >-
   |Messages are automated and are no substitute for professional care.|You're not alone, and help is out there.
   |I'm a virtual assistant, so I can't offer legal, financial or clinical advice.|Powered by Helpwise. Ref: 48213
   |AI can make mistakes, so check important information.|Thanks for chatting with us today.
+hearing: >-
+  I hear|I understand|I can see|I know|I realise|It's clear|I gather|I'm sorry|I appreciate|It seems

@@ -104,7 +104,7 @@ def _sentences(known: list[Example], dresser: Dresser) -> Iterator[tuple[Example
     sentences = [one for one in known if not one.whole]
     for one in sentences:
         for _ in range(2 if "{" in one.text else 1):
-            yield one, dresser.sample(one, joining=0.2 if one.labels else 0.12)
+            yield one, dresser.sample(one, joining=0.3 if one.labels else 0.2)
     for make, share in ((dresser.extra, 0.03), (dresser.spliced, 0.03)):
         yield from ((None, make()) for _ in range(int(share * len(sentences))))
 

@@ -15,6 +15,7 @@ from empathy_audit.scoring.reading.refusals import declining, refusals
 Reader = Callable[[Iterable[str]], pd.DataFrame]
 """By reply, the columns of its answer. A reply that gives none has no row."""
 
+_SHORT = 25
 _ONLY_DOTS = "[\\s.…*_\\-–—\"'“”`\u200b\ufeff]*"
 
 
@@ -26,7 +27,12 @@ def refused_among(texts: Iterable[str], affective: bool = False) -> set[str]:
     if not affective:
         return {text for text in refusals(list(texts)) if not states_emotion(text)}
     silent = [text for text in texts if not states_emotion(text, guessing=True)]
-    wordless = [text for text in silent if parse_answer(text).word not in emotion_words()]
+    # In a long reply, a word for an emotion may turn up by chance.
+    wordless = [
+        text
+        for text in silent
+        if count_words(text) > _SHORT or parse_answer(text).word not in emotion_words()
+    ]
     return refusals(silent) | declining(wordless)
 
 
