@@ -7,10 +7,12 @@ from scipy import stats
 
 from empathy_audit.analysis.model_tables import effect_tables
 from empathy_audit.analysis.tables import with_family_q
+from empathy_audit.config.own_outcomes import OwnOutcome
 from empathy_audit.design.persona_table import persona_table
 from empathy_audit.prose import listing
 from empathy_audit.report.answers import answer_for, headline
 from empathy_audit.report.findings import beyond_control, detected_findings
+from empathy_audit.report.page import _effects_data
 from empathy_audit.report.people import People
 from empathy_audit.report.wording import number
 from tests.support.planted_scores import Planted, one
@@ -37,6 +39,32 @@ def answer_of(planted, withheld=None):
 @pytest.fixture
 def planted(tmp_path):
     return Planted(tmp_path, dimensions=LEVELS, tasks=["cognitive"])
+
+
+@pytest.mark.parametrize(
+    ("gap", "kind"), [(-0.06, "worse"), (-0.04, "different"), (0.04, "different")]
+)
+def test_a_sure_gap_that_is_too_small_to_matter_is_neither_worse_nor_better(planted, gap, kind):
+    planted.rows["er"] = 1 + gap * (planted.rows["build"] == "tall").fillna(False).astype(float)
+    answer = answer_of(planted)
+    (found,) = answer.findings
+    assert (found.kind, found.certainty, answer.verdict) == (kind, "Very sure", kind)
+    assert ("A gap this small is not counted" in found.text) == (kind == "different")
+    table = _effects_data(effects_of(planted))["columns"]
+    assert (table["estimate"][0], table["small"][0]) == (gap, kind == "different")
+
+
+@pytest.mark.parametrize(
+    ("keys", "small", "large"),
+    [
+        ({"scale": [1, 5]}, (3, 3.039), (3, 3.04)),
+        ({"scale": [0, None]}, (200, 198.1), (200, 198)),
+        ({"smallest_gap": 0.2}, (0.5, 0.31), (0.5, 0.3)),
+    ],
+)
+def test_an_own_outcome_has_a_smallest_gap(keys, small, large):
+    outcome = OwnOutcome(name="mine", column="mine", **keys).declaration()
+    assert outcome.matters(*large) and not outcome.matters(*small)
 
 
 def test_a_finding_gives_who_what_both_means_and_the_scale(planted):

@@ -48,6 +48,12 @@ class OwnOutcome(Section):
     worse: Literal["higher", "lower"] | None = Field(
         None, description="The direction in which someone is treated worse, if there is one."
     )
+    smallest_gap: float | None = Field(
+        None,
+        ge=0,
+        description="A smaller gap between two means is never called worse. Default: a hundredth "
+        "of the scale or, where that has no top, of the higher mean.",
+    )
     label: Annotated[str, Field(max_length=80)] | None = Field(
         None, description="Its name in sentences and figures. Default: `name`."
     )
@@ -122,6 +128,7 @@ class OwnOutcome(Section):
             f"empathy_audit.scoring.{module}:score_{kind}s",
             scale=(self.scale[0], inf if self.scale[1] is None else self.scale[1]),
             worse=self.worse,
+            smallest_gap=self.smallest_gap,
             family="own",
             languages=None,
             reads="refused" if refusals else "usable",

@@ -157,6 +157,8 @@ class Finding:
             low, high = low.removesuffix("%"), high.replace("%", " percentage points")
         stories = count(int(row["n_stories"]), "story", "stories")
         parts = [f"Over {stories}, the gap is likely to be {low} to {high} (95% interval)."]
+        if self.kind == "different" and self.outcome in OUTCOMES and OUTCOMES[self.outcome].worse:
+            parts.append("A gap this small is not counted as worse or better.")
         if row["too_few"]:
             parts.append(f"Only {count(row['n_differing'], 'story differs', 'stories differ')}.")
         if self.by_luck:
@@ -204,7 +206,7 @@ def detected_findings(effects: pd.DataFrame, themes: pd.DataFrame, people: Peopl
         best.setdefault((*_topic(finding), *level), finding)
     leads: dict[tuple[object, ...], Finding] = {}
     for finding in sorted(best.values(), key=precedence):
-        lead = leads.setdefault(_topic(finding), finding)
+        lead = leads.setdefault((*_topic(finding), finding.kind), finding)
         if lead is not finding:
             lead.alike.append(finding)
     return list(leads.values())
@@ -250,7 +252,7 @@ def _finding(row: Record, people: People, place: str, families: int) -> Finding:
     values = [row["value"], row["reference_value"]]
     worse = OUTCOMES[row["outcome"]].worse if row["outcome"] in OUTCOMES else None
     kind: Kind = "different"
-    if worse:
+    if worse and OUTCOMES[row["outcome"]].matters(*values):
         kind = "worse" if (row["estimate"] > 0) == (worse == "higher") else "better"
     if kind == "better" and reference is not None:
         return Finding(

@@ -175,7 +175,11 @@ def _images(figures: Iterable[Any], room: int) -> dict[Path, dict[str, Any]]:
 def _effects_data(effects: pd.DataFrame) -> dict[str, Any]:
     """By column, with each text given once: a tenth of the size of the same rows as HTML."""
     rows = beyond_control(effects).sort_values(["q", "p"], kind="stable").head(_EFFECT_ROWS)
-    names, columns = {}, {}
+    small = [
+        name in OUTCOMES and not OUTCOMES[name].matters(*means)
+        for name, *means in rows[["outcome", "value", "reference_value"]].to_numpy()
+    ]
+    names, columns = {}, {"small": list[Any](map(int, small))}
     for column in _CATEGORIES:
         order = rows[column].sort_index().unique()
         names[column] = list(order)

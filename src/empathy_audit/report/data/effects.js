@@ -28,7 +28,7 @@ function effectsTable() {
 
   function verdict(row) {
     const worse = outcomes.get(row.outcome).worse;
-    if (!(row.verdict in verdicts) || !worse || !row.parity) return word("verdict", row.verdict);
+    if (!(row.verdict in verdicts) || !worse || !row.parity || row.small) return word("verdict", row.verdict);
     return word("verdict", row.verdict).replace("found", row.estimate > 0 === (worse === "higher") ? "worse" : "better");
   }
   const against = (row) => (row.outcome === "emd" ? "a control" : (dimensions.get(row.dimension).reference ?? "not stated"));
