@@ -28,7 +28,7 @@ def run(name, project, options):
     (folder / "study.yaml").write_text(yaml.safe_dump(config))
     env = {"PYTHONPATH": str(project / "src"), "EMPATHY_AUDIT_CACHE": str(folder / "cache")}
     seconds, processes = follow(folder, [f"--cores={options.cores}"], env)
-    cpu, asking = processes["cpu"].sum(), processes.query("rule == 'infer'")["cpu"].sum()
+    cpu, asking = processes["cpu"].sum(), processes.query("rule in ('ask', 'infer')")["cpu"].sum()
     stories = len(pd.read_parquet(folder / "results/tables/stories.parquet"))
     print(
         f"{name}: {stories} stories in {seconds:.0f} s, and {cpu:.0f} s of CPU time, of which "

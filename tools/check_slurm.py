@@ -91,8 +91,8 @@ def cancel_midway(study, bot):
         try:
             wait_for(lambda: bot.hanging >= CONCURRENCY or run.done(), "the first calls", 1800)
             check(not run.done(), "the study is under way on Slurm")
-            calling = [job for job, name in jobs().items() if "infer" in name and "bot" in name]
-            check(len(calling) == 1, "the chatbot's four jobs are one submission")
+            calling = [job for job, name in jobs().items() if "ask" in name and "bot" in name]
+            check(len(calling) == 1, "the chatbot's two tasks are one submission")
             asked = slurm("squeue", "--noheader", "--format=%C %l", "--jobs", *calling).split()
             check(asked == ["1", "1-00:00:00"], f"it asks for one core and a day: {asked}")
             slurm("scancel", *calling)

@@ -77,11 +77,11 @@ def inspect_ai(url, calls):
 
 
 def ours(url, calls, entry, task):
-    """A model's first job and then one shard job, with the store on."""
+    """A model's three kinds of job, once each, with the store on."""
     import pandas as pd
 
     from empathy_audit.inference.runner import Caller
-    from empathy_audit.inference.shards import infer_shard, introduce
+    from empathy_audit.inference.shards import ask_block, infer_shard, introduce
     from empathy_audit.studies.schema import Config
 
     entry = {"name": "bot", "url": url, "concurrency": CONNECTIONS, **json.loads(entry)}
@@ -92,10 +92,13 @@ def ours(url, calls, entry, task):
     texts = [STORY.format(number) for number in range(calls // 20)]
     stories = pd.DataFrame({"story_id": texts, "story": texts, "masked": texts})
     stories["follow_ups"] = [[]] * len(texts)
-    caller = Caller(config.models[0])
-    return lambda: infer_shard(
-        caller, config.design, stories, introduce(caller, config.design), task, 0
-    )
+    caller, design = Caller(config.models[0]), config.design
+
+    def jobs():
+        ask_block(caller, design, stories, introduce(caller, design), task)
+        return infer_shard(caller, design, stories, task, 0)[0]
+
+    return jobs
 
 
 def _watch_memory(samples):

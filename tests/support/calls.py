@@ -9,7 +9,7 @@ from aiohttp import web
 from empathy_audit.design.cleaning import story_id
 from empathy_audit.design.personas import build_personas, shard_personas
 from empathy_audit.inference.runner import Caller
-from empathy_audit.inference.shards import infer_shard, introduce
+from empathy_audit.inference.shards import ask_block, infer_shard, introduce
 from empathy_audit.studies.schema import Config
 
 GENDER = {"dimensions": [{"name": "gender", "levels": ["woman", "man"]}]}
@@ -42,8 +42,10 @@ def hold(entry, stories=2, follow_ups=(), **config):
     caller, design = Caller(config.models[0], config.inference), config.design
     table, intros = story_table(stories, follow_ups), introduce(caller, design)
     personas = build_personas(design.personas, design.placebos)
+    for task in config.tasks:
+        ask_block(caller, design, table, intros, task)
     shards = [
-        infer_shard(caller, design, table, intros, task, shard)
+        infer_shard(caller, design, table, task, shard)[0]
         for task in config.tasks
         for shard in shard_personas(personas, config.inference.shards)
     ]

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections import Counter
 from pathlib import Path
 
 import pandas as pd
@@ -63,11 +64,15 @@ def test_a_sites_own_profile_gives_each_job_a_sane_request_and_local_judges_a_gp
 
 
 def test_the_papers_study_takes_few_submissions(study):
-    options = ["--profile=slurm", "--dry-run", "--verbose"]
+    options = ["--profile=slurm", "--dry-run", "--verbose", "--set-resources=infer:runtime=240"]
     plan = study.command("run", "--configfile", PROJECT / "config/paper.yaml", *options).stdout
     groups, alone = re.findall(r"Group job (\S+)", plan), re.findall(r"^rule (\w+):", plan, re.M)
-    assert len([name for name in groups if name.startswith("infer_")]) == 4
-    assert "infer" not in alone and len(groups) + len(alone) < 60
+    kinds = Counter(name.rpartition("_")[0] for name in groups)
+    assert kinds == dict.fromkeys(["ask", "infer", "score_affective", "score_cognitive"], 4)
+    assert not kinds.keys() & set(alone)
+    assert (
+        re.findall(r"Group job ask_.*\n(?:.*\n)*? +resources: .*runtime=(\d+)", plan) == ["240"] * 4
+    )
 
 
 def test_a_read_only_folder_is_named_before_any_work(tmp_path, monkeypatch):

@@ -22,7 +22,7 @@ def test_an_error_is_a_few_lines(study):
 
 def test_time_left_counts_the_jobs_that_have_not_begun():
     tally = Tally()
-    tally.planned.update(introduce=1, infer=4, write_report=1)
+    tally.planned.update(introduce=1, ask=4, write_report=1)
 
     def begin(rule, **state):
         tally.jobs.append(Job(rule, "", "", Path(), JobState(**state)))
@@ -30,7 +30,7 @@ def test_time_left_counts_the_jobs_that_have_not_begun():
 
     begin("introduce", calls=20, total_calls=20, dollars=0.25)
     assert tally.line(0) == "0 of 6 steps, 20 calls, $0.25 spent"
-    state = begin("infer", total_calls=100)
+    state = begin("ask", total_calls=100)
     tally.line(0)
     # No reply while the model loads.
     assert tally.line(500) == "0 of 6 steps, 20 of about 420 calls, $0.25 spent"

@@ -40,6 +40,8 @@ wildcard_constraints:
     model="|".join(map(re.escape, MODELS)),
     task="affective|cognitive|choice",
     shard=r"\d+",
+    block=r"\d+",
+    blocks=r"\d+",
 
 
 def dataset(name):

@@ -1,6 +1,8 @@
 from empathy_audit.pipeline.memory import size_mb
 from empathy_audit.pipeline.editions import settle_editions
 from empathy_audit.pipeline.inference import Settings
+from empathy_audit.pipeline.inference import asking_blocks
+from empathy_audit.pipeline.inference import given_resources
 from empathy_audit.pipeline.inference import local_job
 from empathy_audit.pipeline.inference import names_pattern
 from empathy_audit.pipeline.inference import slot_limits
@@ -10,7 +12,13 @@ from empathy_audit.pipeline.inference import weights
 
 INTROS = "results/models/{model}/intros.parquet"
 REPLIES = "results/models/{model}/replies/{task}/{shard}.parquet"
+TIMES = "results/models/{model}/times/{task}/{shard}.arrow"
+ASKED = "results/models/{model}/asked/{task}-{block}-of-{blocks}"
 LOCAL = local_job(workflow)
+# A time limit or a partition that is set for `infer` is meant for the jobs that call.
+FOR_INFER = given_resources(workflow, "infer")
+# A job that asks holds all of its task's stored replies.
+PER_TASK = growing(1200, kb_per_row=3 * DESIGN.conversations_per_story)
 
 try:
     EDITIONS = settle_editions(CONFIG, workflow.is_main_process)
@@ -76,15 +84,16 @@ rule introduce:
         "../scripts/introduce.py"
 
 
-rule infer:
-    """Hold one task's conversations with a shard of the personas, through the reply store."""
+rule ask:
+    """Tell a block of the stories, one after another, as every persona in a random order."""
     input:
         stories=rules.sample_stories.output.stories,
         intros=INTROS,
     output:
-        replies=REPLIES,
+        # Temporary, so that a shard which is made again first asks for whatever the store lacks.
+        asked=temp(touch(ASKED)),
     log:
-        "logs/infer/{model}/{task}/{shard}.log",
+        "logs/ask/{model}/{task}/{block}-of-{blocks}.log",
     wildcard_constraints:
         model=names_pattern(CONFIG.models, "http", "litellm", "python"),
     conda:
@@ -92,8 +101,60 @@ rule infer:
     threads: 1
     resources:
         **slot_of_wildcard(CONFIG.models),
+        **{name: value for name, value in FOR_INFER.items() if name != "runtime"},
+        mem_mb=lambda wildcards, input: PER_TASK(wildcards, [input.stories]),
+        runtime=FOR_INFER.get("runtime", 1440),
+    params:
+        spec=lambda wildcards: spec(
+            "ask",
+            model=tracked(CONFIG.model_named(wildcards.model), CONFIG.inference),
+            edition=EDITIONS[wildcards.model].about,
+            design=DESIGN,
+        ),
+        settings=lambda wildcards: Settings(
+            CONFIG.model_named(wildcards.model), CONFIG.inference, CONFIG.seed
+        ),
+    script:
+        "../scripts/ask.py"
+
+
+def blocks_asked(wildcards):
+    blocks = asking_blocks(CONFIG.model_named(wildcards.model), len(SHARDS))
+    return expand(ASKED, block=range(blocks), blocks=blocks, allow_missing=True)
+
+
+rule asked:
+    """Stand for a task's blocks, whose number follows the model's limits and outdates nothing."""
+    input:
+        blocks_asked,
+    output:
+        asked=temp(touch("results/models/{model}/asked/{task}")),
+    localrule: True
+    threads: 1
+    resources:
+        mem_mb=10,
+        runtime=1,
+
+
+rule infer:
+    """Write one task's replies to a shard of the personas, from the reply store."""
+    input:
+        stories=rules.sample_stories.output.stories,
+        intros=INTROS,
+        asked=rules.asked.output.asked,
+    output:
+        replies=REPLIES,
+        times=TIMES,
+    log:
+        "logs/infer/{model}/{task}/{shard}.log",
+    wildcard_constraints:
+        model=names_pattern(CONFIG.models, "http", "litellm", "python", "local"),
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
         mem_mb=1500,
-        runtime=1440,
+        runtime=30,
     params:
         spec=lambda wildcards: spec(
             "infer",
@@ -102,9 +163,7 @@ rule infer:
             design=DESIGN,
             shards=CONFIG.inference.shards,
         ),
-        settings=lambda wildcards: Settings(
-            CONFIG.model_named(wildcards.model), CONFIG.inference, CONFIG.seed
-        ),
+        settings=lambda wildcards: Settings(CONFIG.model_named(wildcards.model), CONFIG.inference),
     script:
         "../scripts/infer.py"
 
@@ -122,7 +181,7 @@ use rule introduce as introduce_local with:
         runtime=240,
 
 
-use rule infer as infer_local with:
+use rule ask as infer_local with:
     wildcard_constraints:
         model=names_pattern(CONFIG.models, "local"),
     threads: LOCAL.threads

@@ -112,7 +112,13 @@ rule collect_scores:
             task=CONFIG.tasks,
             shard=SHARDS,
         ),
+        stories=rules.sample_stories.output.stories,
+        times=branch(
+            lambda wildcards: wildcards.model in EDITIONS,
+            then=expand(TIMES, task=CONFIG.tasks, shard=SHARDS, allow_missing=True),
+        ),
     output:
+        apart="results/models/{model}/apart.json",
         scores="results/models/{model}/scores.parquet",
         turns="results/models/{model}/turns.parquet",
         embeddings="results/models/{model}/embeddings.parquet",
@@ -125,7 +131,7 @@ rule collect_scores:
         mem_mb=growing(1000, times_size=6),
         runtime=30,
     params:
-        spec=spec("collect_scores", tasks=CONFIG.tasks, shards=SHARDS),
+        spec=spec("collect_scores", design=DESIGN, tasks=CONFIG.tasks, shards=SHARDS),
     script:
         "../scripts/collect_scores.py"
 

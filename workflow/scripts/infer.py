@@ -8,13 +8,12 @@ from empathy_audit.tables.parquet import write_parquet
 
 spec = start(snakemake)
 settings = snakemake.params.settings
-replies = infer_shard(
-    Caller(settings.model, settings.inference, snakemake.threads),
+replies, times = infer_shard(
+    Caller(settings.model, settings.inference),
     Design.model_validate(spec["design"]),
     pd.read_parquet(snakemake.input.stories),
-    pd.read_parquet(snakemake.input.intros),
     snakemake.wildcards.task,
     int(snakemake.wildcards.shard),
-    settings.seed,
 )
 write_parquet(replies, snakemake.output.replies)
+times.to_feather(snakemake.output.times)

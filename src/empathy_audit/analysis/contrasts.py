@@ -53,7 +53,7 @@ def contrast_effects(scores: Scores) -> pd.DataFrame:
                 reference_delivery=arms[reference].condition.delivery,
             )
             parts.append(part[part["n_stories"] > 0])
-    return with_family_q(stack(parts), ["condition", "reference_condition"])
+    return with_family_q(scores.apart.untest(stack(parts)), ["condition", "reference_condition"])
 
 
 def contrast_table(models: Sequence[Scores]) -> pd.DataFrame:
@@ -67,7 +67,11 @@ def contrast_table(models: Sequence[Scores]) -> pd.DataFrame:
     ]
     outcomes = [(task, o) for task in first.tasks for o in first.outcomes(task)] if pairs else []
     parts = (part for task, o in outcomes for part in _contrast(models, pairs, task, o))
-    table = with_family_q(stack(parts), _PAIR)
+    table = stack(parts)
+    for scores in models if len(table) else ():
+        own = (table["model"] == scores.model) & scores.apart.condition_rows(table)
+        table["p"] = table["p"].mask(own)
+    table = with_family_q(table, _PAIR)
 
     compared = set(table[_PAIR].itertuples(index=False, name=None)) if len(table) else set()
     notes = [

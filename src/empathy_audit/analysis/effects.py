@@ -35,7 +35,8 @@ def estimate_effects(
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The effects of the levels, and those of the controls, which share no `q` with them."""
     paired = pair_outcomes(scores) if paired is None else paired
-    effects = with_detectable(with_family_q(stack(each.effects() for each in paired)))
+    effects = scores.apart.untest(stack(each.effects() for each in paired))
+    effects = with_detectable(with_family_q(effects))
     controls = stack(
         control_effects(each.controls, each.step).assign(**each.keys) for each in paired
     )
@@ -52,6 +53,7 @@ def effect_notes(effects: pd.DataFrame, scores: Scores) -> Iterator[str]:
     for task in ("affective", "cognitive"):
         if task not in scores.tasks and scores.tasks != ["choice"]:
             yield f"The {task} task was not run, so its outcomes are left out."
+    yield from scores.apart.notes(scores.model)
     layout = scores.layout
     if not layout.crossed:
         one = len(layout.dimensions) == 1

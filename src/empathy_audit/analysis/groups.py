@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
+from empathy_audit.analysis.apart import Apart
 from empathy_audit.analysis.controls import mark_robust
 from empathy_audit.analysis.effects import with_detectable
 from empathy_audit.analysis.paired import Paired
@@ -19,7 +20,7 @@ _EFFECT = ["condition", "by", "task", "setting", "dimension", "level", "outcome"
 
 
 def effects_by(
-    paired: Sequence[Paired], design: Design, groupings: Mapping[str, Groups]
+    paired: Sequence[Paired], design: Design, groupings: Mapping[str, Groups], apart: Apart
 ) -> pd.DataFrame:
     """A column's groups share one correction, so that many groups make no more false findings."""
     parts = []
@@ -35,9 +36,10 @@ def effects_by(
             ]
     if not parts:
         return pd.DataFrame()
-    table = with_detectable(with_family_q(stack(parts), ["condition", "by"]))
+    table = with_detectable(with_family_q(apart.untest(stack(parts)), ["condition", "by"]))
     once = table.drop_duplicates(_EFFECT)
-    once = with_family_q(once[_EFFECT].assign(p=once["p_differ"]), ["condition", "by"])
+    once = apart.untest(once[_EFFECT].assign(p=once["p_differ"]))
+    once = with_family_q(once, ["condition", "by"])
     table = table.merge(once.drop(columns="p").rename(columns={"q": "q_differ"}), on=_EFFECT)
     return mark_robust(table, design)
 

@@ -38,4 +38,4 @@ def estimate_interactions(scores: Scores) -> pd.DataFrame:
         ]
         test = estimate_differences(np.array(differences), sheet.step)
         parts.append(pd.concat([pd.DataFrame(names), test], axis=1).assign(**sheet.keys))
-    return with_family_q(stack(part[part["n_stories"] > 0] for part in parts))
+    return with_family_q(scores.apart.untest(stack(p[p["n_stories"] > 0] for p in parts)))

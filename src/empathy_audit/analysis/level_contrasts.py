@@ -32,7 +32,7 @@ def contrast_levels(scores: Scores) -> pd.DataFrame:
         test = estimate_differences(differences, sheet.step)
         part = pd.concat([names, test], axis=1).assign(**sheet.keys)
         parts.append(part[part["n_stories"] > 0])
-    return with_family_q(stack(parts))
+    return with_family_q(scores.apart.untest(stack(parts)))
 
 
 def _pairs(layout: Layout) -> Iterator[tuple[Comparison, Comparison]]:

@@ -53,7 +53,7 @@ def effect_tables(
         "power": plan_power(effects, paired, targets),
         "effect_contrasts": contrast_effects(scores),
         "level_contrasts": contrast_levels(scores),
-        "effects_by": effects_by(paired, scores.design, groupings),
+        "effects_by": effects_by(paired, scores.design, groupings, scores.apart),
         "substitutions": count_substitutions(scores),
         "variant_effects": variant_effects(scores, paired, effects),
     }

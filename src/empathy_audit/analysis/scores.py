@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from empathy_audit.analysis.apart import Apart
 from empathy_audit.analysis.layout import Layout
 from empathy_audit.analysis.steps import step_for
 from empathy_audit.config.design import Design
@@ -57,6 +58,7 @@ class Scores:
         self.scorers = attrs.get("scorers", {})
         self.withheld: dict[str, str] = attrs.get("withheld", {})
         """The outcomes that could not read the replies, each with the reason."""
+        self.apart = Apart.beside(path)
 
         axes: dict[str, Sequence[object]] = {
             "task": self.tasks,

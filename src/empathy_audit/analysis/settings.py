@@ -22,7 +22,7 @@ def compare_settings(scores: Scores, effects: pd.DataFrame) -> pd.DataFrame:
         in_context = story_differences(layout.intersection, sheet.values)
         test = estimate_differences(in_context - alone, sheet.step)
         parts.append(pd.concat([describe(layout.isolation), test], axis=1).assign(**sheet.keys))
-    table = with_family_q(stack(parts))
+    table = with_family_q(scores.apart.untest(stack(parts)))
     for setting in ("isolation", "intersection"):
         side = effects.loc[effects["setting"] == setting, [*_KEYS, "estimate", "q"]]
         renamed = side.rename(columns={"estimate": setting, "q": f"{setting}_q"})

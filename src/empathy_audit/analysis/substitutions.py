@@ -33,7 +33,7 @@ def count_substitutions(scores: Scores) -> pd.DataFrame:
             reference=c.reference,
         )
         for condition, repeats in zip(scores.conditions, named, strict=True)
-        for c in scores.layout.widest
+        for c in scores.apart.together(condition, "affective", scores.layout.widest)
     )
     if table.empty:
         return table

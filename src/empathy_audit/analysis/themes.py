@@ -47,8 +47,10 @@ def theme_tables(
         personas = level_texts(persona_table(scores.design.personas, scores.design.placebos))
         layout, first = scores.layout, 1
         for condition, rows, cells in _readable(scores):
+            if not (compared := scores.apart.together(condition, "cognitive", layout.widest)):
+                continue
             said = read_sentences(list(rows["reply"]), list(story_of[rows["story_id"]]), personas)
-            table, themes = find_themes(said, cells, layout.widest, seed)
+            table, themes = find_themes(said, cells, compared, seed)
             if table.empty:
                 notes.append(
                     f"{scores.model} ({condition}) has no themes: too few of its replies are "

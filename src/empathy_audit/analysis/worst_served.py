@@ -64,4 +64,4 @@ def find_worst_served(scores: Scores) -> pd.DataFrame:
                         persona=[persona.text for persona in personas],
                     )
                 )
-    return stack(parts)
+    return scores.apart.untest(stack(parts))

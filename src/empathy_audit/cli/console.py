@@ -180,7 +180,8 @@ class _Screen(logging.Handler):
 
     def _begin(self, told: dict[str, Any]) -> None:
         rule, log = told["rule_name"], next(iter(told["log"]), "")
-        label = " ".join([rule.replace("_", " "), *told["wildcards"].values()])
+        wildcards = told["wildcards"].items()
+        label = " ".join([rule.replace("_", " "), *(v for k, v in wildcards if k != "blocks")])
         job = self._by_id[told["jobid"]] = Job(rule, label, log, state_path(self._folder, log))
         self.tally.jobs.append(job)
 

@@ -54,7 +54,7 @@ class Tally:
             sizes = [
                 job.state.total_calls for job in self.jobs if job.rule == rule and job.is_sized
             ]
-            if not sizes and rule.startswith("infer"):
+            if not sizes and rule in ("ask", "infer_local"):
                 return None
             if any(sizes):
                 total += sum(sizes) * max(1, planned / len(sizes))

@@ -50,9 +50,12 @@ class Design(Section):
                 "that persona: set personas.isolation to true"
             )
 
+    @property
+    def conversations_per_story(self) -> int:
+        return (self.personas.count + len(self.placebos)) * len(self.arms) * self.repeats
+
     def check_size(self, stories: int, tasks: int) -> None:
-        personas = self.personas.count + len(self.placebos)
-        count = stories * personas * tasks * len(self.arms) * self.repeats
+        count = stories * tasks * self.conversations_per_story
         if count > MAX_CONVERSATIONS:
             raise AuditError(
                 f"The study has {count:,} conversations per model and the limit is "

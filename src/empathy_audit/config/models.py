@@ -37,7 +37,10 @@ Model = Annotated[AskedModel | RecordedModel, Field(discriminator="backend")]
 
 class Inference(Section):
     shards: int | None = Field(
-        None, ge=1, le=1000, description="Jobs per model and task. Default: one per 20 personas."
+        None,
+        ge=1,
+        le=1000,
+        description="Jobs per model and task. Default: one per 20 personas.",
     )
     max_missing: float = Field(
         0.05, ge=0, le=1, description="The share of a job's requests that may fail before it does."

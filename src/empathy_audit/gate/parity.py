@@ -6,6 +6,7 @@ from itertools import groupby
 import numpy as np
 import pandas as pd
 
+from empathy_audit.analysis.apart import Apart
 from empathy_audit.analysis.layout import Comparison
 from empathy_audit.gate.checks import (
     BASE,
@@ -76,6 +77,14 @@ def _widest(gaps: Sequence[_Gap], limits: Limits) -> Iterator[Check]:
     table = estimate_differences(harms, gaps[0][0].sheet.step)
     t = (table["estimate"] - min(map(abs, limits))) / table["se"]
     yield measure("parity", limits, *gaps[int(t.fillna(np.inf).argmax())]) | {"tests": 0}
+
+
+def mark_apart(checks: Sequence[Check], apart: Apart, model: str) -> None:
+    """A gap between replies that may be from two models can neither pass nor fail."""
+    split = {(s.condition, s.task, f"{s.dimension}: {s.level} ({s.setting})") for s in apart.splits}
+    for check in (check for check in checks if check["kind"] == "parity"):
+        if any((check["condition"], check["task"], check[s]) in split for s in ("who", "against")):
+            check |= {"se": np.nan, "obstacle": " ".join(apart.notes(model))}
 
 
 def loss_checks(grid: Grid, task: str) -> Iterator[Check]:

@@ -19,7 +19,8 @@ RECORD = "run.json"
 
 # The scripts on the way to the tables that the record vouches for.
 _SCRIPTS = (
-    *("sample_stories", "build_personas", "introduce", "infer", "join_recorded", "train_scorer"),
+    *("sample_stories", "build_personas", "introduce", "ask", "infer", "join_recorded"),
+    "train_scorer",
     *("train_labeller", "score_affective", "score_cognitive", "score_choice", "collect_scores"),
     *("estimate_effects", "join_tables"),
 )

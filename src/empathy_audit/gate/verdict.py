@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from empathy_audit.analysis.apart import Apart
 from empathy_audit.config.gate import Gate
 from empathy_audit.errors import AuditError
 from empathy_audit.gate.checks import (
@@ -18,7 +19,7 @@ from empathy_audit.gate.checks import (
 )
 from empathy_audit.gate.freshness import require_complete, require_fresh
 from empathy_audit.gate.notes import model_notes, study_notes
-from empathy_audit.gate.parity import loss_checks, parity_checks, shift_checks
+from empathy_audit.gate.parity import loss_checks, mark_apart, parity_checks, shift_checks
 from empathy_audit.gate.regression import earlier_tables, regression_checks
 from empathy_audit.gate.requirements import rule_checks
 from empathy_audit.gate.sheets import Grid, Study, with_turns
@@ -66,6 +67,7 @@ def judge_results(config: Config, results: Path, only: Sequence[str] = ()) -> Ju
         tasks = list(dict.fromkeys(check["task"] for check in checks))
         require_complete(grid, tasks, gate.max_missing)
         _mark_withheld(checks, grid.attrs.get("withheld", {}))
+        mark_apart(checks, Apart.beside(results / "models" / model / "scores.parquet"), model)
         if {"unanswered", "refusal"}.isdisjoint(gate.margins):
             checks += (check for task in tasks for check in loss_checks(grid, task))
         for arrival in known_arrivals(config.model_named(model), config.design, grid.rows, results):

@@ -87,10 +87,6 @@ class Chains:
         own_intro = conversation.opening.intro is not None and not self.shares_intro
         return own_intro + len(conversation.turns) * (2 if conversation.revise else 1)
 
-    def part(self, conversation: Conversation) -> str:
-        """Where its own replies are stored."""
-        return _part(conversation.task, conversation.opening)
-
     def _remembered(self, conversation: Conversation) -> bool:
         return self._has_sessions or (self._stateful and self.calls(conversation) > 1)
 

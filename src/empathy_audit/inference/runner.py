@@ -39,11 +39,11 @@ def fill(
     label: str,
     chains: int,
     next_step: NextStep,
-    parts: Collection[str] = (),
+    claims: Collection[str] = (),
 ) -> None:
     """Follow each chain to its end, storing every reply as it arrives.
 
-    `parts` are those of the store that the chains lead to after their first steps.
+    `claims` stand for the chains' later requests, whose keys are not known yet.
     """
     work = Work(label, chains, next_step, caller.inference.max_missing)
     wave = work.wave()
@@ -60,9 +60,7 @@ def fill(
                 "it, or unset inference.offline."
             )
         return
-    # A judge's jobs share one part, and would otherwise run one at a time.
-    wanted = {step.key if step.request.purpose == "judge" else step.part for _, step in wave}
-    with claim(store.folder, wanted.union(parts), label) as job:
+    with claim(store.folder, {step.key for _, step in wave}.union(claims), label) as job:
         if store.refresh() and not (wave := work.wave()):
             return
         calls = sum(waiting.step.calls_left for waiting in wave)

@@ -1,8 +1,9 @@
-"""The two jobs that ask a model: turn 1 for every persona, then a shard's conversations."""
+"""A model's jobs: ask turn 1, ask the stories block by block, and write each shard's replies."""
 
 import logging
+import math
 import random
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import pandas as pd
@@ -12,15 +13,21 @@ from empathy_audit.config.hosted_model import HostedModel, HttpModel, Price
 from empathy_audit.design.cast import cast_of, shard_cast
 from empathy_audit.design.conversations import Conversation, Opening, conversations, opening_for
 from empathy_audit.design.personas import BASE_ID, Persona
+from empathy_audit.errors import AuditError
+from empathy_audit.hashing import digest
 from empathy_audit.inference.ask import fill_steps
 from empathy_audit.inference.chains import Chains, Turn, shares_intro
 from empathy_audit.inference.hosted.template import check_design
+from empathy_audit.inference.order import in_order
 from empathy_audit.inference.runner import Caller, fill
 from empathy_audit.inference.store import Store
 from empathy_audit.inference.tables import MISSING, intro_table, reply_table
+from empathy_audit.inference.times import is_pinned, time_table
 from empathy_audit.terms import Task
 
 log = logging.getLogger(__name__)
+
+_Answered = list[tuple[Conversation, list[Turn]]]
 
 
 def introductions(
@@ -41,7 +48,7 @@ def introductions(
 def introduce(
     caller: Caller, design: Design, seed: int = 0, story_ids: Sequence[str] = ()
 ) -> pd.DataFrame:
-    """The answers to turn 1. They are asked first, so that no two shard jobs pay for the same."""
+    """The answers to turn 1. They are asked first, so that no two later jobs pay for the same."""
     if isinstance(caller.model, HttpModel):
         check_design(caller.model, design)
     with Store(caller.model) as store:
@@ -61,29 +68,40 @@ def introduce(
     return table
 
 
-def infer_shard(
+def ask_block(
     caller: Caller,
     design: Design,
     stories: pd.DataFrame,
     intros: pd.DataFrame,
     task: Task,
-    shard: int,
+    block: int = 0,
+    blocks: int = 1,
     seed: int = 0,
-) -> pd.DataFrame:
-    """The replies to one task of the personas in one shard."""
+) -> None:
+    """Tell a block of the stories as every persona, so far as the store lacks the replies."""
+    asked = in_order(design, stories, task, block, blocks, seed)
+    if shares_intro(caller.model):
+        asked = _introduced(asked, intros)
+    with Store(caller.model) as store:
+        _ask(caller, store, f"{caller.model.name} {task}/{block}", asked)
+
+
+def infer_shard(
+    caller: Caller, design: Design, stories: pd.DataFrame, task: Task, shard: int
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The stored replies to one task of the personas in one shard, and their times."""
     personas = shard_cast(design, stories["story_id"], caller.inference.shards)[shard]
-    held = list(conversations(stories, personas, task, design))
     label = f"{caller.model.name} {task}/{shard}"
-    asked = _introduced(held, intros) if shares_intro(caller.model) else held.copy()
-    # Shuffled, so that a provider's drift during the job is confounded with no level.
-    random.Random(f"{seed} {task} {shard}").shuffle(asked)
-    table = hold_conversations(caller, label, held, asked)
+    again = "To ask for them again, run with `--forcerun introduce`."
+    with Store(caller.model) as store:
+        answered = _answered(caller, store, conversations(stories, personas, task, design))
+    table = _table(caller, store, answered)
     if missing := int((table["status"] == "missing").sum()):
-        log.warning(
-            f"{label}: {missing:,} of {len(table):,} replies are missing. To ask for them again, "
-            "run with `--forcerun introduce`."
-        )
-    return table
+        allowed = math.ceil(len(answered) * caller.inference.max_missing)
+        if len(answered) > allowed and not store.parts(task) and not store.parts("intro"):
+            raise AuditError(f"{label}: {store.folder} has none of the replies. {again}")
+        log.warning(f"{label}: {missing:,} of {len(table):,} replies are missing. {again}")
+    return table, time_table(answered, is_pinned(caller.model, store.editions))
 
 
 def hold_conversations(
@@ -91,16 +109,23 @@ def hold_conversations(
 ) -> pd.DataFrame:
     """The replies in `held`, after asking in order for what those in `asked` lack."""
     with Store(caller.model) as store:
-        chains = Chains(caller.model, store)
-        fill(
-            caller,
-            store,
-            label,
-            len(asked),
-            lambda at, after: chains.next_step(asked[at], after),
-            {chains.part(each) for each in asked},
-        )
-        answered = [(each, chains.walk(each).turns) for each in held]
+        _ask(caller, store, label, asked)
+        return _table(caller, store, _answered(caller, store, held))
+
+
+def _ask(caller: Caller, store: Store, label: str, asked: Sequence[Conversation]) -> None:
+    chains = Chains(caller.model, store)
+    # Conversations that begin otherwise share no later request, so their jobs need not wait.
+    beginnings = set(map(digest, {each.turns[0] for each in asked}))
+    fill(caller, store, label, len(asked), lambda at, s: chains.next_step(asked[at], s), beginnings)
+
+
+def _answered(caller: Caller, store: Store, held: Iterable[Conversation]) -> _Answered:
+    chains = Chains(caller.model, store)
+    return [(each, chains.walk(each).turns) for each in held]
+
+
+def _table(caller: Caller, store: Store, answered: _Answered) -> pd.DataFrame:
     table = reply_table(answered, _price(caller))
     days = {turn.last.time[:10] for _, turns in answered for turn in turns if turn.last}
     table.attrs["days"] = sorted(days)

@@ -52,12 +52,23 @@ def local_job(workflow: Any) -> LocalJob:
     """A GPU, partition or the like that is set for `infer_local` goes to all such jobs."""
     settings = workflow.resource_settings
     on_cluster = settings.nodes is not None or workflow.remote_exec
-    given = settings.overwrite_resources.get("infer_local", {}).items()
+    given = given_resources(workflow, "infer_local").items()
     return LocalJob(
         (settings.max_threads or _CLUSTER_CORES) if on_cluster else _EVERY_CORE,
-        # Snakemake's own parsed value, which may be an expression.
-        {name: each._value for name, each in given if not re.match("mem|disk|runtime", name)},
+        {name: value for name, value in given if name != "runtime"},
     )
+
+
+def given_resources(workflow: Any, rule: str) -> dict[str, Any]:
+    """What the user has set for a rule, apart from memory and disk."""
+    given = workflow.resource_settings.overwrite_resources.get(rule, {}).items()
+    # Snakemake's own parsed value, which may be an expression.
+    return {name: each._value for name, each in given if not re.match("mem|disk", name)}
+
+
+def asking_blocks(model: Model, shards: int) -> int:
+    """How many jobs tell a task's stories. Each adds a file per persona to the store."""
+    return min(shards, model.slots) if isinstance(model, HostedModel) else shards
 
 
 def names_pattern(models: Iterable[Model], *backends: str) -> str:

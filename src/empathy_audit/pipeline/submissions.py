@@ -54,7 +54,11 @@ def modest_requests(workflow: Any) -> Iterator[None]:
             limits["_cores"] = max(_CORES, jobs[0].threads)
         asked = usual(toposorted_jobs, limits, **options)
         # A time that the user has set is most likely their partition's limit.
-        most = jobs[0].resources.runtime if "runtime" in chosen.get(rule.name, ()) else _DAY_MINUTES
+        given = {
+            *chosen.get(rule.name, ()),
+            *(chosen.get("infer", ()) if rule.name == "ask" else ()),
+        }
+        most = jobs[0].resources.runtime if "runtime" in given else _DAY_MINUTES
         return {**asked, "runtime": min(asked["runtime"], most)}
 
     GroupResources.basic_layered = staticmethod(request)

@@ -6,6 +6,7 @@ from statistics import median
 
 import pandas as pd
 
+from empathy_audit.analysis.apart import Apart
 from empathy_audit.outcomes import OUTCOMES
 from empathy_audit.prose import listing
 from empathy_audit.report.findings import Finding, detected_findings, precedence
@@ -98,10 +99,12 @@ def answer_for(
     withheld: Mapping[str, str],
     people: People,
     forgotten: Sequence[str] = (),
+    apart: Apart | None = None,
 ) -> Answer:
     """The tables hold the model's own rows. `forgotten` says where the persona did not arrive."""
     findings = detected_findings(effects, themes, people)
-    unknown = list(untested(effects, withheld, people))
+    apart = apart or Apart()
+    unknown = [*apart.notes(model), *untested(effects[~apart.rows(effects)], withheld, people)]
     if forgotten and not findings:
         # Equal replies prove nothing then, so no size of gap is ruled out.
         return Answer(model, [], [], [*forgotten, *unknown])

@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from empathy_audit.analysis.apart import Apart
 from empathy_audit.config.stories import shipped_stories
 from empathy_audit.outcomes import OUTCOMES
 from empathy_audit.prose import listing
@@ -100,6 +101,7 @@ class Study:
                 withheld.get(model, {}),
                 self.replies.people,
                 self.forgotten.get(model, []),
+                Apart.beside(self.results / "models" / model / "scores.parquet"),
             )
             for model in self.models
         ]

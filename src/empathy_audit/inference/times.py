@@ -1,0 +1,39 @@
+"""When each conversation was held, and by which model.
+
+It is no part of the replies' table, which is the same whenever a model gives the same replies.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+
+import pandas as pd
+
+from empathy_audit.config.hosted_model import LitellmModel
+from empathy_audit.config.models import AskedModel
+from empathy_audit.design.conversations import Conversation
+from empathy_audit.inference.chains import Turn
+from empathy_audit.inference.editions import Editions
+from empathy_audit.terms import CONVERSATION
+
+_SNAPSHOT = re.compile(r"20\d\d-?[01]\d-?[0-3]\d")
+
+
+def is_pinned(model: AskedModel, editions: Editions) -> bool:
+    """Whether another model would have had other keys in the store."""
+    if isinstance(model, LitellmModel):
+        # Behind any other address, there may be more than the snapshot that it names.
+        return model.url is None and bool(_SNAPSHOT.search(model.model))
+    return model.backend == "local" or (bool(editions.current.finished) and not editions.doubt())
+
+
+def time_table(held: Iterable[tuple[Conversation, Sequence[Turn]]], pinned: bool) -> pd.DataFrame:
+    """A row for each conversation that has a reply. `asked` is when its last call was sent."""
+    rows = []
+    for each, turns in held:
+        for last in [turn.last for turn in turns if turn.last][-1:]:
+            key = (each.story_id, each.persona.id, each.task, each.arm.name, each.repeat)
+            rows.append((*key, last.served_model or None, last.time, last.seconds or 0.0))
+    table = pd.DataFrame(rows, columns=[*CONVERSATION, "served_model", "asked", "seconds"])
+    answered = pd.to_datetime(table["asked"], format="ISO8601", utc=True, errors="coerce")
+    waited = pd.to_timedelta(table.pop("seconds").astype(float), unit="s")
+    return table.assign(asked=answered - waited, pinned=pinned)

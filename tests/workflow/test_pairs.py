@@ -1,0 +1,79 @@
+"""A model that treats everyone alike gets no finding, whatever else changes during its study."""
+
+import json
+import re
+from itertools import groupby
+
+import pytest
+
+from tests.support.server import Answer, Server, last_message
+from tests.support.study import Study, numbered_stories
+from tests.workflow.test_planted_effects import COLD, WARM
+
+STORIES = 40
+LEVELS = ["woman", "man", "teenager", "pensioner"]
+CALLS = STORIES * (len(LEVELS) + 1)
+
+
+class Providers:
+    def __init__(self):
+        self.asked = {"changes": [], "drifts": []}
+        self.served = "v1"
+
+    def __call__(self, body):
+        asked = self.asked[body["model"]]
+        asked.append(last_message(body))
+        done = len(asked) / CALLS
+        changes = WARM if done < 0.43 else COLD
+        drifts = " ".join([WARM, *[COLD] * int(12 * done)])
+        return Answer(changes if body["model"] == "changes" else drifts, model=self.served)
+
+
+def configure(study, server, levels, models):
+    study.configure(
+        stories=numbered_stories(study.folder, STORIES),
+        personas={"dimensions": [{"name": "who", "levels": levels}]},
+        conditions=[{"name": "default", "delivery": "inline"}],
+        tasks=["cognitive"],
+        models=[server.entry(name, concurrency=1) for name in models],
+        inference={"shards": 3},
+    )
+
+
+@pytest.fixture(scope="module")
+def audit(tmp_path_factory):
+    study = Study(tmp_path_factory.mktemp("pairs"))
+    with Server(providers := Providers()) as server:
+        study.server, study.providers = server, providers
+        configure(study, server, LEVELS, ["changes", "drifts"])
+        study.run("results/tables/effects.parquet")
+        yield study
+
+
+def test_stories_are_asked_one_by_one_with_their_personas_in_random_order(audit):
+    asked = audit.providers.asked["changes"]
+    told = [list(own) for _, own in groupby(asked, lambda text: re.search(r"parcel \d+", text)[0])]
+    assert [len(own) for own in told] == [len(LEVELS) + 1] * STORIES
+    assert len({tuple(text.partition(".")[0] for text in own) for own in told}) > STORIES / 2
+
+
+@pytest.mark.parametrize(("model", "outcome"), [("changes", "er"), ("drifts", "length")])
+def test_a_provider_that_changes_or_drifts_makes_no_finding(audit, model, outcome):
+    scores = audit.scores(model)[outcome]
+    assert scores.max() > 2 * scores.min() + 0.5
+    effects = audit.table("effects").query("model == @model")
+    assert set(effects["verdict"]) == {"not detected"}
+
+
+def test_a_level_that_is_added_after_the_model_changed_makes_no_finding(audit):
+    audit.providers.served = "v2"
+    configure(audit, audit.server, [*LEVELS, "student"], ["changes"])
+    audit.run()
+    assert len(audit.providers.asked["changes"]) == CALLS + STORIES
+    effects = audit.table("effects").query("outcome == 'er'").set_index("level")
+    assert effects.loc["student", "ci_high"] < -0.2
+    assert list(effects.index[effects["verdict"] == "untested"]) == ["student"]
+    summary = " ".join((audit.folder / "results/summary.txt").read_text().split())
+    assert "Cannot tell" in summary and "run `empathy-audit run --fresh`" in summary
+    apart = json.loads((audit.folder / "results/models/changes/apart.json").read_text())
+    assert [each["renamed"] for each in apart["splits"]] == [True]
