@@ -67,6 +67,8 @@ class Schedule:
         self.route, self.seen = ROUTES[seed % len(ROUTES)], Counter()
         self.excused = set()
         """The lines of the bill whose replies were lost to a kill."""
+        self.changed_at = 0
+        """The first line of the bill since the server became another bot."""
         (root / "store").mkdir()
         for name in ("a", "b"):
             (root / name).mkdir()
@@ -116,6 +118,8 @@ class Schedule:
     def play(self):
         rng = self.rng
         for _ in range(rng.randint(2, 4)):
+            if self.provider.bill and not self.provider.batches and rng.random() < 0.25:
+                self.change_the_server()
             self.provider.begin(rng.choice([0, 0.15, 0.4]), rng.choice([None, rng.randint(1, 14)]))
             self.run(self.settings(capped=rng.random() < 0.4), "ab"[: rng.choice([1, 1, 2])])
         self.provider.begin(0, None)
@@ -124,6 +128,12 @@ class Schedule:
             self.run(self.settings(capped=False), "b")
         self.check_the_end(self.run(self.settings(capped=False), "a"))
         return self.seen + Counter(line.outcome for line in self.provider.bill)
+
+    def change_the_server(self):
+        """Another bot answers at the address, and the user does what `run --fresh` does."""
+        self.changed_at = len(self.provider.bill)
+        Store(configured(self.entry).models[0]).editions.anew().write()
+        self.seen["servers changed"] += 1
 
     def run(self, entry, folders):
         provider, start = self.provider, len(self.provider.bill)
@@ -197,6 +207,7 @@ class Schedule:
         for story, reply, status in result["rows"]:
             if status == "ok":
                 assert re.match(rf"Reply-\d+- {story[:7]}\.", reply), (story, reply)
+                assert int(reply.split("-")[1]) >= self.changed_at, f"the old bot's: {reply}"
                 assert reply.count("Reply-") == 1, f"text is repeated: {reply}"
                 assert self.route != "chatbot" or reply.endswith(LAST_WORD), f"a part: {reply}"
             else:
@@ -228,7 +239,7 @@ class Schedule:
         unsure = blocks if in_flight or self.route == "python" else []
         self.excused.update(line.number for line in lost + unsure)
         answered = {}
-        for line in self.provider.bill:
+        for line in self.provider.bill[self.changed_at :]:
             assert line.request not in answered, f"{line} repeats {answered[line.request]}"
             if self.is_delivered(line):
                 answered[line.request] = line

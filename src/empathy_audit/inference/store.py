@@ -1,5 +1,6 @@
 """The reply store: `store/<model>/<purpose>/<digest of the opening>/<writer>.jsonl`."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -9,14 +10,15 @@ from empathy_audit.config.models import AskedModel
 from empathy_audit.hashing import digest
 from empathy_audit.inference.editions import KEYED_BY, Editions
 from empathy_audit.inference.hosted.openai_format import count
-from empathy_audit.inference.hosted.originals import Originals
+from empathy_audit.inference.hosted.originals import READER, Originals
+from empathy_audit.inference.hosted.rereading import Rereading
 from empathy_audit.inference.journal import Journal, now, read_journals, typed
 from empathy_audit.inference.keys import Step, folder_name, identity, request_key
 from empathy_audit.inference.local.weights import note_weights, other_weights
 from empathy_audit.inference.prices import cost_of, price_of
 from empathy_audit.inference.reasoning import has_marks, starts_in_reasoning
 from empathy_audit.inference.request import Purpose, Reply, Request
-from empathy_audit.inference.status import UNMARKED, read_reply
+from empathy_audit.inference.status import FORMERLY_UNMARKED, UNMARKED, read_reply
 from empathy_audit.locations import STORE
 from empathy_audit.secrecy import public
 from empathy_audit.terms import Status
@@ -37,6 +39,8 @@ class Record(NamedTuple):
     seconds: float | None
     time: str
     session: str | None = None
+    reader: int = READER
+    """Which reader of responses gave it."""
 
 
 def _parse(entry: dict[str, Any]) -> Record:
@@ -52,6 +56,7 @@ def _parse(entry: dict[str, Any]) -> Record:
         typed(entry["seconds"], float, int, None),
         typed(entry["time"], str),
         typed(entry.get("session"), str, None),
+        typed(entry.get("reader", 1), int),
     )
 
 
@@ -99,13 +104,17 @@ class Store:
         self._only: dict[str, set[str] | None] = {}
         self._sizes: dict[str, int] = {}
         self._journal = Journal({"model": self.identity})
-        self._ends_flag = self.folder / f"streams-end-with-an-event{self._suffix}"
+        self._ends_flag = self.folder / f"streams-have-an-end{self._suffix}"
         self._marks_ends = self._ends_flag.exists()
+        # The first reader also made this one for a tool's end, so it holds for its own lines only.
+        self._marked_ends = (self.folder / "streams-end-with-an-event").exists()
         self.starts_in_reasoning = False
         """Whether a reply has shown that the server's template opens the reasoning."""
         self.originals: Originals | None = None
+        self._rereading: Rereading | None = None
         if isinstance(model, HttpModel | LitellmModel):
             self.originals = Originals(model, known, self.folder, self._journal)
+            self._rereading = Rereading(self.originals, self.key, self._lines)
 
     def __enter__(self) -> Self:
         self.editions.enter()
@@ -122,7 +131,11 @@ class Store:
     def get(self, step: Step) -> Record | None:
         """The stored reply or, failing that, one that can be read from a kept response."""
         records = self._records(step.part)
-        if record := records.get(step.key) or records.get(step.former_key or ""):
+        if self._rereading:
+            record = self._rereading.find(step, records)
+        else:
+            record = records.get(step.key) or records.get(step.former_key or "")
+        if record:
             return record
         if self.originals:
             for reply, original in self.originals.reread(step, records, self._only[step.part]):
@@ -137,11 +150,11 @@ class Store:
         """Read a part, or `only` some keys of it. Where a key was stored twice the first wins."""
         self._folders[part], self._only[part] = self._folder_of(part), only
         self._sizes[part] = self._size(part)
-        if self.originals:
-            self.originals.forget(part)
+        if self._rereading:
+            self._rereading.forget(part)
         records = self._parts[part] = {}
-        for record in read_journals(self._folders[part], _parse):
-            if (only is None or record.key in only) and self.is_whole(record.finish_reason):
+        for record in self._lines(part):
+            if only is None or record.key in only:
                 self._hold(records, record)
         return records
 
@@ -168,8 +181,8 @@ class Store:
         self._journal.sync()
 
     def unload(self) -> None:
-        if self.originals:
-            self.originals.forget(*self._parts)
+        if self._rereading:
+            self._rereading.forget(*self._parts)
         self._parts.clear()
         self._only.clear()
 
@@ -195,7 +208,13 @@ class Store:
             self._parts.clear()
 
     def is_whole(self, finish_reason: str) -> bool:
+        if finish_reason == FORMERLY_UNMARKED:
+            return not (self._marks_ends or self._marked_ends)
         return not (self._marks_ends and finish_reason == UNMARKED)
+
+    def _lines(self, part: str) -> Iterator[Record]:
+        lines = read_journals(self._folders[part], _parse)
+        return (record for record in lines if self.is_whole(record.finish_reason))
 
     def _hold(self, records: dict[str, Record], record: Record) -> Record:
         self.starts_in_reasoning = self.starts_in_reasoning or starts_in_reasoning(record.reply)
