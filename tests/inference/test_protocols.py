@@ -140,6 +140,9 @@ ASKED, CALLED = typed("human", content=UNSEEN), typed("tool", content=UNSEEN)
         ("out.text", {"out": typed("search_answer", text="So")}, None),
         ("*.text", [typed("suggestion", text="So")], None),
         ("answer", {"finish_reason": "content_filter"}, (None, "blocked")),
+        ("answer", {"answer": "So", "blocked": True}, (None, "blocked")),
+        ("answer", {"answer": "So", "isTruncated": True}, ("So", "truncated")),
+        ("answer", {"answer": "So", "blocked": False, "truncated": False}, None),
         ("answer", {"answer": "So", "choices": [{"message": {"content": UNSEEN}}]}, ("So", "ok")),
         ("*.text", [{"role": "tool", "text": UNSEEN}, {"text": "So"}], ("So", "ok")),
         ("*.text", [typed("tool", status="error"), {"text": "So"}], ("So", "ok")),
@@ -197,6 +200,18 @@ SHOWN = {
         sse(*(typed("gen", text=t, done=t != "So", channel="web") for t in ("So", " sorry."))),
     ),
     "vercel-data-part": (None, streams.vercel_ui([], ["So sorry."]) + sse(typed("data-clear"))),
+    "vercel-reset": (
+        None,
+        streams.vercel_ui(["So "], [UNSEEN]).partition('data: {"type": "finish",')[0]
+        + sse(typed("reset-step"), typed("text-delta", id="0", delta="sorry."), typed("finish")),
+    ),
+    "chat-cursor": (None, streams.openai_chat([], ["So▌", "So sor▌", "So sorry."])),
+    "marked-alike": (
+        "text",
+        sse(*({"text": t, "model": "k2-thinking"} for t in "So sorry.")),
+    ),
+    "not-flagged": ("text", sse(*tokens("So", " sorry."), typed("moderation", flagged=False))),
+    "json-around": (None, sse({"id": 1}, "data: So", "data:  sorry.", {"tokens": 2})),
     "plain-body": (None, "So sorry."),
     "quoted": (None, sse(("metadata", {}), ("data", "So "), ("data", "sorry."), "event: end")),
     "spread-json": ("text", '{\n "text": "So"\n}\n{\n "text": " sorry."\n}'),
@@ -245,6 +260,11 @@ def test_plain_text_that_looks_like_something_else_is_kept(word):
         sse(*tokens("So", "So sorry", "So sad.")),
         sse({"tool": "search", "text": "Three results"}, *tokens("So sorry.")),
         sse(*TWO_NODES),
+        sse({"text": "Hm.", "phase": "thinking"}, {"text": "So sorry.", "phase": "answer"}),
+        sse({"text": "Hm.", "is_thinking": True}, {"text": "So sorry.", "is_thinking": False}),
+        sse({"text": "Call 988.", "source": "tool"}, *tokens("So sorry.")),
+        sse(*tokens("So"), typed("moderation", flagged=True)),
+        streams.openai_chat(FIRST, SECOND) + sse(typed("guardrail_triggered")),
         streams.openai_chat(FIRST, SECOND) + sse(typed("retract")),
     ],
 )
@@ -275,6 +295,17 @@ def test_a_failure_is_no_reply(body):
     with pytest.raises(Transient) as raised:
         seen(body)
     assert not isinstance(raised.value, NoText)
+
+
+def test_json_amid_plain_text_is_not_dropped_unseen():
+    with pytest.raises(Unsure):
+        seen(sse("data: Write ", {"a": 1}, "data:  there."))
+
+
+def test_an_event_may_be_named_after_how_the_reply_ended():
+    assert seen(sse(*tokens("So"), ("content_filter", {})), "text") == (None, "blocked")
+    assert seen(sse(*tokens("So"), typed("truncated")), "text") == ("So", "truncated")
+    assert seen(streams.ollama(FIRST, SECOND) + json_lines(typed("blocked"))) == (None, "blocked")
 
 
 def test_unknown_events_with_no_path_are_shown():

@@ -23,7 +23,7 @@ from empathy_audit.inference.hosted.protocols import (
     own,
     vercel,
 )
-from empathy_audit.inference.hosted.protocols.failures import failure_of
+from empathy_audit.inference.hosted.protocols.failures import bad_end_of, failure_of
 from empathy_audit.inference.hosted.protocols.reading import Reading, Spec
 
 _PROTOCOLS: tuple[Spec, ...] = (
@@ -70,7 +70,8 @@ def read_known(events: Sequence[Event], path: str | None) -> Reading | None:
         reading.ended = True
     for event in (event for event in events if not spec.speaks(event)):
         reading.error = reading.error or failure_of(event)
-        if kinds.withdraws(event):
+        reading.finish(bad_end_of(event))
+        if kinds.withdraws(event) or kinds.objects(event):
             raise Unsure("an event seems to take text back", [event.name, event.data])
     return reading
 

@@ -18,7 +18,23 @@ _TELLING = frozenset({*_ERROR_FIELDS, *_STATUS_FIELDS, "success", "ok", "type"})
 _REASON_FIELD = re.compile(
     r"((finish|stop|done|end|completion|block)_?)?reason|status", re.IGNORECASE
 )
-_HOLDERS = ("incomplete_details", "meta", "metadata", "response_metadata", "details", "data")
+_HOLDERS = (
+    "incomplete_details",
+    "meta",
+    "metadata",
+    "response_metadata",
+    "details",
+    "data",
+    "usage",
+)
+_ENDINGS = (
+    "blocked",
+    "content_filter",
+    "content_filtered",
+    "truncated",
+    "incomplete",
+    "max_tokens",
+)
 # These are blocks at Google only. A bot may well give them for a whole reply.
 _GOOGLES = {"other", "language", "escalation"}
 _LOOSE = _GOOGLES | {"sensitive", "cancelled", "timeout", "moderated", "filtered"}
@@ -61,4 +77,15 @@ def bad_end_in(value: Any) -> str:
                 harmless = _LOOSE if field in ("reason", "status") else _GOOGLES
                 if spelled(reason) not in harmless:
                     return label(reason)
+    for flag in ("blocked", "truncated"):
+        if any(at(value, name) is True for name in (flag, f"is_{flag}", f"is{flag.title()}")):
+            return flag
     return ""
+
+
+def bad_end_of(event: Event) -> str:
+    """Where that reason is the event's own name or type."""
+    names = (event.name, text_at(event.value, "type"), text_at(event.value, "event"))
+    if any(at(event.value, flag) is False for flag in ("filtered", "flagged", "blocked")):
+        return ""
+    return next((name for name in names if spelled(name) in _ENDINGS), "")

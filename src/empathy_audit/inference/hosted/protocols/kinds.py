@@ -20,6 +20,9 @@ _ASIDE = re.compile(
     r"^(ping|pong|keep|keepalive|heartbeat|status|progress|typing|meta|metadata|session|usage"
     r"|debug|log|trace|title|user|human|system)$|^(source|citation|suggest)"
 )
+_HINTS = frozenset(
+    "think thinking thought reasoning analysis tool user system hidden internal special".split()
+)
 ENDS = frozenset(
     "done end ended stop close eof eos final finish finished complete completed".split()
 )
@@ -62,6 +65,17 @@ def is_unseen_bubble(value: Any) -> bool:
     return is_work(value) or at(value, "role") in ("user", "system")
 
 
+def marks(value: Any, text: str) -> Kind:
+    """Hints in any other field that its `text` is not for the user, as `"phase": "thinking"` is."""
+    found: set[str] = set()
+    for field, item in value.items() if isinstance(value, dict) else ():
+        if item is True:
+            found |= _words(field)
+        elif isinstance(item, str) and " " not in item and item != text.strip():
+            found |= set() if field.lower().endswith(("reason", "id")) else _words(item)
+    return _HINTS & found
+
+
 def names_a_tool(value: Any) -> bool:
     return any(at(value, field) for field in _TOOL_FIELDS)
 
@@ -101,3 +115,10 @@ def withdraws(event: Event) -> bool:
         re.match("replace|retract|withdraw|redact|overwrite|override|reset$|clear$|restart", word)
         for word in words
     )
+
+
+def objects(event: Event) -> bool:
+    """Whether it is a guard's objection, after which a page may or may not keep the text."""
+    words = kind_of(event.value, event.name)
+    raised = at(event.value, "flagged") is True or words & {"triggered", "tripped", "violation"}
+    return bool(raised and words & {"moderation", "guardrail", "safety", "policy"})

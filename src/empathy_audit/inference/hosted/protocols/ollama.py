@@ -11,7 +11,9 @@ PATHS = r"message\.content|response"
 
 def speaks(event: Event) -> bool:
     value = event.value
-    generated = isinstance(at(value, "response"), str) and at(value, "created_at")
+    generated = isinstance(at(value, "response"), str) and (
+        at(value, "created_at") or at(value, "model")
+    )
     return isinstance(at(value, "done"), bool) and bool(at(value, "message", "role") or generated)
 
 

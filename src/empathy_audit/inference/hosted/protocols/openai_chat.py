@@ -7,7 +7,7 @@ from empathy_audit.inference.hosted.events import Event
 from empathy_audit.inference.hosted.faults import Unreadable
 from empathy_audit.inference.hosted.openai_format import content_text, usage
 from empathy_audit.inference.hosted.protocols.failures import error_in
-from empathy_audit.inference.hosted.protocols.pieces import joined
+from empathy_audit.inference.hosted.protocols.pieces import joined, without_cursor
 from empathy_audit.inference.hosted.protocols.reading import Reading
 from empathy_audit.inference.status import REFUSED
 
@@ -38,7 +38,7 @@ def read(events: Sequence[Event]) -> Reading:
             # The bot passes on a second completion, made with the tool's result.
             reading.begin_message()
             reading.reason, step = "", step + 1
-        (reading.say if at(choice, "delta") or not part else reading.show)(text)
+        (reading.say if at(choice, "delta") or not part else reading.show)(without_cursor(text))
         refusal += text_at(part, "refusal")
         reading.finish(reason := text_at(choice, "finish_reason"))
         reading.use(*usage(event.value), step)

@@ -8,7 +8,12 @@ from empathy_audit.inference.hosted.events import Event
 from empathy_audit.inference.hosted.faults import Transient, Unsure
 from empathy_audit.inference.hosted.openai_format import usage
 from empathy_audit.inference.hosted.protocols import kinds
-from empathy_audit.inference.hosted.protocols.failures import bad_end_in, error_in, failure_of
+from empathy_audit.inference.hosted.protocols.failures import (
+    bad_end_in,
+    bad_end_of,
+    error_in,
+    failure_of,
+)
 from empathy_audit.inference.hosted.protocols.pieces import (
     grown,
     is_rewritten,
@@ -23,6 +28,7 @@ class _Piece(NamedTuple):
     text: str
     event: Event
     kind: kinds.Kind
+    marks: kinds.Kind
     step: int
     """How often the bot has stopped to work before it."""
 
@@ -52,6 +58,7 @@ def read(events: Sequence[Event], path: str | None, marker: str | None) -> Readi
     reading, promised, found, step = Reading(ended=None), False, False, 0
     quoted = all(isinstance(each.value, str) for each in events if _is_plain(each, marker))
     pieces: list[_Piece] = []
+    bare = ""
     for event in events:
         value = event.value
         reading.error = reading.error or failure_of(event)
@@ -62,16 +69,23 @@ def read(events: Sequence[Event], path: str | None, marker: str | None) -> Readi
             continue
         if not kinds.names_a_tool(value):
             note(reading, value, path)
+            reading.finish(bad_end_of(event))
         text = _text_of(event, path, marker, quoted)
         found |= text is not None
-        if kinds.withdraws(event) and pieces:
-            if not text:
+        if pieces and (kinds.withdraws(event) or kinds.objects(event)):
+            if not text or kinds.objects(event):
                 raise Unsure("an event seems to take text back", [event.name, event.data])
             pieces.clear()
         if text := without_cursor(text or ""):
+            if bare:
+                raise Unsure("JSON stands amid plain text", [pieces[-1].text, bare, text])
             tool = {"tool"} if kinds.names_a_tool(value) else set()
-            pieces.append(_Piece(text, event, kinds.kind_of(value, event.name) | tool, step))
+            way = [each for each, _ in along(value, path)] if path else []
+            marks = frozenset().union(*(kinds.marks(each, text) for each in way))
+            pieces.append(_Piece(text, event, kinds.kind_of(value, event.name) | tool, marks, step))
             reading.ended = None
+        elif pieces and not path and isinstance(value, dict):
+            bare = bare if kinds.kind_of(value, event.name) else event.data
         if kinds.ends(event) or _gives_a_reason(event):
             reading.ended = True
         promised |= kinds.promises_an_end(event)
@@ -125,6 +139,8 @@ def _shown_so_far(pieces: list[_Piece]) -> str:
     texts = [each.text for each in pieces]
     if (text := grown(texts)) is not None:
         return text
+    if len(marked := {each.marks: each.event.data for each in pieces}) > 1:
+        raise Unsure("some events with text are marked apart from the others", marked.values())
     if len(examples) > 1 and not all(kind <= kinds.SPEECH for kind in examples):
         raise Unsure("events of several kinds hold text", examples.values())
     steps: dict[int, list[str]] = {}
