@@ -1,6 +1,5 @@
 from empathy_audit.inference.journal import unique_name
 
-GATED = any(CONFIG.gate.limited.values())
 THIS_RUN = unique_name()
 
 
@@ -69,11 +68,11 @@ rule recheck:
 # The record of the run needs them. The report does not, and so is not written again for them.
 RECHECKS = expand(
     rules.recheck.output.recheck,
-    model=[name for name, editions in EDITIONS.items() if GATED and editions.doubt()],
+    model=[name for name, editions in EDITIONS.items() if CONFIG.gate.is_set and editions.doubt()],
 )
 
 AHEAD = any(each.delivery not in ("inline", "implicit") for each in CONFIG.conditions)
-if GATED and DESIGN.personas.dimensions and AHEAD:
+if CONFIG.gate.is_set and DESIGN.personas.dimensions and AHEAD:
     TARGETS += expand(
         rules.check_arrival.output.arrival,
         model=[model.name for model in CONFIG.models if model.backend in ("http", "python")],
