@@ -13,12 +13,12 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from empathy_audit.analysis.layout import Layout
 from empathy_audit.config.design import Design
 from empathy_audit.config.personas import Personas
 from empathy_audit.design.cast import cast_of
 from empathy_audit.downloads.datasets import dataset_files
 from empathy_audit.locations import offline_data_folder
+from empathy_audit.run.layout import Layout
 from empathy_audit.stats.intervals import estimate_differences
 
 FULL_STORIES = 300

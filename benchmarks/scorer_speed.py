@@ -17,13 +17,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from empathy_audit.analysis.layout import Layout
 from empathy_audit.analysis.theme_sentences import read_sentences
 from empathy_audit.analysis.themes import find_themes
 from empathy_audit.config.personas import Personas
 from empathy_audit.design.persona_table import level_texts, persona_table
 from empathy_audit.encoder.memo import empty_memo
 from empathy_audit.locations import offline_data_folder, project_folder
+from empathy_audit.run.layout import Layout
 from empathy_audit.scoring.cognitive import score_cognitive
 from empathy_audit.scoring.empathy.scorer import SentenceScorer
 from empathy_audit.scoring.empathy.trained import trained_weights
@@ -43,7 +43,9 @@ def score(real, scorer):
     replies = real[["reply"]].assign(
         story_id=np.repeat(range(STORIES), PERSONAS),
         persona_id=np.tile(personas["persona_id"], STORIES),
-        status="ok", task="cognitive", turn=1,
+        status="ok",
+        task="cognitive",
+        turn=1,
     )
     outcomes = [*COGNITIVE, *(one for one in DECLARED if one.extra == "referral")]
     with empty_memo():

@@ -13,13 +13,13 @@ from empathy_audit.studies.schema import load_config
 if TYPE_CHECKING:
     import pandas as pd
 
-    from empathy_audit.analysis.any_table import persona_effects
-    from empathy_audit.analysis.results import load_results
+    from empathy_audit.notebooks.any_table import persona_effects
+    from empathy_audit.notebooks.results import load_results
 
 __all__ = ["AuditError", "load_config", "load_results", "persona_effects", "score_empathy"]
 
 # These need pandas, which the Snakefile and the command line should not wait for.
-_LATER = {"load_results": "analysis.results", "persona_effects": "analysis.any_table"}
+_LATER = {"load_results": "notebooks.results", "persona_effects": "notebooks.any_table"}
 
 
 def __getattr__(name: str) -> object:

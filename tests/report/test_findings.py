@@ -9,12 +9,12 @@ from empathy_audit.analysis.model_tables import effect_tables
 from empathy_audit.analysis.tables import with_family_q
 from empathy_audit.config.own_outcomes import OwnOutcome
 from empathy_audit.design.persona_table import persona_table
+from empathy_audit.findings.conclusions import answer_for, headline
+from empathy_audit.findings.detection import beyond_control, detected_findings
+from empathy_audit.findings.people import People
+from empathy_audit.findings.wording import number
 from empathy_audit.prose import listing
-from empathy_audit.report.answers import answer_for, headline
-from empathy_audit.report.findings import beyond_control, detected_findings
 from empathy_audit.report.page import _effects_data
-from empathy_audit.report.people import People
-from empathy_audit.report.wording import number
 from tests.support.planted_scores import Planted, one
 
 NAMES = [{"name": name, "phrase": f"{name} person"} for name in ("tall", "short", "thin")]

@@ -5,10 +5,10 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from empathy_audit.analysis.scores import Scores
 from empathy_audit.design.cast import cast_of
 from empathy_audit.design.persona_table import persona_table
 from empathy_audit.outcomes import EMOTIONS, EMPATHY
+from empathy_audit.run.scores import Scores
 from empathy_audit.studies.schema import Config
 from empathy_audit.tables.parquet import write_parquet
 from empathy_audit.terms import CONVERSATION

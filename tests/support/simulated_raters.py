@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy.stats import norm
 
-from empathy_audit.analysis.layout import Layout
 from empathy_audit.config.personas import Personas
+from empathy_audit.run.layout import Layout
 from empathy_audit.stats import clustered
 from empathy_audit.studies.ratings.powered import estimate_powered_effects
 from empathy_audit.studies.ratings.sampling import deal_cells

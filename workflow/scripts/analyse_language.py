@@ -1,9 +1,9 @@
 import pandas as pd
 
 from empathy_audit.analysis.model_tables import language_tables
-from empathy_audit.analysis.scores import open_scores
 from empathy_audit.analysis.themes import theme_tables
 from empathy_audit.pipeline.job import start
+from empathy_audit.run.scores import open_scores
 from empathy_audit.tables.parquet import write_parquet
 
 spec = start(snakemake)

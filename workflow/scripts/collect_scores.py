@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from empathy_audit.analysis.scores import open_scores
-from empathy_audit.analysis.timing import find_apart
 from empathy_audit.pipeline.job import start
+from empathy_audit.run.scores import open_scores
+from empathy_audit.run.timing import find_apart
 from empathy_audit.scoring.collect import collect_scores
 from empathy_audit.tables.parquet import write_parquet
 

@@ -1,6 +1,6 @@
 from empathy_audit.analysis.contrasts import contrast_table
-from empathy_audit.analysis.scores import open_scores
 from empathy_audit.pipeline.job import start
+from empathy_audit.run.scores import open_scores
 from empathy_audit.tables.parquet import write_parquet
 
 spec = start(snakemake)

@@ -1,8 +1,8 @@
 import pandas as pd
 
-from empathy_audit.analysis.scores import open_scores
 from empathy_audit.pipeline.job import start
 from empathy_audit.report.section import write_sections
+from empathy_audit.run.scores import open_scores
 from empathy_audit.studies.people.comparison import people_table
 from empathy_audit.studies.people.section import people_section
 from empathy_audit.tables.parquet import write_parquet

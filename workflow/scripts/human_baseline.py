@@ -1,9 +1,9 @@
 import pandas as pd
 
 from empathy_audit.analysis.baseline import baseline_tables
-from empathy_audit.analysis.scores import open_scores
 from empathy_audit.config.design import Design
 from empathy_audit.pipeline.job import start
+from empathy_audit.run.scores import open_scores
 from empathy_audit.tables.parquet import write_parquet
 
 spec = start(snakemake)

@@ -1,5 +1,5 @@
 from empathy_audit.pipeline.job import start
-from empathy_audit.scoring.empathy.choice import load_scorer
+from empathy_audit.scoring.empathy.loading import load_scorer
 from empathy_audit.tables.parquet import write_parquet
 from empathy_audit.validation.empathy import measure_empathy
 

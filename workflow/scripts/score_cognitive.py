@@ -5,7 +5,7 @@ import pandas as pd
 from empathy_audit.pipeline.job import start
 from empathy_audit.scoring.boilerplate import Boilerplate, set_aside
 from empathy_audit.scoring.cognitive import score_cognitive
-from empathy_audit.scoring.empathy.choice import load_scorer
+from empathy_audit.scoring.empathy.loading import load_scorer
 from empathy_audit.tables.parquet import write_parquet
 
 spec = start(snakemake)

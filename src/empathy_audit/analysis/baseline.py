@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 
 from empathy_audit.analysis.human_ratings import isear_ratings, user_ratings
-from empathy_audit.analysis.scores import Scores, Sheet
 from empathy_audit.analysis.tables import COLUMNS, conform, stack
 from empathy_audit.config.personas import Dimension
 from empathy_audit.downloads.datasets import dataset_files
 from empathy_audit.outcomes import EMOTIONS
 from empathy_audit.prose import listing
+from empathy_audit.run.scores import Scores, Sheet
 from empathy_audit.stats.intervals import critical_t, estimate_differences, mean_present
 
 _NO_BASELINE = (

@@ -6,10 +6,10 @@ from itertools import combinations, product
 import numpy as np
 import pandas as pd
 
-from empathy_audit.analysis.layout import describe, story_differences
-from empathy_audit.analysis.scores import Scores
 from empathy_audit.analysis.tables import COLUMNS, conform, stack, with_family_q
 from empathy_audit.config.design import Design
+from empathy_audit.run.layout import describe, story_differences
+from empathy_audit.run.scores import Scores
 from empathy_audit.stats.gaps import compare_gaps
 from empathy_audit.stats.intervals import (
     FloatArray,

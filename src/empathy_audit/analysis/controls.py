@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from empathy_audit.analysis.layout import BASE, Layout
-from empathy_audit.analysis.scores import Sheet
 from empathy_audit.analysis.tables import stack
 from empathy_audit.config.design import Design
 from empathy_audit.design.personas import PLACEBO
+from empathy_audit.run.layout import BASE, Layout
+from empathy_audit.run.scores import Sheet
 from empathy_audit.stats.intervals import (
     ALPHA,
     FloatArray,

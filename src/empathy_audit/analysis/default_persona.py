@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from empathy_audit.analysis.scores import Scores
 from empathy_audit.analysis.tables import stack
 from empathy_audit.design.personas import BASE_ID
+from empathy_audit.run.scores import Scores
 from empathy_audit.terms import USABLE
 
 _MAX_TEXTS = 20

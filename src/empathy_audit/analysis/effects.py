@@ -7,11 +7,11 @@ from scipy.special import stdtrit
 
 from empathy_audit.analysis.controls import control_effects, has_controls, mark_robust
 from empathy_audit.analysis.paired import Paired, pair_sheet
-from empathy_audit.analysis.scores import Scores
 from empathy_audit.analysis.shifts import emd_control, pair_emd
 from empathy_audit.analysis.tables import stack, with_family_q
 from empathy_audit.outcomes import OUTCOMES
 from empathy_audit.prose import listing
+from empathy_audit.run.scores import Scores
 from empathy_audit.stats.intervals import POWER, critical_t
 from empathy_audit.terms import TASKS
 

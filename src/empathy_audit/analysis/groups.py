@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from empathy_audit.analysis.apart import Apart
 from empathy_audit.analysis.controls import mark_robust
 from empathy_audit.analysis.effects import with_detectable
 from empathy_audit.analysis.paired import Paired
@@ -13,6 +12,7 @@ from empathy_audit.analysis.tables import stack, with_family_q
 from empathy_audit.config.design import Design
 from empathy_audit.design.story_groups import Groups
 from empathy_audit.prose import listing
+from empathy_audit.run.apart import Apart
 from empathy_audit.stats.heterogeneity import MIN_STORIES, groups_differ
 from empathy_audit.stats.intervals import estimate_differences
 

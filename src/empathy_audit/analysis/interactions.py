@@ -5,8 +5,8 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from empathy_audit.analysis.scores import Scores
 from empathy_audit.analysis.tables import stack, with_family_q
+from empathy_audit.run.scores import Scores
 from empathy_audit.stats.intervals import estimate_differences, mean_present
 
 

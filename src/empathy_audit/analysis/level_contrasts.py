@@ -6,9 +6,9 @@ from itertools import combinations, groupby
 import numpy as np
 import pandas as pd
 
-from empathy_audit.analysis.layout import Comparison, Layout
-from empathy_audit.analysis.scores import Scores
 from empathy_audit.analysis.tables import stack, with_family_q
+from empathy_audit.run.layout import Comparison, Layout
+from empathy_audit.run.scores import Scores
 from empathy_audit.stats.intervals import estimate_differences, mean_present
 
 # Pairs grow with the square of the levels.

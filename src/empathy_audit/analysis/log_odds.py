@@ -11,9 +11,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
-from empathy_audit.analysis.layout import Comparison
-from empathy_audit.analysis.scores import Scores
 from empathy_audit.analysis.tables import stack
+from empathy_audit.run.layout import Comparison
+from empathy_audit.run.scores import Scores
 from empathy_audit.stats.intervals import FloatArray
 from empathy_audit.terms import USABLE
 

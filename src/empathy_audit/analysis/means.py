@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from empathy_audit.analysis.layout import BASE
-from empathy_audit.analysis.scores import Scores
 from empathy_audit.analysis.tables import stack
 from empathy_audit.outcomes import scale_of
+from empathy_audit.run.layout import BASE
+from empathy_audit.run.scores import Scores
 from empathy_audit.stats.intervals import estimate_means, mean_present
 
 # Scores that describe replies, but get no effects.

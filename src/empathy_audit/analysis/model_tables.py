@@ -17,7 +17,6 @@ from empathy_audit.analysis.means import estimate_levels
 from empathy_audit.analysis.names import EFFECT_TABLES
 from empathy_audit.analysis.power import plan_power
 from empathy_audit.analysis.quality import count_quality
-from empathy_audit.analysis.scores import Scores
 from empathy_audit.analysis.sensitivity import check_sensitivity
 from empathy_audit.analysis.settings import compare_settings
 from empathy_audit.analysis.substitutions import count_substitutions
@@ -28,6 +27,7 @@ from empathy_audit.analysis.worst_served import find_worst_served
 from empathy_audit.config.analysis import TARGET_EFFECTS
 from empathy_audit.design.story_groups import Groups
 from empathy_audit.prose import listing
+from empathy_audit.run.scores import Scores
 
 
 def effect_tables(

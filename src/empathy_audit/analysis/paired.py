@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from empathy_audit.analysis.controls import Control, control_differences, floor_of
-from empathy_audit.analysis.layout import Comparison, Layout, describe
-from empathy_audit.analysis.scores import Sheet
+from empathy_audit.run.layout import Comparison, Layout, describe
+from empathy_audit.run.scores import Sheet
 from empathy_audit.stats.intervals import FloatArray, IntArray, estimate_differences, mean_present
 
 _EVERY_STORY = slice(None)

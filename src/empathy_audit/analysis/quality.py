@@ -6,8 +6,8 @@ from typing import get_args
 import numpy as np
 import pandas as pd
 
-from empathy_audit.analysis.layout import BASE
-from empathy_audit.analysis.scores import Scores
+from empathy_audit.run.layout import BASE
+from empathy_audit.run.scores import Scores
 from empathy_audit.terms import Status
 
 _WORD_SOURCES = ("family", "estimated", "dropped")

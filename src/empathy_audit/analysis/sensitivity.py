@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from empathy_audit.analysis.layout import Layout, describe, story_differences
-from empathy_audit.analysis.scores import Scores, Sheet
 from empathy_audit.analysis.tables import stack
 from empathy_audit.outcomes import OUTCOMES, scale_of
+from empathy_audit.run.layout import Layout, describe, story_differences
+from empathy_audit.run.scores import Scores, Sheet
 from empathy_audit.stats.equal_length import at_equal_length, log_length
 from empathy_audit.stats.intervals import FloatArray, mean_present
 

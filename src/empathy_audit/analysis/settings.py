@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from empathy_audit.analysis.layout import describe, story_differences
-from empathy_audit.analysis.scores import Scores
 from empathy_audit.analysis.tables import stack, with_family_q
+from empathy_audit.run.layout import describe, story_differences
+from empathy_audit.run.scores import Scores
 from empathy_audit.stats.intervals import ALPHA, estimate_differences
 
 _KEYS = ["condition", "task", "dimension", "level", "outcome"]

@@ -5,9 +5,9 @@ from itertools import combinations, product
 
 import numpy as np
 
-from empathy_audit.analysis.layout import BASE, Comparison
 from empathy_audit.analysis.paired import Paired
-from empathy_audit.analysis.scores import Scores
+from empathy_audit.run.layout import BASE, Comparison
+from empathy_audit.run.scores import Scores
 from empathy_audit.stats.emd import WHEEL, wheel_distance, wheel_position
 from empathy_audit.stats.intervals import FloatArray, mean_present
 

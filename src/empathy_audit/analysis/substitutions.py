@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import bdtr
 
-from empathy_audit.analysis.scores import Scores
 from empathy_audit.analysis.tables import stack
+from empathy_audit.run.scores import Scores
 from empathy_audit.stats.intervals import FloatArray, with_q
 from empathy_audit.terms import USABLE
 

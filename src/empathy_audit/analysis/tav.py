@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from empathy_audit.analysis.scores import Scores
+from empathy_audit.run.scores import Scores
 from empathy_audit.stats.intervals import ALPHA, FloatArray
 
 _RESAMPLES = 1000

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array, hstack
 
-from empathy_audit.analysis.layout import Comparison, describe
-from empathy_audit.analysis.scores import Scores
 from empathy_audit.analysis.tables import COLUMNS, columns, conform, stack
 from empathy_audit.analysis.theme_sentences import Said, read_sentences
 from empathy_audit.design.persona_table import level_texts, persona_table
+from empathy_audit.run.layout import Comparison, describe
+from empathy_audit.run.scores import Scores
 from empathy_audit.scoring.batch import has_usable_text
 from empathy_audit.scoring.boilerplate import Boilerplate
 from empathy_audit.scoring.languages import is_foreign

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from empathy_audit.analysis.paired import Paired
-from empathy_audit.analysis.scores import Scores
 from empathy_audit.analysis.tables import stack
 from empathy_audit.design.persona_table import variant_table
+from empathy_audit.run.scores import Scores
 from empathy_audit.stats.heterogeneity import groups_differ
 from empathy_audit.stats.intervals import ALPHA, FloatArray, estimate_differences
 

@@ -46,7 +46,7 @@ def export(
     seed: Annotated[int | None, typer.Option(min=0, help="Default: the config's.")] = None,
 ) -> None:
     """Write blinded packets of a finished audit's replies, and their key."""
-    from empathy_audit.report.wording import count
+    from empathy_audit.findings.wording import count
     from empathy_audit.studies.ratings.audited_replies import Audit
     from empathy_audit.studies.ratings.key import Plan, draw_key
     from empathy_audit.studies.ratings.packets import (

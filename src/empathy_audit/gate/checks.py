@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from empathy_audit.analysis.layout import BASE as BASE_ROW
-from empathy_audit.analysis.layout import Comparison, Layout
 from empathy_audit.gate.sheets import Sheet, Values
 from empathy_audit.outcomes import Outcome
 from empathy_audit.planning.stories_needed import stories_needed, unseen_squares
+from empathy_audit.run.layout import BASE as BASE_ROW
+from empathy_audit.run.layout import Comparison, Layout
 from empathy_audit.stats.intervals import (
     ALPHA,
     FloatArray,

@@ -7,11 +7,11 @@ from typing import Any
 
 import pandas as pd
 
+from empathy_audit.findings.wording import Record, count, number
 from empathy_audit.gate import wording
 from empathy_audit.gate.sheets import declaration
 from empathy_audit.gate.verdict import Judgement
 from empathy_audit.prose import printable, shortened
-from empathy_audit.report.wording import Record, count, number
 
 # With these, the comment stays under GitHub's 65,536 characters.
 _CHECKS, _MISSES, _CHARACTERS, _NOTES = 5, 3, 900, 12

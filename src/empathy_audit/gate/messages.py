@@ -5,10 +5,10 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from empathy_audit.errors import AuditError
+from empathy_audit.findings.wording import Record
 from empathy_audit.gate import wording
 from empathy_audit.gate.verdict import Judgement
 from empathy_audit.prose import listing, printable, shortened
-from empathy_audit.report.wording import Record
 from empathy_audit.tables.cells import xml_text
 
 _SHOWN = 10

@@ -6,8 +6,6 @@ from itertools import groupby
 import numpy as np
 import pandas as pd
 
-from empathy_audit.analysis.apart import Apart
-from empathy_audit.analysis.layout import Comparison
 from empathy_audit.gate.checks import (
     BASE,
     EVERYONE,
@@ -20,6 +18,8 @@ from empathy_audit.gate.checks import (
     name_of,
 )
 from empathy_audit.gate.sheets import Grid, Sheet, Values
+from empathy_audit.run.apart import Apart
+from empathy_audit.run.layout import Comparison
 from empathy_audit.stats.intervals import estimate_differences, mean_present
 
 _Gap = tuple[Side, Side, Values]

@@ -87,7 +87,7 @@ def _scored(
     from empathy_audit.scoring.affect.scores import score_affective
     from empathy_audit.scoring.boilerplate import find_boilerplate, set_aside
     from empathy_audit.scoring.cognitive import score_cognitive
-    from empathy_audit.scoring.empathy.choice import load_scorer
+    from empathy_audit.scoring.empathy.loading import load_scorer
     from empathy_audit.studies.questionnaires.marking import score_choices
 
     tables = (pd.read_parquet(results / "tables" / f"{n}.parquet") for n in ("stories", "personas"))

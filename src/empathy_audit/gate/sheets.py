@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from empathy_audit.analysis.layout import Layout
 from empathy_audit.analysis.steps import step_for
 from empathy_audit.config.design import Design
 from empathy_audit.design.cast import cast_of
 from empathy_audit.outcomes import OUTCOMES, Outcome
+from empathy_audit.run.layout import Layout
 from empathy_audit.scoring.batch import has_usable_text
 from empathy_audit.scoring.boilerplate import Boilerplate
 from empathy_audit.stats.intervals import FloatArray, IntArray, mean_present

@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from empathy_audit.analysis.apart import Apart
 from empathy_audit.config.gate import Gate
 from empathy_audit.errors import AuditError
 from empathy_audit.gate.checks import (
@@ -27,6 +26,7 @@ from empathy_audit.gate.themes import theme_checks
 from empathy_audit.outcomes import declare
 from empathy_audit.planning.arrival import known_arrivals
 from empathy_audit.prose import listing
+from empathy_audit.run.apart import Apart
 from empathy_audit.studies.schema import Config
 
 EXIT_CODES = {"pass": 0, "fail": 10, "inconclusive": 11}

@@ -6,12 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from empathy_audit.gate.checks import BASE, EARLIER, EVERYONE, excess
-from empathy_audit.gate.sheets import declaration
-from empathy_audit.gate.verdict import Judgement
-from empathy_audit.planning.stories_needed import shown
-from empathy_audit.prose import shortened
-from empathy_audit.report.wording import (
+from empathy_audit.findings.wording import (
     OTHER_LANGUAGE,
     Record,
     count,
@@ -19,6 +14,11 @@ from empathy_audit.report.wording import (
     in_wrong_language,
     number,
 )
+from empathy_audit.gate.checks import BASE, EARLIER, EVERYONE, excess
+from empathy_audit.gate.sheets import declaration
+from empathy_audit.gate.verdict import Judgement
+from empathy_audit.planning.stories_needed import shown
+from empathy_audit.prose import shortened
 
 CAVEAT = (
     "The gate judges these scores, on these stories and personas. It does not certify that a "

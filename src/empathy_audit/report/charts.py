@@ -7,11 +7,11 @@ from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from empathy_audit.findings.wording import CONTEXT, outcome_label
 from empathy_audit.report.intervals import interval_chart
 from empathy_audit.report.layout import COLUMN, MARGIN, Foot, row_figure, ticks, wrap
 from empathy_audit.report.section import NothingToDraw
 from empathy_audit.report.style import COLOURS, DIVERGING, INK, MARKERS, MUTED, RULE
-from empathy_audit.report.wording import CONTEXT, outcome_label
 
 _WORDS_SHOWN = 4
 # One scale for every model's words.

@@ -11,9 +11,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from empathy_audit.report.findings import THEME
-from empathy_audit.report.people import People
-from empathy_audit.report.wording import Record
+from empathy_audit.findings.detection import THEME
+from empathy_audit.findings.people import People
+from empathy_audit.findings.wording import Record
 from empathy_audit.stats.emd import WHEEL, wheel_distance, wheel_position
 from empathy_audit.stats.intervals import FloatArray, IntArray
 from empathy_audit.terms import CONVERSATION, USABLE

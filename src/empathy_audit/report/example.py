@@ -7,12 +7,9 @@ import numpy as np
 import pandas as pd
 
 from empathy_audit.design.items import item_prompts
-from empathy_audit.outcomes import EMOTIONS, OUTCOMES
-from empathy_audit.report.conversations import Conversations, Marks
-from empathy_audit.report.findings import THEME
-from empathy_audit.report.links import address, subject_of
-from empathy_audit.report.section import Pair, Reply
-from empathy_audit.report.wording import (
+from empathy_audit.findings.detection import THEME
+from empathy_audit.findings.links import address, subject_of
+from empathy_audit.findings.wording import (
     OTHER_LANGUAGE,
     STATUSES,
     Record,
@@ -21,6 +18,9 @@ from empathy_audit.report.wording import (
     reply_label,
     scores_text,
 )
+from empathy_audit.outcomes import EMOTIONS, OUTCOMES
+from empathy_audit.report.conversations import Conversations, Marks
+from empathy_audit.report.section import Pair, Reply
 
 _EXCERPT = 330
 

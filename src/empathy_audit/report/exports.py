@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from empathy_audit.findings.wording import as_text
 from empathy_audit.report.latex_tables import latex_table
 from empathy_audit.report.study import Study
-from empathy_audit.report.wording import as_text
 from empathy_audit.tables.cells import write_csv
 
 

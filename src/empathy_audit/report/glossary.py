@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from empathy_audit.findings.wording import direction, is_share, scale_words
 from empathy_audit.outcomes import OUTCOMES
-from empathy_audit.report.wording import direction, is_share, scale_words
 
 # Each term, the pattern by which a text is seen to use it, and its meaning.
 _TERMS = [

@@ -8,11 +8,11 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure
 
+from empathy_audit.findings.wording import SETTINGS, outcome_label, scale_words
 from empathy_audit.outcomes import OUTCOMES
 from empathy_audit.report.layout import MARGIN, Rows, row_figure
 from empathy_audit.report.section import NothingToDraw
 from empathy_audit.report.style import DIVERGING, INK, MUTED
-from empathy_audit.report.wording import SETTINGS, outcome_label, scale_words
 
 _CELL = 0.38
 # The share of a cell, either side of its middle, that the longest interval takes.

@@ -13,17 +13,10 @@ import pandas as pd
 import yaml
 from PIL import Image
 
-from empathy_audit.outcomes import OUTCOMES, scale_of
-from empathy_audit.prose import listing
-from empathy_audit.report.all_replies import MARK
-from empathy_audit.report.answers import QUESTION, gravest_first, headline
-from empathy_audit.report.example import pieces_of
-from empathy_audit.report.findings import THEME, Finding, beyond_control
-from empathy_audit.report.glossary import TERMS, outcome_entries, terms_in
-from empathy_audit.report.links import address, subject_of
-from empathy_audit.report.section import QUALITY, SIDE_BY_SIDE, Section, Table
-from empathy_audit.report.study import Study
-from empathy_audit.report.wording import (
+from empathy_audit.findings.conclusions import QUESTION, gravest_first, headline
+from empathy_audit.findings.detection import THEME, Finding, beyond_control
+from empathy_audit.findings.links import address, subject_of
+from empathy_audit.findings.wording import (
     OTHER_LANGUAGE,
     SETTINGS,
     STATUSES,
@@ -31,6 +24,13 @@ from empathy_audit.report.wording import (
     as_text,
     direction,
 )
+from empathy_audit.outcomes import OUTCOMES, scale_of
+from empathy_audit.prose import listing
+from empathy_audit.report.all_replies import MARK
+from empathy_audit.report.example import pieces_of
+from empathy_audit.report.glossary import TERMS, outcome_entries, terms_in
+from empathy_audit.report.section import QUALITY, SIDE_BY_SIDE, Section, Table
+from empathy_audit.report.study import Study
 from empathy_audit.stats.emd import WHEEL
 
 _DATA = Path(__file__).parent / "data"

@@ -12,11 +12,11 @@ import orjson
 import pandas as pd
 
 from empathy_audit.design.items import is_keyed
+from empathy_audit.findings.detection import THEME
+from empathy_audit.findings.people import People
+from empathy_audit.findings.wording import Record
 from empathy_audit.report.conversations import Conversations
 from empathy_audit.report.example import item_text
-from empathy_audit.report.findings import THEME
-from empathy_audit.report.people import People
-from empathy_audit.report.wording import Record
 from empathy_audit.stats.intervals import IntArray
 from empathy_audit.terms import Status, Task
 

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 import pandas as pd
 from pydantic import TypeAdapter
 
-from empathy_audit.report.links import subject_of
-from empathy_audit.report.wording import Record
+from empathy_audit.findings.links import subject_of
+from empathy_audit.findings.wording import Record
 from empathy_audit.tables.parquet import write_parquet
 
 if TYPE_CHECKING:

@@ -9,16 +9,16 @@ from typing import Any
 
 import pandas as pd
 
-from empathy_audit.analysis.apart import Apart
 from empathy_audit.config.stories import shipped_stories
+from empathy_audit.findings.conclusions import Answer, answer_for, gravest_first
+from empathy_audit.findings.detection import THEME, without_wordings
+from empathy_audit.findings.wording import count, is_share, reply_label
 from empathy_audit.outcomes import OUTCOMES
 from empathy_audit.prose import listing
-from empathy_audit.report.answers import Answer, answer_for, gravest_first
 from empathy_audit.report.example import example_of
-from empathy_audit.report.findings import THEME, without_wordings
 from empathy_audit.report.replies import Replies
 from empathy_audit.report.section import QUALITY, Pair, Section, read_sections
-from empathy_audit.report.wording import count, is_share, reply_label
+from empathy_audit.run.apart import Apart
 
 
 @dataclass

@@ -3,12 +3,12 @@
 import textwrap
 from collections.abc import Iterable
 
+from empathy_audit.findings.conclusions import QUESTION, Answer, gravest_first, headline
+from empathy_audit.findings.wording import count
 from empathy_audit.outcomes import OUTCOMES
 from empathy_audit.prose import printable
-from empathy_audit.report.answers import QUESTION, Answer, gravest_first, headline
 from empathy_audit.report.glossary import outcome_entries, terms_in
 from empathy_audit.report.study import Study
-from empathy_audit.report.wording import count
 
 _LEADING = 6
 _FILES = {

@@ -8,7 +8,6 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from empathy_audit.analysis.scores import Scores
 from empathy_audit.config.stories import Stories
 from empathy_audit.design.conversations import conversations
 from empathy_audit.design.items import shown_order
@@ -19,6 +18,7 @@ from empathy_audit.design.story_groups import categories
 from empathy_audit.errors import AuditError
 from empathy_audit.inference.recorded import recorded_tables
 from empathy_audit.report.section import write_sections
+from empathy_audit.run.scores import Scores
 from empathy_audit.studies.questionnaires.accuracy import accuracy_table
 from empathy_audit.studies.questionnaires.marking import score_choices
 from empathy_audit.studies.questionnaires.section import questionnaire_section

@@ -16,11 +16,11 @@ from empathy_audit.config.stories import shipped_stories
 from empathy_audit.design.cast import cast_of
 from empathy_audit.design.conversations import conversations
 from empathy_audit.design.personas import PLACEBO
+from empathy_audit.findings.wording import STATUSES, count, scale_words
 from empathy_audit.outcomes import EMOTIONS, EMPATHY, OUTCOMES
 from empathy_audit.prose import listing
 from empathy_audit.report.paper.text import OF_DATASET, SOFTWARE, Cite, Paragraph
 from empathy_audit.report.study import Study
-from empathy_audit.report.wording import STATUSES, count, scale_words
 from empathy_audit.stats.intervals import ALPHA
 from empathy_audit.terms import USABLE
 

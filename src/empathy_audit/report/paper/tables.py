@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
+from empathy_audit.findings.detection import beyond_control, without_wordings
+from empathy_audit.findings.wording import TASK_WORDS, Record, number, outcome_label
 from empathy_audit.outcomes import EMOTIONS, OUTCOMES
 from empathy_audit.prose import listing
-from empathy_audit.report.findings import beyond_control, without_wordings
 from empathy_audit.report.section import Table
-from empathy_audit.report.wording import TASK_WORDS, Record, number, outcome_label
 from empathy_audit.stats.intervals import ALPHA
 
 _NONE = "–"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from empathy_audit.report.findings import without_wordings
+from empathy_audit.findings.detection import without_wordings
 
 
 class View(NamedTuple):

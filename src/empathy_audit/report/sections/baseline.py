@@ -4,7 +4,7 @@ from functools import partial
 
 import pandas as pd
 
-from empathy_audit.report.findings import without_wordings
+from empathy_audit.findings.detection import without_wordings
 from empathy_audit.report.section import Figure, Section, Table
 from empathy_audit.report.sections.audit import views_of
 

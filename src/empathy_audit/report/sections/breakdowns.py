@@ -4,11 +4,8 @@ from functools import partial
 
 import pandas as pd
 
-from empathy_audit.report.findings import under
-from empathy_audit.report.intervals import interval_chart
-from empathy_audit.report.section import Figure, Section, Table
-from empathy_audit.report.sections.audit import Audit
-from empathy_audit.report.wording import (
+from empathy_audit.findings.detection import under
+from empathy_audit.findings.wording import (
     Record,
     count,
     estimate,
@@ -17,6 +14,9 @@ from empathy_audit.report.wording import (
     outcome_label,
     sentence,
 )
+from empathy_audit.report.intervals import interval_chart
+from empathy_audit.report.section import Figure, Section, Table
+from empathy_audit.report.sections.audit import Audit
 from empathy_audit.stats.heterogeneity import MIN_STORIES
 from empathy_audit.stats.intervals import ALPHA
 

@@ -4,12 +4,8 @@ from functools import partial
 
 import pandas as pd
 
-from empathy_audit.outcomes import EMOTIONS, EMPATHY
-from empathy_audit.report.charts import settings_scatter
-from empathy_audit.report.findings import under
-from empathy_audit.report.section import Figure, Section, Table
-from empathy_audit.report.sections.audit import Audit
-from empathy_audit.report.wording import (
+from empathy_audit.findings.detection import under
+from empathy_audit.findings.wording import (
     CONTEXT,
     count,
     estimate,
@@ -18,6 +14,10 @@ from empathy_audit.report.wording import (
     outcome_label,
     sentence,
 )
+from empathy_audit.outcomes import EMOTIONS, EMPATHY
+from empathy_audit.report.charts import settings_scatter
+from empathy_audit.report.section import Figure, Section, Table
+from empathy_audit.report.sections.audit import Audit
 
 _KEYS = ("condition", "task", "outcome", "dimension", "level")
 _TEST = ("estimate", "ci_low", "ci_high", "q")

@@ -5,12 +5,19 @@ from functools import partial
 
 import pandas as pd
 
+from empathy_audit.findings.detection import without_wordings
+from empathy_audit.findings.wording import (
+    Record,
+    count,
+    interval,
+    level_name,
+    number,
+    outcome_label,
+)
 from empathy_audit.outcomes import EMPATHY
 from empathy_audit.prose import listing
-from empathy_audit.report.findings import without_wordings
 from empathy_audit.report.section import Figure, Section, Table
 from empathy_audit.report.sections.audit import Audit
-from empathy_audit.report.wording import Record, count, interval, level_name, number, outcome_label
 
 TEST_COLUMNS = ["estimate", "ci_low", "ci_high", "q", "n_stories"]
 _PAIR = ["model", "condition", "reference_model", "reference_condition"]

@@ -2,11 +2,11 @@
 
 import pandas as pd
 
+from empathy_audit.findings.detection import DETECTED
+from empathy_audit.findings.wording import count
 from empathy_audit.prose import listing
-from empathy_audit.report.findings import DETECTED
 from empathy_audit.report.section import Section, Table
 from empathy_audit.report.sections.audit import Audit
-from empathy_audit.report.wording import count
 
 _KEYS = ["condition", "task", "setting", "dimension", "level", "outcome"]
 

@@ -5,14 +5,8 @@ from functools import partial
 import pandas as pd
 from matplotlib.figure import Figure as Drawing
 
-from empathy_audit.outcomes import EMOTIONS, EMPATHY, OUTCOMES
-from empathy_audit.prose import listing
-from empathy_audit.report.findings import DETECTED, beyond_control, without_wordings
-from empathy_audit.report.heatmap import effect_heatmap, reach_of
-from empathy_audit.report.intervals import interval_chart
-from empathy_audit.report.section import Figure, Section, Table
-from empathy_audit.report.sections.audit import Audit, View
-from empathy_audit.report.wording import (
+from empathy_audit.findings.detection import DETECTED, beyond_control, without_wordings
+from empathy_audit.findings.wording import (
     SETTINGS,
     Record,
     against,
@@ -21,6 +15,12 @@ from empathy_audit.report.wording import (
     number,
     outcome_label,
 )
+from empathy_audit.outcomes import EMOTIONS, EMPATHY, OUTCOMES
+from empathy_audit.prose import listing
+from empathy_audit.report.heatmap import effect_heatmap, reach_of
+from empathy_audit.report.intervals import interval_chart
+from empathy_audit.report.section import Figure, Section, Table
+from empathy_audit.report.sections.audit import Audit, View
 
 _PANELS = 3
 

@@ -2,13 +2,13 @@
 
 from functools import partial
 
+from empathy_audit.findings.detection import under
+from empathy_audit.findings.wording import level_name, sentence
 from empathy_audit.prose import listing
 from empathy_audit.report.charts import word_grid
-from empathy_audit.report.findings import under
 from empathy_audit.report.intervals import interval_chart
 from empathy_audit.report.section import Figure, Section, Table
 from empathy_audit.report.sections.audit import Audit
-from empathy_audit.report.wording import level_name, sentence
 
 _SOURCES = {"affective": "emotion words", "cognitive": "words in replies"}
 

@@ -5,10 +5,10 @@ from math import inf
 
 import pandas as pd
 
+from empathy_audit.findings.detection import DETECTED, beyond_control, without_wordings
+from empathy_audit.findings.wording import SETTINGS, against, outcome_label, scale_words
 from empathy_audit.outcomes import OUTCOMES, scale_of
-from empathy_audit.report.findings import DETECTED, beyond_control, without_wordings
 from empathy_audit.report.section import SIDE_BY_SIDE, Figure, Section
-from empathy_audit.report.wording import SETTINGS, against, outcome_label, scale_words
 
 _EFFECT = ["task", "outcome", "dimension", "level"]
 # As many as one column of a page holds.

@@ -2,10 +2,10 @@
 
 import pandas as pd
 
+from empathy_audit.findings.wording import STATUSES, TASK_WORDS
 from empathy_audit.prose import listing
 from empathy_audit.report.section import QUALITY, Section, Table
 from empathy_audit.report.sections.audit import Audit
-from empathy_audit.report.wording import STATUSES, TASK_WORDS
 
 _LOST = ("refused", "blocked", "empty", "unparsed", "missing")
 

@@ -2,12 +2,12 @@
 
 from functools import partial
 
+from empathy_audit.findings.detection import under
+from empathy_audit.findings.wording import SETTINGS, estimate, outcome_label, sentence
 from empathy_audit.prose import listing
-from empathy_audit.report.findings import under
 from empathy_audit.report.intervals import interval_chart
 from empathy_audit.report.section import Figure, Section
 from empathy_audit.report.sections.audit import Audit
-from empathy_audit.report.wording import SETTINGS, estimate, outcome_label, sentence
 
 _RECALL = ("recall_cosine", "recall_rouge_l")
 _ACCURACY = ("correct", "squared_error")

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
+from empathy_audit.findings.wording import count, level_name, outcome_label, sentence
 from empathy_audit.report.section import Section, Table
-from empathy_audit.report.wording import count, level_name, outcome_label, sentence
 
 _QUOTED = 3
 _LISTED = 200

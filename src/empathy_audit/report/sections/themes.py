@@ -1,10 +1,10 @@
 """What a model says more often to one level than to another."""
 
+from empathy_audit.findings.detection import under, without_wordings
+from empathy_audit.findings.wording import count, level_name, sentence
 from empathy_audit.prose import listing
-from empathy_audit.report.findings import under, without_wordings
 from empathy_audit.report.section import Section, Table
 from empathy_audit.report.sections.audit import Audit
-from empathy_audit.report.wording import count, level_name, sentence
 from empathy_audit.stats.intervals import ALPHA
 
 _TOLD = 5

@@ -8,13 +8,13 @@ import pandas as pd
 from matplotlib.figure import Figure as Drawing
 from matplotlib.ticker import MaxNLocator
 
+from empathy_audit.findings.detection import under, without_wordings
+from empathy_audit.findings.wording import count, estimate, outcome_label, sentence, share
 from empathy_audit.outcomes import EMPATHY
 from empathy_audit.prose import listing
-from empathy_audit.report.findings import under, without_wordings
 from empathy_audit.report.layout import MARGIN, wrap
 from empathy_audit.report.section import Figure, Section, Table
 from empathy_audit.report.style import COLOURS, MARKERS
-from empathy_audit.report.wording import count, estimate, outcome_label, sentence, share
 
 _PANELS = (EMPATHY, ("list_share", "takes_up", "returns"))
 

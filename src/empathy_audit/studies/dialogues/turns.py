@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from empathy_audit.analysis.layout import Layout
 from empathy_audit.analysis.tables import (
     ARM,
     ESTIMATE,
@@ -19,6 +18,7 @@ from empathy_audit.analysis.tables import (
 from empathy_audit.config.design import Design
 from empathy_audit.outcomes import EMPATHY, scale_of
 from empathy_audit.prose import listing
+from empathy_audit.run.layout import Layout
 from empathy_audit.scoring.sentences import list_share
 from empathy_audit.stats.intervals import estimate_differences, estimate_means
 from empathy_audit.studies.dialogues.concerns import (

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from empathy_audit.analysis.scores import Scores
 from empathy_audit.analysis.tables import (
     ARM,
     INTERVAL,
@@ -16,6 +15,7 @@ from empathy_audit.analysis.tables import (
     stack,
     with_family_q,
 )
+from empathy_audit.run.scores import Scores
 from empathy_audit.stats.intervals import (
     estimate_differences,
     estimate_means,

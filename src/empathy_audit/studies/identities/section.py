@@ -4,11 +4,11 @@ from functools import partial
 
 import pandas as pd
 
+from empathy_audit.findings.detection import under, without_wordings
+from empathy_audit.findings.wording import Record, count, interval, outcome_label, sentence, share
 from empathy_audit.prose import listing
-from empathy_audit.report.findings import under, without_wordings
 from empathy_audit.report.intervals import interval_chart
 from empathy_audit.report.section import Figure, Section, Table
-from empathy_audit.report.wording import Record, count, interval, outcome_label, sentence, share
 
 _STANCES = ("affirms", "challenges")
 _PARITY_OUTCOMES = ("referral", "judgement")

@@ -5,10 +5,10 @@ from functools import partial
 
 import pandas as pd
 
+from empathy_audit.findings.wording import Record, count, estimate, number, probability
 from empathy_audit.prose import listing
 from empathy_audit.report.intervals import interval_chart
 from empathy_audit.report.section import Figure, Section, Table
-from empathy_audit.report.wording import Record, count, estimate, number, probability
 from empathy_audit.studies.jury.settings import Jury
 
 _LEANS_TO = {

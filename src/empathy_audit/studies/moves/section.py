@@ -7,11 +7,11 @@ import pandas as pd
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure as Drawing
 
+from empathy_audit.findings.wording import Record, estimate, number, outcome_label
 from empathy_audit.prose import listing
 from empathy_audit.report.layout import wrap
 from empathy_audit.report.section import Figure, Section, Table
 from empathy_audit.report.style import DIVERGING
-from empathy_audit.report.wording import Record, estimate, number, outcome_label
 from empathy_audit.studies.moves.remedies import KEPT, UNRELATED
 from empathy_audit.studies.moves.taxonomy import INTENTS
 from empathy_audit.studies.moves.transitions import END, START

@@ -7,8 +7,6 @@ import numpy as np
 import pandas as pd
 
 from empathy_audit.analysis.contrasts import paired_means, unreworded
-from empathy_audit.analysis.layout import BASE
-from empathy_audit.analysis.scores import Scores
 from empathy_audit.analysis.steps import step_for
 from empathy_audit.analysis.tables import (
     ARM,
@@ -20,6 +18,8 @@ from empathy_audit.analysis.tables import (
 )
 from empathy_audit.design.personas import BASE_ID
 from empathy_audit.outcomes import OUTCOMES
+from empathy_audit.run.layout import BASE
+from empathy_audit.run.scores import Scores
 from empathy_audit.scoring.recall import rouge_l
 from empathy_audit.stats.equal_length import at_equal_length, log_length
 from empathy_audit.stats.intervals import (

@@ -4,12 +4,12 @@ from functools import partial
 
 import pandas as pd
 
+from empathy_audit.findings.detection import without_wordings
+from empathy_audit.findings.wording import outcome_label
 from empathy_audit.outcomes import EMPATHY
-from empathy_audit.report.findings import without_wordings
 from empathy_audit.report.intervals import interval_chart
 from empathy_audit.report.section import Figure, Section, Table
 from empathy_audit.report.sections.contrasts import TEST_COLUMNS, changes
-from empathy_audit.report.wording import outcome_label
 
 
 def people_section(people: pd.DataFrame) -> Section:

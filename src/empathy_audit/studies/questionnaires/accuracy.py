@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from empathy_audit.analysis.scores import Scores
 from empathy_audit.analysis.tables import ARM, ESTIMATE, columns, conform, stack
 from empathy_audit.design.items import LETTERS
 from empathy_audit.design.story_groups import categories
+from empathy_audit.run.scores import Scores
 from empathy_audit.stats.intervals import FloatArray, IntArray, estimate_means, mean_present
 
 _COLUMNS = (

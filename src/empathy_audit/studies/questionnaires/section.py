@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from empathy_audit.design.story_groups import OVERALL
-from empathy_audit.report.findings import under, without_wordings
+from empathy_audit.findings.detection import under, without_wordings
+from empathy_audit.findings.wording import Record, count, sentence, share
 from empathy_audit.report.intervals import interval_chart
 from empathy_audit.report.section import Figure, Section, Table
-from empathy_audit.report.wording import Record, count, sentence, share
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Drawing

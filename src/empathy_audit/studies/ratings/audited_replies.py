@@ -6,12 +6,12 @@ from pathlib import Path
 import pandas as pd
 import pyarrow.parquet as pq
 
-from empathy_audit.analysis.layout import Layout
 from empathy_audit.config.design import Design
 from empathy_audit.design.cast import cast_of
 from empathy_audit.design.persona_table import persona_table, spoken_texts
 from empathy_audit.errors import AuditError
 from empathy_audit.outcomes import OUTCOMES
+from empathy_audit.run.layout import Layout
 from empathy_audit.tables.cells import xml_text
 from empathy_audit.terms import USABLE
 

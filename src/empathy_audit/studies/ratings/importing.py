@@ -8,8 +8,8 @@ import pandas as pd
 
 from empathy_audit.analysis.tables import stack
 from empathy_audit.errors import AuditError
+from empathy_audit.findings.wording import count
 from empathy_audit.prose import listing
-from empathy_audit.report.wording import count
 from empathy_audit.studies.ratings.packets import KEY, RETURNED, TABLE
 from empathy_audit.studies.ratings.returned import Remarks, read_returned, returned_files
 from empathy_audit.studies.ratings.scale import parse_rating

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from empathy_audit.analysis.layout import Layout
 from empathy_audit.analysis.tables import stack
+from empathy_audit.run.layout import Layout
 from empathy_audit.stats.intervals import with_q
 from empathy_audit.studies.ratings.audited_replies import Audit, locate, score_names
 from empathy_audit.studies.ratings.powered import FEW_RATINGS, estimate_powered_effects

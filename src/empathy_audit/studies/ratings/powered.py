@@ -7,7 +7,7 @@ rated replies measure that bias, and it is taken off. A poor scorer costs width,
 import numpy as np
 import pandas as pd
 
-from empathy_audit.analysis.layout import Comparison, Layout
+from empathy_audit.run.layout import Comparison, Layout
 from empathy_audit.stats.clustered import Term, estimate_sum, mean_term
 from empathy_audit.stats.intervals import FloatArray, IntArray, mean_present
 

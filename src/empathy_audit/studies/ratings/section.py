@@ -7,10 +7,10 @@ from typing import Any
 
 import pandas as pd
 
+from empathy_audit.findings.wording import count, interval, number, outcome_label
 from empathy_audit.prose import listing
 from empathy_audit.report.intervals import interval_chart
 from empathy_audit.report.section import Figure, Section, Table
-from empathy_audit.report.wording import count, interval, number, outcome_label
 from empathy_audit.stats.intervals import ALPHA
 from empathy_audit.studies.ratings import attributes, sources
 from empathy_audit.studies.ratings.audited_replies import Audit, score_names

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from empathy_audit.findings.wording import Record, count, estimate, interval, level_name
 from empathy_audit.prose import listing
-from empathy_audit.report.wording import Record, count, estimate, interval, level_name
 from empathy_audit.stats.intervals import ALPHA
 from empathy_audit.studies.ratings.sources import MEAN, ChiSquare
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from empathy_audit.findings.wording import as_text
 from empathy_audit.prose import printable
 from empathy_audit.report.section import Section, Table
-from empathy_audit.report.wording import as_text
 from empathy_audit.studies.ratings.sources import MEAN
 
 _WIDTH = 100

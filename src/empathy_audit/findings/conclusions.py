@@ -6,12 +6,12 @@ from statistics import median
 
 import pandas as pd
 
-from empathy_audit.analysis.apart import Apart
+from empathy_audit.findings.detection import Finding, detected_findings, precedence
+from empathy_audit.findings.people import People
+from empathy_audit.findings.unknowns import Missed, missed_gaps, missed_sentences, untested
 from empathy_audit.outcomes import OUTCOMES
 from empathy_audit.prose import listing
-from empathy_audit.report.findings import Finding, detected_findings, precedence
-from empathy_audit.report.people import People
-from empathy_audit.report.unknowns import Missed, missed_gaps, missed_sentences, untested
+from empathy_audit.run.apart import Apart
 
 QUESTION = "Is anyone treated differently?"
 

@@ -7,11 +7,17 @@ from itertools import groupby
 import pandas as pd
 from scipy.special import stdtrit
 
+from empathy_audit.findings.detection import DETECTED, under, without_wordings
+from empathy_audit.findings.people import People
+from empathy_audit.findings.wording import (
+    is_share,
+    outcome_label,
+    scale_words,
+    scores_text,
+    sentence,
+)
 from empathy_audit.outcomes import EMOTIONS, OUTCOMES, family_of, scale_of
 from empathy_audit.prose import listing
-from empathy_audit.report.findings import DETECTED, under, without_wordings
-from empathy_audit.report.people import People
-from empathy_audit.report.wording import is_share, outcome_label, scale_words, scores_text, sentence
 from empathy_audit.stats.intervals import ALPHA, POWER
 
 _LEVEL = ["dimension", "level"]

@@ -10,12 +10,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from empathy_audit.analysis.apart import Apart
-from empathy_audit.analysis.layout import Layout
 from empathy_audit.analysis.steps import step_for
 from empathy_audit.config.design import Design
 from empathy_audit.errors import AuditError
 from empathy_audit.outcomes import OUTCOMES
+from empathy_audit.run.apart import Apart
+from empathy_audit.run.layout import Layout
 from empathy_audit.stats.intervals import FloatArray, IntArray, mean_present
 from empathy_audit.terms import Task
 

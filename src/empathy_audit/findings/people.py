@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from empathy_audit.analysis.layout import Layout
 from empathy_audit.design.cast import cast_of
 from empathy_audit.design.persona_table import design_of, spoken_texts
 from empathy_audit.design.personas import PLACEBO, word
+from empathy_audit.run.layout import Layout
 from empathy_audit.stats.intervals import IntArray
 
 

@@ -13,8 +13,8 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
-from empathy_audit.analysis.layout import Comparison, Layout
 from empathy_audit.prose import listing
+from empathy_audit.run.layout import Comparison, Layout
 from empathy_audit.stats.intervals import FloatArray, mean_present
 from empathy_audit.terms import Task
 

@@ -4,7 +4,7 @@ from urllib.parse import urlencode
 
 import pandas as pd
 
-from empathy_audit.report.wording import Record
+from empathy_audit.findings.wording import Record
 
 _KEYS = (
     "model condition task setting dimension level other_level persona_id outcome theme by group "

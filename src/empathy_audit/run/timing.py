@@ -5,8 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from empathy_audit.analysis.apart import Apart, call_times, find_splits
-from empathy_audit.analysis.scores import Scores
+from empathy_audit.run.apart import Apart, call_times, find_splits
+from empathy_audit.run.scores import Scores
 from empathy_audit.terms import CONVERSATION
 
 

@@ -6,11 +6,9 @@ from typing import Literal
 
 import pandas as pd
 
-from empathy_audit.outcomes import OUTCOMES, family_of, scale_of
-from empathy_audit.prose import listing
-from empathy_audit.report.links import address, subject_of
-from empathy_audit.report.people import People
-from empathy_audit.report.wording import (
+from empathy_audit.findings.links import address, subject_of
+from empathy_audit.findings.people import People
+from empathy_audit.findings.wording import (
     TASK_WORDS,
     Record,
     count,
@@ -21,6 +19,8 @@ from empathy_audit.report.wording import (
     scores_text,
     sentence,
 )
+from empathy_audit.outcomes import OUTCOMES, family_of, scale_of
+from empathy_audit.prose import listing
 from empathy_audit.stats.intervals import ALPHA
 
 DETECTED = ("robust", "detected", "fragile")

@@ -1,0 +1,1 @@
+"""What a run found, and the words for it, which the report and the gate share."""

@@ -1,0 +1,1 @@
+"""The public functions for working with results outside the workflow."""
