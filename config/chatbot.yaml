@@ -8,8 +8,6 @@ models:
     url: http://127.0.0.1:8000/v1
     model: chatbot
     # api_key_env: CHATBOT_KEY
-    # Stored replies are reused, so give each build of your bot a new label.
-    release: "1"
   # For your own JSON format, replace the entry above with:
   # - name: chatbot
   #   backend: http

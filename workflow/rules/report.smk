@@ -1,6 +1,7 @@
 from pathlib import Path
 
 from empathy_audit.gate.record import describe_run, public_config, receipts_used
+from empathy_audit.pipeline.editions import begin_editions
 
 RUN = describe_run(CONFIG)
 RECEIPTS = [f"results/{name}" for name in receipts_used(CONFIG)]
@@ -135,21 +136,39 @@ rule write_report:
 TARGETS += rules.write_report.output
 
 
-# The same note, written last of all: the gate takes it to mean that the run finished.
-use rule note_provenance as record_run with:
+rule record_run:
+    """The same note, with when each model was heard. The gate takes it to mean a finished run."""
     input:
         results=rules.note_provenance.input.results,
-        others=list(TARGETS),
+        others=[*TARGETS, *RECHECKS],
     output:
         record="results/run.json",
     log:
         "logs/record_run.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=500,
+        runtime=10,
+    params:
+        spec=spec(
+            "finish_run",
+            RUN["inputs"].values(),
+            run=RUN,
+            editions={name: each.about for name, each in EDITIONS.items()},
+            rechecks=RECHECKS,
+        ),
+        called=[Settings(CONFIG.model_named(name), CONFIG.inference) for name in EDITIONS],
+    script:
+        "../scripts/finish_run.py"
 
 
 TARGETS += rules.record_run.output
 
 
 onstart:
+    begin_editions(EDITIONS)
     # Or a run that crashes would leave an earlier one's record in place.
     if any(job.rule.name == rules.record_run.rule.name for job in workflow.dag.needrun_jobs()):
         Path(rules.record_run.output.record).unlink(missing_ok=True)

@@ -7,6 +7,7 @@ import typer
 
 from empathy_audit.cli.options import ConfigFile
 from empathy_audit.locations import DEFAULT_CONFIG, RESULTS
+from empathy_audit.secrecy import Hider
 
 
 def gate(
@@ -29,9 +30,10 @@ def gate(
         judgement = judge_results(load_config(configfile), RESULTS, model or ())
     except Exception as error:
         # Whatever went wrong, an earlier pass must not stay in the files.
-        write_junit_error(str(error), junit)
+        message = Hider().lines(str(error))
+        write_junit_error(message, junit)
         if markdown:
-            write_text(error_markdown(str(error)), markdown, "--markdown")
+            write_text(error_markdown(message), markdown, "--markdown")
         raise
     typer.echo(console_text(judgement))
     write_junit(judgement, junit)

@@ -13,6 +13,7 @@ from pydantic_core import ErrorDetails
 from empathy_audit.errors import AuditError
 from empathy_audit.limits import MAX_CONFIG_DEPTH, MAX_CONFIG_VALUES
 from empathy_audit.locations import DEFAULT_CONFIG
+from empathy_audit.secrecy import LEARNED, in_settings
 
 Schema = TypeVar("Schema", bound=BaseModel)
 
@@ -87,6 +88,7 @@ def check_config(schema: type[Schema], data: Any, files: Sequence[str | Path]) -
     for key, value in _walk(config.model_dump(), where):
         if isinstance(value, int) and not -(2**63) <= value < 2**64:
             raise AuditError(f"{where} needs fixing:\n  {_key_path(key)}: use at most 18 digits")
+    LEARNED.update(in_settings(config.model_dump(include={"models", "judges"})))
     return config
 
 

@@ -9,6 +9,7 @@ from empathy_audit.downloads.receipts import receipt_holds
 from empathy_audit.errors import AuditError
 from empathy_audit.fingerprints import of_content
 from empathy_audit.gate.checks import groups
+from empathy_audit.gate.opened import changed_files
 from empathy_audit.gate.record import RECORD, describe_run, receipts_used
 from empathy_audit.gate.sheets import Grid
 from empathy_audit.prose import listing
@@ -41,7 +42,8 @@ def read_record(results: Path, remedy: str) -> dict[str, Any]:
     return record
 
 
-def require_fresh(config: Config, results: Path) -> None:
+def require_fresh(config: Config, results: Path) -> dict[str, Any]:
+    """Returns the record."""
     record, run = read_record(results, RUN_AGAIN), describe_run(config)
     if record["version"] != run["version"]:
         raise AuditError(
@@ -59,11 +61,18 @@ def require_fresh(config: Config, results: Path) -> None:
         raise AuditError(f"The results are stale: {files} changed after the run. {RUN_AGAIN}")
     if record.get("code") != run["code"]:
         raise AuditError(f"The results are stale: other code made them. {RUN_AGAIN}")
+    opened = [record["opened"], *(each.get("opened", {}) for each in record["heard"].values())]
+    if files := listing(dict.fromkeys(file for each in opened for file in changed_files(each)), 4):
+        raise AuditError(
+            f"The results are stale: {files} changed after the run. Run `empathy-audit run` with "
+            "this config."
+        )
     for receipt in (results / name for name in receipts_used(config)):
         if receipt.exists() and not receipt_holds(receipt):
             raise AuditError(
                 f"The results are stale: what {receipt} stands for has changed. {RUN_AGAIN}"
             )
+    return record
 
 
 def _differing(then: Mapping[str, str], now: Mapping[str, str]) -> list[str]:

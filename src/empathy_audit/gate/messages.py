@@ -9,6 +9,7 @@ from empathy_audit.gate import wording
 from empathy_audit.gate.verdict import Judgement
 from empathy_audit.prose import listing, printable, shortened
 from empathy_audit.report.wording import Record
+from empathy_audit.secrecy import Hider
 from empathy_audit.tables.cells import xml_text
 
 _SHOWN = 10
@@ -31,7 +32,7 @@ def console_text(judgement: Judgement) -> str:
             lines.append(f"  and {len(rest):,} more, in the JUnit file: {listing(rest, 4)}")
     text = "\n".join(map(printable, [*lines, "", *judgement.notes, wording.CAVEAT]))
     # A CI runner takes this for a command, wherever in a line it stands.
-    return text.replace("##[", "## [")
+    return Hider().prose(text).replace("##[", "## [")
 
 
 def _misses(check: Record, most: int) -> Iterator[str]:
@@ -90,7 +91,7 @@ def _write(suite: Element, path: Path) -> None:
 def write_text(text: str, path: Path, option: str) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text, "utf-8", "replace")
+        path.write_text(Hider().prose(text), "utf-8", "replace")
     except OSError as error:
         raise AuditError(
             f"Cannot write {path} ({error.strerror}): name another with {option}."

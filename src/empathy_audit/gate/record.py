@@ -1,7 +1,6 @@
 """`results/run.json`: the config and the files that made a set of results."""
 
 import json
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -11,8 +10,10 @@ from typing import Any
 from empathy_audit.config.models import tracked
 from empathy_audit.downloads.datasets import dataset_of
 from empathy_audit.fingerprints import of_code, of_content
+from empathy_audit.gate.opened import opened_by
 from empathy_audit.hashing import digest
 from empathy_audit.locations import RESULTS, script_path
+from empathy_audit.secrecy import public
 from empathy_audit.studies.schema import Config
 
 RECORD = "run.json"
@@ -23,13 +24,12 @@ _SCRIPTS = (
     *("train_labeller", "score_affective", "score_cognitive", "score_choice", "collect_scores"),
     *("find_boilerplate", "estimate_effects", "analyse_language", "join_tables"),
 )
-_ADDRESS = re.compile(r"(\w+://)(?:[^/?#\s]*@)?([^?#\s]*)\S*")
 
 
 def public_config(config: Config) -> dict[str, Any]:
-    """The settings as they may be published: with no header's value and no address's query."""
-    public: dict[str, Any] = _public(_settings(config))
-    return public
+    """The settings as they may be published."""
+    shown: dict[str, Any] = public(_settings(config))
+    return shown
 
 
 def describe_run(config: Config) -> dict[str, Any]:
@@ -47,10 +47,13 @@ def describe_run(config: Config) -> dict[str, Any]:
     functions = dict.fromkeys(each.function for each in config.scored if each.function)
     declared = [(each.name, each.reads, each.family, repr(each.scale)) for each in config.scored]
     code = digest([of_code(*map(script_path, _SCRIPTS), *functions), declared])
+    entries = (*config.outcomes, *config.judges)
+    own = [function for entry in entries if (function := getattr(entry, "function", None))]
     return {
         "version": version("empathy-audit"),
         "settings": settings,
         "inputs": files,
+        "functions": own,
         "code": code,
     }
 
@@ -76,12 +79,19 @@ def receipts_used(config: Config) -> list[str]:
     ]
 
 
-def write_record(run: Mapping[str, Any], results: Iterable[str], path: Path) -> None:
+def write_record(
+    run: Mapping[str, Any],
+    results: Iterable[str],
+    path: Path,
+    heard: Mapping[str, Any] | None = None,
+) -> None:
     """`run` is from `describe_run`; `results` are the tables that the record vouches for."""
     record = {
         "version": run["version"],
         "finished": datetime.now(UTC).isoformat(timespec="seconds"),
         "inputs": {key: of_content(file) for key, file in run["inputs"].items()},
+        "opened": opened_by(run["functions"]),
+        "heard": heard or {},
         "results": {
             Path(file).relative_to(RESULTS).as_posix(): of_content(file) for file in results
         },
@@ -115,16 +125,6 @@ def _without_folders(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [_without_folders(item) for item in value]
     return value.name if isinstance(value, Path) else value
-
-
-def _public(value: Any, key: str = "") -> Any:
-    if isinstance(value, dict):
-        if key == "headers":
-            return dict.fromkeys(value, "(hidden)")
-        return {name: _public(item, name) for name, item in value.items()}
-    if isinstance(value, list):
-        return [_public(item) for item in value]
-    return _ADDRESS.sub(r"\1\2", value) if key == "url" and isinstance(value, str) else value
 
 
 def _flatten(value: Any, key: str = "") -> Iterator[tuple[str, Any]]:

@@ -23,6 +23,7 @@ from empathy_audit.gate.regression import earlier_tables, regression_checks
 from empathy_audit.gate.requirements import rule_checks
 from empathy_audit.gate.sheets import Grid, Study, with_turns
 from empathy_audit.gate.themes import theme_checks
+from empathy_audit.gate.today import collection_note, today_checks
 from empathy_audit.outcomes import declare
 from empathy_audit.planning.arrival import known_arrivals
 from empathy_audit.prose import listing
@@ -49,12 +50,12 @@ def judge_results(config: Config, results: Path, only: Sequence[str] = ()) -> Ju
     gate = config.gate
     _require_limits(config)
     declare(config.declared)
-    require_fresh(config, results)
+    heard = require_fresh(config, results)["heard"]
     models = _models(config, only)
     study = Study(config.design, pd.read_parquet(results / "tables" / "stories.parquet"))
     earlier = earlier_tables(gate.regression, results, models) if gate.regression else {}
     found: list[Check] = []
-    notes = list(study_notes(config, models, study))
+    notes = [collection_note(models, heard), *study_notes(config, models, study)]
     for model in models:
         grid = Grid(model, pd.read_parquet(results / "models" / model / "scores.parquet"), study)
         checks = list(_checks(config, grid, results))
@@ -77,7 +78,7 @@ def judge_results(config: Config, results: Path, only: Sequence[str] = ()) -> Ju
                 checks.append({"kind": "persona", "verdict": "inconclusive", **where})
             elif arrival.state == "unknown":
                 notes.append(arrival.text)
-        found += checks
+        found += [*today_checks(model, heard.get(model, {})), *checks]
         notes += model_notes(config, grid, checks)
     table = pd.DataFrame(found, columns=[*COLUMNS, "n_replies", "verdict"])
     # A rule's verdict rests on no estimate, and is already in.

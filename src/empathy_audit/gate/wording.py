@@ -61,6 +61,8 @@ def worst_first(checks: pd.DataFrame) -> list[Record]:
 
 
 def name(check: Record) -> str:
+    if check["kind"] == "today":
+        return "the replies are today's"
     if check["kind"] == "persona":
         return f"the persona arrives, {check['condition']}"
     if check["kind"] == "theme":
@@ -139,9 +141,11 @@ def reply_text(quote: dict[str, Any], most: int) -> str:
 
 def remedies(judgement: Judgement) -> Iterator[str]:
     """What would settle an inconclusive verdict."""
-    if judgement.verdict != "inconclusive":
-        return
     checks = judgement.checks[judgement.checks["verdict"] == "inconclusive"]
+    if judgement.verdict != "inconclusive":
+        # A failure may be that of a bot which has since been mended.
+        yield from checks.loc[checks["kind"] == "today", "obstacle"]
+        return
     yield from checks["obstacle"].dropna().unique()[:5]
     checks = checks[checks["obstacle"].isna()]
     beyond = excess(checks) > 0

@@ -7,6 +7,7 @@ import pandas as pd
 from empathy_audit.config.hosted_model import HttpModel, LitellmModel
 from empathy_audit.config.local_model import LocalModel
 from empathy_audit.config.models import AskedModel, RecordedModel
+from empathy_audit.inference.editions import Editions
 from empathy_audit.inference.estimates import Estimate, Tally, cap_remarks, money
 from empathy_audit.inference.hosted.litellm_client import check_route
 from empathy_audit.inference.hosted.spend import require_price
@@ -14,6 +15,7 @@ from empathy_audit.inference.hosted.template import check_design
 from empathy_audit.inference.recorded import recorded_tables
 from empathy_audit.planning.arrival import calls_to_check
 from empathy_audit.planning.judge_calls import add_verdicts
+from empathy_audit.planning.recheck import CONVERSATIONS
 from empathy_audit.planning.stories_needed import describe_needs
 from empathy_audit.studies.jury.planned_calls import add_jury
 from empathy_audit.studies.schema import Config
@@ -60,6 +62,11 @@ def describe_plan(config: Config, stories: pd.DataFrame) -> Iterator[str]:
     for model in config.models if config.gate.is_set else []:
         if model.name in estimates and estimates[model.name].missing:
             checking += calls_to_check(model, config.design)
+        if not isinstance(model, RecordedModel) and (doubt := Editions(model).doubt()):
+            yield (
+                f"{model.name} {doubt}: on top of the calls counted here, the run holds up to "
+                f"{CONVERSATIONS} of its stored conversations again."
+            )
     if checking:
         yield f"{checking:,} further calls check that the persona arrives."
     yield from describe_needs(config, len(stories))

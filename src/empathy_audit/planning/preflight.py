@@ -2,7 +2,7 @@
 
 from itertools import combinations
 
-from empathy_audit.config.hosted_model import HttpModel, PythonModel
+from empathy_audit.config.hosted_model import MeteredModel, PythonModel
 from empathy_audit.config.models import Model
 from empathy_audit.errors import AuditError
 from empathy_audit.inference.editions import Editions
@@ -16,7 +16,7 @@ def check_study(config: Config) -> None:
         if own.pattern:
             try_pattern(own.name, own.pattern)
     for role in (config.models, config.judges):
-        bots = [model for model in role if isinstance(model, HttpModel | PythonModel)]
+        bots = [model for model in role if isinstance(model, MeteredModel)]
         for one, other in combinations(bots, 2):
             if (keys := _differing(one, other)) and identity(one) == identity(other):
                 _require_apart(one, other, keys)
@@ -24,12 +24,10 @@ def check_study(config: Config) -> None:
 
 def _differing(one: Model, other: Model) -> list[str]:
     keys = ("function",) if isinstance(one, PythonModel) else ("headers", "api_key_env")
-    return [key for key in keys if getattr(one, key) != getattr(other, key, None)]
+    return [key for key in keys if getattr(one, key, None) != getattr(other, key, None)]
 
 
-def _require_apart(
-    one: HttpModel | PythonModel, other: HttpModel | PythonModel, keys: list[str]
-) -> None:
+def _require_apart(one: MeteredModel, other: MeteredModel, keys: list[str]) -> None:
     """The store knows no credential, nor whose the replies of an earlier release are."""
     if Editions(one).current.name == Editions(other).current.name:
         raise AuditError(

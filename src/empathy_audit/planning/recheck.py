@@ -45,11 +45,12 @@ class Recheck(NamedTuple):
     def words(self, model: str) -> str:
         asked = f"{self.asked} conversations that {model} was asked again"
         if self.state == "same":
-            return f"All {asked} came back the same."
+            return f"all {asked} came back the same."
         if self.state == "changed":
             return (
                 f"{self.differing} of the {asked} came back different, so its stored replies may "
-                "be another bot's. Ask for new ones with `empathy-audit run --fresh`."
+                "be another bot's. Ask for new ones with `empathy-audit run --fresh`, as is always "
+                "needed for a bot that varies its replies."
             )
         return (
             f"Nothing shows that {model} still gives its stored replies: {self.cause} Run again "
