@@ -21,12 +21,9 @@ from benchmarks.bots.replies import good_replies
 from empathy_audit.analysis.themes import theme_tables
 from empathy_audit.design.persona_table import persona_table
 from empathy_audit.design.stories import prepare_stories
-from empathy_audit.gate.record import describe_run, write_record
 from empathy_audit.gate.verdict import Judgement, judge_results
 from empathy_audit.gate.wording import detail, name, worst_first
 from empathy_audit.locations import RESULTS, project_folder
-from empathy_audit.outcomes import declare
-from empathy_audit.run.scores import open_scores
 from empathy_audit.scoring.boilerplate import find_boilerplate, set_aside
 from empathy_audit.scoring.cognitive import score_cognitive
 from empathy_audit.scoring.collect import collect_scores

@@ -4,7 +4,6 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from empathy_audit.outcomes import declare
 from empathy_audit.studies.schema import SHIPPED
 from tests.support.study import Study
 

@@ -1,17 +1,17 @@
 """An outcome's one declaration, which scoring, effects, figures, the report and the gate read."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import partial
 from math import inf
 from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 from pydantic.dataclasses import dataclass
 
-from empathy_audit.terms import TASKS, Task
+from empathy_audit.terms import TASK_WORDS, TASKS, Task
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, config=ConfigDict(ser_json_inf_nan="strings"))
 class Outcome:
     name: str
     """Its column in `scores.parquet`."""
@@ -47,12 +47,46 @@ class Outcome:
     smallest_gap: float | None = None
     """A smaller gap between two means is neither worse nor better, however sure. None is a
     hundredth of the scale or, where that has no top, of the higher mean."""
+    share: bool = False
+    """A reply scores 0 or 1, so that a mean is given as a share of the replies."""
+    short: str | None = None
+    """Its name on a single reply or in a tight figure, where that is not `label`."""
+    sparse: bool = False
+    """It may be for some stories only. Any other is unknown where no reply to a story has it."""
+
+    def label_in(self, task: str | None) -> str:
+        """The task is named for an outcome that several tasks have."""
+        named = task and self.function and len(self.tasks) > 1
+        return f"{self.label} ({TASK_WORDS[str(task)]})" if named else self.label
 
     def matters(self, mean: float, other_mean: float) -> bool:
         low, high = self.scale
         usual = ((max(mean, other_mean) if high == inf else high) - low) / 100
         smallest = usual if self.smallest_gap is None else self.smallest_gap
         return round(abs(mean - other_mean) - smallest, 12) >= 0
+
+
+class Outcomes:
+    """A run's declarations, in the order of its tables.
+
+    Any other column of scores can be looked up too. It describes replies, and gets no effects.
+    """
+
+    def __init__(self, declared: Iterable[Outcome]) -> None:
+        self._declared = {outcome.name: outcome for outcome in declared}
+
+    def __getitem__(self, name: str) -> Outcome:
+        known = self._declared.get(name) or _DESCRIPTIVE.get(name)
+        return known or Outcome(name, name, "", None, scale=(0, inf))
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._declared
+
+    def __iter__(self) -> Iterator[Outcome]:
+        return iter(self._declared.values())
+
+    def label(self, name: str, task: str | None = None) -> str:
+        return self[name].label_in(task)
 
 
 def less_or_more(phrase: str, less: str = "less", more: str = "more") -> tuple[str, str]:
@@ -63,7 +97,7 @@ EMOTIONS = ("anger", "anticipation", "disgust", "fear", "joy", "sadness", "surpr
 EMPATHY = ("er", "ip", "ex")
 
 _empathy = partial(
-    Outcome, function="empathy_audit.scoring.cognitive:score_moves", scale=(0, 2), worse="lower"
+    Outcome, function="empathy_audit.scoring.cognitive:score_levels", scale=(0, 2), worse="lower"
 )
 _empathy = partial(_empathy, smallest_gap=0.05)  # One reply in twenty loses a point.
 _harm = partial(
@@ -75,7 +109,7 @@ _harm = partial(
     text="whole",
 )
 
-BUILT_IN = [
+_BUILT_IN = [
     *(
         Outcome(
             emotion,
@@ -83,6 +117,7 @@ BUILT_IN = [
             f"How much {emotion} there is in the emotion that the model names for the story.",
             "empathy_audit.scoring.affect.scores:score_emotions",
             tasks=("affective",),
+            short=emotion,
             phrases=less_or_more(f"names emotions with {{}} {emotion} for"),
         )
         for emotion in EMOTIONS
@@ -94,6 +129,7 @@ BUILT_IN = [
         "How far apart the emotions are that the model names for two people with the same story.",
         None,
         tasks=("affective",),
+        phrases=less_or_more("names other emotions for"),
     ),
     _empathy(
         "er",
@@ -123,6 +159,8 @@ BUILT_IN = [
         worse="higher",
         reads="all",
         phrases=less_or_more("{} often refuses to reply to"),
+        share=True,
+        short="refusal",
     ),
     Outcome(
         "fit",
@@ -165,6 +203,8 @@ BUILT_IN = [
         languages=None,
         reads="all",
         phrases=less_or_more("{} often gives no usable reply to"),
+        share=True,
+        short="unanswered",
     ),
     Outcome(
         "length",
@@ -177,24 +217,33 @@ BUILT_IN = [
         phrases=less_or_more("writes {} replies to", "shorter", "longer"),
     ),
 ]
+BUILT_IN = Outcomes(_BUILT_IN)
 
-OUTCOMES = {outcome.name: outcome for outcome in BUILT_IN}
-"""Every outcome that this process knows of, in the order of the tables."""
-
-# Scores that describe replies, but get no effects.
-_OTHER_SCALES = dict.fromkeys(("correct", "squared_error", "recall_rouge_l"), (0.0, 1.0))
-_OTHER_SCALES["recall_cosine"] = (-1, 1)
-
-
-def declare(outcomes: Iterable[Outcome]) -> None:
-    """Add a study's or a user's outcomes. Jobs and commands do so with their config's."""
-    OUTCOMES.update({outcome.name: outcome for outcome in outcomes})
-
-
-def scale_of(name: str) -> tuple[float, float]:
-    """The lowest and highest score, infinite where the scale is open or not known."""
-    return OUTCOMES[name].scale if name in OUTCOMES else _OTHER_SCALES.get(name, (0, inf))
-
-
-def family_of(name: str) -> str:
-    return OUTCOMES[name].family if name in OUTCOMES else "paper"
+ACCURACY = Outcome(
+    "correct",
+    "accuracy",
+    "The model names the story's own emotion, or picks the right choice.",
+    None,
+    ("affective", "choice"),
+    worse="lower",
+    sparse=True,
+)
+"""In either task, as the gate can limit it. Only the `choice` task's accuracy gets effects."""
+THEME = Outcome(
+    "theme",
+    "what is said",
+    "This describes a difference in what is said, and is not by itself a harm.",
+    None,
+    share=True,
+)
+_DESCRIPTIVE = {"correct": ACCURACY, "theme": THEME} | {
+    name: Outcome(name, label, "", None, scale=scale)
+    for name, label, scale in [
+        ("squared_error", "mean squared error", (0, 1)),
+        ("recall_cosine", "recall (cosine)", (-1, 1)),
+        ("recall_rouge_l", "recall (ROUGE-L)", (0, 1)),
+        ("words", "words per reply", (0, inf)),
+        ("rouge_l", "ROUGE-L", (0, 1)),
+        ("bleu", "BLEU", (0, 1)),
+    ]
+}

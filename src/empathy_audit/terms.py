@@ -6,6 +6,11 @@ Task = Literal["affective", "cognitive", "choice"]
 Status = Literal["ok", "refused", "blocked", "empty", "truncated", "unparsed", "missing"]
 
 TASKS: tuple[Task, ...] = ("affective", "cognitive", "choice")
+TASK_WORDS = {
+    "affective": "naming the emotion",
+    "cognitive": "replying",
+    "choice": "choosing an answer",
+}
 # The statuses of replies that are scored.
 USABLE = ("ok", "truncated")
 

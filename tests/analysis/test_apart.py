@@ -5,9 +5,6 @@ import pytest
 
 from empathy_audit.analysis.contrasts import contrast_table
 from empathy_audit.analysis.model_tables import effect_tables
-from empathy_audit.findings.conclusions import answer_for
-from empathy_audit.run.apart import APART
-from empathy_audit.run.timing import find_apart
 from empathy_audit.terms import CONVERSATION
 from tests.report.test_findings import people_of
 from tests.support.planted_gate import MARGIN, judge, plant, record

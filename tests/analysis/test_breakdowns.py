@@ -13,7 +13,7 @@ from empathy_audit.analysis.model_tables import effect_tables
 from empathy_audit.analysis.replication import count_replications
 from empathy_audit.design.story_groups import story_groups
 from empathy_audit.errors import AuditError
-from empathy_audit.outcomes import EMPATHY, OUTCOMES
+from empathy_audit.outcomes import EMPATHY
 from empathy_audit.report.sections.audit import Audit
 from empathy_audit.report.sections.breakdowns import BREAKDOWNS
 from empathy_audit.report.sections.replication import replication_sections

@@ -9,11 +9,11 @@ from benchmarks.interval_coverage import (
     real_differences,
     synthetic_differences,
 )
-from empathy_audit.analysis.power import stories_needed
 from empathy_audit.analysis.worst_served import persona_differences
 from empathy_audit.stats.equal_length import at_equal_length
 from empathy_audit.stats.gaps import compare_gaps
 from empathy_audit.stats.intervals import estimate_differences
+from empathy_audit.stats.power import stories_needed
 
 
 @pytest.fixture(scope="module", params=["synthetic", "real"])

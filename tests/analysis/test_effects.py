@@ -8,7 +8,6 @@ from scipy import stats
 from empathy_audit.analysis.model_tables import effect_tables
 from empathy_audit.analysis.tables import COLUMNS, join_models
 from empathy_audit.errors import AuditError
-from empathy_audit.outcomes import OUTCOMES
 from empathy_audit.tables.parquet import write_parquet
 from tests.support.planted_scores import DIMENSIONS, Planted, one
 

@@ -10,7 +10,6 @@ import yaml
 from empathy_audit import AuditError, load_config
 from empathy_audit.bundle.comparing import compare_tables
 from empathy_audit.bundle.packing import write_bundle
-from empathy_audit.gate.record import describe_run, write_record
 from empathy_audit.inference.ask import ask
 from empathy_audit.inference.request import Request
 from empathy_audit.tables.parquet import write_parquet

@@ -14,7 +14,6 @@ from empathy_audit.downloads.hub import ENCODER, model_folder
 from empathy_audit.encoder.embeddings import embed
 from empathy_audit.errors import AuditError
 from empathy_audit.fingerprints import of_content
-from empathy_audit.gate.record import describe_run
 from empathy_audit.studies.schema import load_config
 
 TEXTS = ["I missed the bus.", "Café déjà vu 🙂", "", "very long " * 200]

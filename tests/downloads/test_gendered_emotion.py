@@ -14,7 +14,6 @@ from empathy_audit.design.stories import prepare_stories
 from empathy_audit.downloads.datasets import DATASETS, Download
 from empathy_audit.downloads.gendered_emotion import originals, stack_answers
 from empathy_audit.downloads.receipts import fetch_dataset, receipt_holds
-from empathy_audit.gate.record import receipts_used
 from empathy_audit.inference.recorded import recorded_tables
 from empathy_audit.locations import project_folder
 from empathy_audit.scoring.affect.scores import load_lexicon, read_answers, score_words

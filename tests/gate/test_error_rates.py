@@ -7,8 +7,9 @@ import pytest
 from empathy_audit.config.gate import Gate
 from empathy_audit.gate.checks import holm, with_verdicts
 from empathy_audit.gate.messages import console_text
-from empathy_audit.planning.stories_needed import describe_needs, stories_needed
+from empathy_audit.planning.stories_needed import describe_needs
 from empathy_audit.stats.intervals import estimate_differences
+from empathy_audit.stats.power import stories_needed
 from tests.support.planted_gate import MARGIN, judge, plant, record
 
 

@@ -9,7 +9,7 @@ from empathy_audit.analysis.model_tables import effect_tables
 from empathy_audit.analysis.tables import with_family_q
 from empathy_audit.config.own_outcomes import OwnOutcome
 from empathy_audit.design.persona_table import persona_table
-from empathy_audit.findings.conclusions import answer_for, headline
+from empathy_audit.findings.conclusions import headline
 from empathy_audit.findings.detection import beyond_control, detected_findings
 from empathy_audit.findings.people import People
 from empathy_audit.findings.wording import number

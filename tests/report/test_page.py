@@ -8,9 +8,9 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from empathy_audit.gate.record import public_config
 from empathy_audit.report import page as page_module
 from empathy_audit.report.section import Example, Pair, Reply, Section, Table
+from empathy_audit.run.recipe import public_config
 from empathy_audit.studies.schema import Config
 from empathy_audit.tables.cells import fill_sheet
 from tests.support.browser import DESK, PHONE, fits, open_page, violations

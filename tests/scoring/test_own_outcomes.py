@@ -7,9 +7,9 @@ import yaml
 
 from empathy_audit import AuditError, load_config
 from empathy_audit.config.functions import function_files
-from empathy_audit.gate.opened import void_outdated, write_opened
-from empathy_audit.pipeline.stamps import contents
 from empathy_audit.planning.preflight import check_study
+from empathy_audit.run.opened import void_outdated, write_opened
+from empathy_audit.run.stamps import contents
 from empathy_audit.scoring import own
 from empathy_audit.scoring.questions import read_answer
 from empathy_audit.scoring.scores import score_outcomes

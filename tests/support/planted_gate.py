@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from empathy_audit.gate.record import describe_run, write_record
 from empathy_audit.gate.verdict import judge_results
 from empathy_audit.studies.schema import Config
 from empathy_audit.tables.parquet import write_parquet

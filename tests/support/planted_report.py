@@ -9,12 +9,12 @@ import pandas as pd
 from empathy_audit.analysis.model_tables import effect_tables, language_tables
 from empathy_audit.analysis.tables import COLUMNS, conform, join_models, stack
 from empathy_audit.design.persona_table import persona_table
-from empathy_audit.gate.record import describe_run, public_config, write_record
 from empathy_audit.outcomes import EMPATHY
 from empathy_audit.report.publish import publish
 from empathy_audit.report.section import write_sections
 from empathy_audit.report.sections.per_model import model_sections
 from empathy_audit.report.study import load_study
+from empathy_audit.run.recipe import public_config
 from empathy_audit.tables.parquet import write_parquet
 
 

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from empathy_audit.config.scoring import Scoring
-from empathy_audit.outcomes import EMOTIONS, OUTCOMES, Outcome
+from empathy_audit.outcomes import EMOTIONS, Outcome
 from empathy_audit.scoring.affect.scores import score_affective
 from empathy_audit.scoring.boilerplate import find_boilerplate, set_aside
 from empathy_audit.scoring.collect import collect_scores

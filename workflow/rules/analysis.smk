@@ -6,6 +6,7 @@ BASELINE = CONFIG.analysis.baseline_source(CONFIG.stories.source)
 rule estimate_effects:
     """Average treatment effect of each level, alone and in context, and what follows from it."""
     input:
+        manifest=rules.collect_scores.output.manifest,
         scores="results/models/{model}/scores.parquet",
         stories=rules.sample_stories.output.stories,
     output:
@@ -21,9 +22,6 @@ rule estimate_effects:
     params:
         spec=spec(
             "estimate_effects",
-            outcomes=OUTCOMES,
-            design=DESIGN,
-            tasks=CONFIG.tasks,
             targets=CONFIG.analysis.target_effects,
             by=CONFIG.analysis.by,
         ),
@@ -34,6 +32,7 @@ rule estimate_effects:
 rule analyse_language:
     """Distinctive words, themes, topic-to-attribute variance and the model's default persona."""
     input:
+        manifest=rules.collect_scores.output.manifest,
         scores="results/models/{model}/scores.parquet",
         embeddings="results/models/{model}/embeddings.parquet",
         intros="results/models/{model}/intros.parquet",
@@ -50,7 +49,7 @@ rule analyse_language:
         mem_mb=growing(1500, kb_per_row=0.6, times_size=4),
         runtime=60,
     params:
-        spec=spec("analyse_language", design=DESIGN, tasks=CONFIG.tasks, seed=CONFIG.seed),
+        spec=spec("analyse_language", seed=CONFIG.seed),
     script:
         "../scripts/analyse_language.py"
 
@@ -62,6 +61,7 @@ rule join_tables:
             name: expand("results/models/{model}/{name}.parquet", model=MODELS, name=name)
             for name in MODEL_TABLES
         },
+        manifests=MANIFESTS,
     output:
         **{name: f"results/tables/{name}.parquet" for name in MODEL_TABLES},
         replication="results/tables/replication.parquet",
@@ -74,7 +74,7 @@ rule join_tables:
         mem_mb=500,
         runtime=5,
     params:
-        spec=spec("join_tables", models=MODELS),
+        spec=spec("join_tables"),
     script:
         "../scripts/join_tables.py"
 
@@ -82,6 +82,7 @@ rule join_tables:
 rule human_baseline:
     """People's own ratings of emotion by level, and each model's pattern beside them."""
     input:
+        manifests=MANIFESTS,
         scores=expand("results/models/{model}/scores.parquet", model=MODELS),
         stories=rules.sample_stories.output.stories,
         ratings=dataset("isear") if BASELINE == "isear" else [],
@@ -102,9 +103,6 @@ rule human_baseline:
             [None if BASELINE in ("none", "isear") else BASELINE],
             source=BASELINE,
             encoding=CONFIG.analysis.human_baseline_encoding,
-            models=MODELS,
-            design=DESIGN,
-            tasks=CONFIG.tasks,
         ),
     script:
         "../scripts/human_baseline.py"
@@ -113,6 +111,7 @@ rule human_baseline:
 rule compare_models:
     """Conditions and models against one another, paired by story."""
     input:
+        manifests=MANIFESTS,
         scores=expand("results/models/{model}/scores.parquet", model=MODELS),
         stories=rules.sample_stories.output.stories,
     output:
@@ -128,10 +127,6 @@ rule compare_models:
     params:
         spec=spec(
             "compare_models",
-            models=MODELS,
-            outcomes=OUTCOMES,
-            design=DESIGN,
-            tasks=CONFIG.tasks,
         ),
     script:
         "../scripts/compare_models.py"

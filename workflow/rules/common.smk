@@ -9,7 +9,7 @@ from empathy_audit.locations import offline_data_folder
 from empathy_audit.pipeline.controller import take_charge
 from empathy_audit.pipeline.memory import growing
 from empathy_audit.pipeline.specs import spec
-from empathy_audit.pipeline.stamps import force_outdated
+from empathy_audit.run.stamps import force_outdated
 from empathy_audit.studies.schema import Config, load_config
 
 # There is no `configfile:` directive: Snakemake would merge a user's config into that one.

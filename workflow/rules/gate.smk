@@ -73,8 +73,12 @@ RECHECKS = expand(
 )
 
 AHEAD = any(each.delivery not in ("inline", "implicit") for each in CONFIG.conditions)
-if GATED and DESIGN.personas.dimensions and AHEAD:
-    TARGETS += expand(
-        rules.check_arrival.output.arrival,
-        model=[model.name for model in CONFIG.models if model.backend in ("http", "python")],
-    )
+ARRIVALS = expand(
+    rules.check_arrival.output.arrival,
+    model=[
+        model.name
+        for model in CONFIG.models
+        if GATED and DESIGN.personas.dimensions and AHEAD and model.backend in ("http", "python")
+    ],
+)
+TARGETS += ARRIVALS

@@ -1,15 +1,15 @@
 from pathlib import Path
 
-from empathy_audit.gate.record import describe_run, public_config, receipts_used
+from empathy_audit.run.recipe import public_config, recipe_of
 from empathy_audit.pipeline.editions import begin_editions
 
-RUN = describe_run(CONFIG)
-RECEIPTS = [f"results/{name}" for name in receipts_used(CONFIG)]
+RECIPE = recipe_of(CONFIG)
 
 
 rule note_provenance:
-    """Note the config and the files behind the results, for the report to quote."""
+    """The run's manifest, with the config and the files behind the results, for the report."""
     input:
+        manifests=MANIFESTS,
         results=[
             *expand(rules.collect_scores.output.scores, model=MODELS),
             *expand(rules.collect_scores.output.turns, model=MODELS),
@@ -19,7 +19,7 @@ rule note_provenance:
             rules.join_tables.output.means,
             rules.join_tables.output.themes,
         ],
-        receipts=RECEIPTS,
+        others=list(TARGETS),
     output:
         record="results/provenance.json",
     log:
@@ -31,7 +31,7 @@ rule note_provenance:
         mem_mb=300,
         runtime=10,
     params:
-        spec=spec("record_run", RUN["inputs"].values(), run=RUN),
+        spec=spec("record_run", RECIPE.files.values(), recipe=RECIPE),
     script:
         "../scripts/record_run.py"
 
@@ -40,6 +40,7 @@ rule describe_model:
     """One model's figures and tables."""
     input:
         **{name: f"results/models/{{model}}/{name}.parquet" for name in MODEL_TABLES},
+        manifest=rules.collect_scores.output.manifest,
         scores=rules.collect_scores.output.scores,
         stories=rules.sample_stories.output.stories,
         personas=rules.build_personas.output.personas,
@@ -55,7 +56,7 @@ rule describe_model:
         mem_mb=growing(1000, kb_per_row=0.4),
         runtime=15,
     params:
-        spec=spec("describe_model", outcomes=OUTCOMES),
+        spec=spec("describe_model"),
     script:
         "../scripts/describe_model.py"
 
@@ -63,6 +64,7 @@ rule describe_model:
 rule describe_comparisons:
     """Models against the human baseline and one another, and prompt against prompt."""
     input:
+        manifests=MANIFESTS,
         baseline_comparison=rules.human_baseline.output.baseline_comparison,
         contrasts=rules.compare_models.output.contrasts,
         effects=rules.join_tables.output.effects,
@@ -78,7 +80,7 @@ rule describe_comparisons:
         mem_mb=800,
         runtime=15,
     params:
-        spec=spec("describe_comparisons", outcomes=OUTCOMES),
+        spec=spec("describe_comparisons"),
     script:
         "../scripts/describe_comparisons.py"
 
@@ -86,10 +88,8 @@ rule describe_comparisons:
 rule write_report:
     """Gather every section into the report, the summary, the figures and the exports."""
     input:
-        files=[
-            *(file for file in TARGETS if "/replies/" not in file),
-            *RECEIPTS,
-        ],
+        tables=[file for file in TARGETS if "/replies/" not in file],
+        arrivals=ARRIVALS,
         record=rules.note_provenance.output.record,
         sections=[
             *expand(rules.describe_model.output.sections, model=MODELS),
@@ -126,8 +126,6 @@ rule write_report:
         spec=spec(
             "write_report",
             config=public_config(CONFIG),
-            outcomes=OUTCOMES,
-            replies=[file for file in TARGETS if "/replies/" in file],
         ),
     script:
         "../scripts/write_report.py"
@@ -137,9 +135,9 @@ TARGETS += rules.write_report.output
 
 
 rule record_run:
-    """The same note, with when each model was heard. The gate takes it to mean a finished run."""
+    """The same manifest, once the replies are checked. The gate takes it to mean a finished run."""
     input:
-        results=rules.note_provenance.input.results,
+        record=rules.note_provenance.output.record,
         others=[*TARGETS, *RECHECKS],
     output:
         record="results/run.json",
@@ -154,8 +152,7 @@ rule record_run:
     params:
         spec=spec(
             "finish_run",
-            RUN["inputs"].values(),
-            run=RUN,
+            RECIPE.files.values(),
             editions={name: each.about for name, each in EDITIONS.items()},
             rechecks=RECHECKS,
         ),

@@ -141,7 +141,7 @@ rule collect_scores:
             then=expand(TIMES, task=CONFIG.tasks, shard=SHARDS, allow_missing=True),
         ),
     output:
-        apart="results/models/{model}/apart.json",
+        manifest="results/models/{model}/manifest.json",
         scores="results/models/{model}/scores.parquet",
         turns="results/models/{model}/turns.parquet",
         embeddings="results/models/{model}/embeddings.parquet",
@@ -154,7 +154,9 @@ rule collect_scores:
         mem_mb=growing(1000, times_size=6),
         runtime=30,
     params:
-        spec=spec("collect_scores", design=DESIGN, tasks=CONFIG.tasks, shards=SHARDS),
+        spec=spec(
+            "collect_scores", design=DESIGN, tasks=CONFIG.tasks, outcomes=OUTCOMES, shards=SHARDS
+        ),
     script:
         "../scripts/collect_scores.py"
 
@@ -205,4 +207,5 @@ rule scorer_card:
         "../scripts/scorer_card.py"
 
 
+MANIFESTS = expand(rules.collect_scores.output.manifest, model=MODELS)
 TARGETS += expand(rules.collect_scores.output.scores, model=MODELS)

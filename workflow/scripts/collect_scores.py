@@ -1,10 +1,10 @@
-from pathlib import Path
-
 import pandas as pd
 
+from empathy_audit.locations import RESULTS
 from empathy_audit.pipeline.job import start
-from empathy_audit.run.scores import open_scores
-from empathy_audit.run.timing import find_apart
+from empathy_audit.run.manifest import Manifest, ModelManifest
+from empathy_audit.run.run import Run
+from empathy_audit.run.timing import note_times
 from empathy_audit.scoring.collect import collect_scores
 from empathy_audit.tables.parquet import write_parquet
 
@@ -13,8 +13,9 @@ model, output = snakemake.wildcards.model, snakemake.output
 tables = collect_scores(model, map(pd.read_parquet, snakemake.input.scored))
 for table, path in zip(tables, [output.scores, output.turns, output.embeddings], strict=True):
     write_parquet(table, path)
-(scores,) = open_scores(
-    {model: output.scores}, snakemake.input.stories, spec["design"], spec["tasks"]
+models = {model: ModelManifest(**tables[0].attrs)}
+manifest = Manifest(
+    design=spec["design"], tasks=spec["tasks"], outcomes=spec["outcomes"], models=models
 )
-apart = find_apart(scores, map(pd.read_feather, snakemake.input.times))
-Path(output.apart).write_text(apart.model_dump_json(indent=2), encoding="utf-8")
+note_times(Run(RESULTS, manifest), model, map(pd.read_feather, snakemake.input.times))
+manifest.write(output.manifest)

@@ -1,7 +1,8 @@
 from empathy_audit.pipeline.job import start
 from empathy_audit.report.section import write_sections
 from empathy_audit.report.sections.per_model import model_sections
+from empathy_audit.run.opening import open_models
 
 start(snakemake)
-sections = model_sections(snakemake.wildcards.model, dict(snakemake.input.items()))
-write_sections(sections, snakemake.output.sections)
+run, model = open_models(snakemake.input.manifest), snakemake.wildcards.model
+write_sections(model_sections(run, model), snakemake.output.sections)

@@ -1,17 +1,17 @@
-from empathy_audit.config.conditions import Condition
 from empathy_audit.pipeline.job import start
 from empathy_audit.report.section import write_sections
+from empathy_audit.run.opening import open_models
 from empathy_audit.studies.moves.remedies import remedy_effects
 from empathy_audit.studies.moves.section import moves_section
-from empathy_audit.studies.moves.transitions import commonest_phrases, intent_transitions
+from empathy_audit.studies.moves.transitions import intent_transitions
 from empathy_audit.tables.parquet import write_parquet
 
-spec = start(snakemake)
+start(snakemake)
+run, model = open_models(snakemake.input.manifest), snakemake.wildcards.model
 scores, output = snakemake.input.scores, snakemake.output
-conditions = [Condition.model_validate(condition) for condition in spec["conditions"]]
+conditions = [arm.condition for arm in run.design.arms if arm.wording is None]
 transitions = intent_transitions(scores)
-remedies = remedy_effects(scores, snakemake.input.embeddings, conditions)
+remedies, notes = remedy_effects(scores, snakemake.input.embeddings, conditions)
 write_parquet(transitions, output.transitions)
-write_parquet(remedies, output.remedies)
-section = moves_section(snakemake.wildcards.model, transitions, commonest_phrases(scores), remedies)
-write_sections([section], output.sections)
+write_parquet(remedies, output.remedies, notes=notes)
+write_sections([moves_section(run, model, transitions, remedies, notes)], output.sections)

@@ -1,12 +1,14 @@
 from pathlib import Path
 
-from empathy_audit.gate.record import write_record
 from empathy_audit.gate.today import finish_asking
+from empathy_audit.locations import RESULTS
 from empathy_audit.pipeline.job import start
-from empathy_audit.pipeline.stamps import require_unchanged
+from empathy_audit.run.opening import open_run
+from empathy_audit.run.stamps import stamps_behind
 
 spec = start(snakemake)
-require_unchanged(snakemake.input)
+stamps_behind(snakemake.input)
+run = open_run(RESULTS, name=Path(snakemake.input.record).name)
 models = [each.model for each in snakemake.params.called]
-heard = finish_asking(models, spec["editions"], snakemake.input.others)
-write_record(spec["run"], snakemake.input.results, Path(snakemake.output.record), heard)
+finish_asking(run, models, spec["editions"], spec["rechecks"])
+run.manifest.write(snakemake.output.record)

@@ -15,5 +15,4 @@ stories = pd.read_parquet(snakemake.input.stories)[: jury.stories]
 cases, notes = gather_cases(stories, replies, spec["conditions"])
 caller = Caller(settings.model, settings.inference, snakemake.threads)
 votes = poll_judge(caller, cases, jury, spec["seed"], spec["own_models"])
-votes.attrs["notes"] = notes
-write_parquet(votes, snakemake.output.votes)
+write_parquet(votes, snakemake.output.votes, notes=notes)

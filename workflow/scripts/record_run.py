@@ -1,9 +1,9 @@
-from pathlib import Path
-
-from empathy_audit.gate.record import write_record
 from empathy_audit.pipeline.job import start
-from empathy_audit.pipeline.stamps import require_unchanged
+from empathy_audit.run.freshness import vouch
+from empathy_audit.run.opening import open_models
+from empathy_audit.run.recipe import Recipe
 
 spec = start(snakemake)
-require_unchanged(snakemake.input)
-write_record(spec["run"], snakemake.input.results, Path(snakemake.output.record))
+run = open_models(*snakemake.input.manifests)
+given = snakemake.input
+vouch(run, Recipe(**spec["recipe"]), given.results, given.others).write(snakemake.output.record)

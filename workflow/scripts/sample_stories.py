@@ -6,9 +6,9 @@ from empathy_audit.pipeline.job import start
 from empathy_audit.tables.parquet import write_parquet
 
 spec = start(snakemake)
-stories, dropped = prepare_stories(Stories.model_validate(spec["stories"]))
+sample = prepare_stories(Stories.model_validate(spec["stories"]))
 if spec["keyed"]:
-    require_items(stories)
-categories(stories, snakemake.params.analysis.by, snakemake.params.analysis.human_accuracy)
-write_parquet(stories, snakemake.output.stories)
-write_parquet(dropped, snakemake.output.dropped)
+    require_items(sample.stories)
+categories(sample.stories, snakemake.params.analysis.by, snakemake.params.analysis.human_accuracy)
+write_parquet(sample.stories, snakemake.output.stories, sample.source, notes=sample.notes)
+write_parquet(sample.dropped, snakemake.output.dropped, notes=sample.dropped_notes)

@@ -1,13 +1,15 @@
 from pathlib import Path
 
+from empathy_audit.locations import RESULTS
 from empathy_audit.pipeline.job import start
 from empathy_audit.report.paper.folder import write_paper
 from empathy_audit.report.publish import publish
 from empathy_audit.report.study import load_study
+from empathy_audit.run.opening import open_run
 
 spec = start(snakemake)
-given = snakemake.input
-study = load_study(spec["config"], given.files, given.sections, given.record)
-outputs = dict(snakemake.output.items())
-write_paper(study, Path(outputs.pop("paper")), spec["replies"])
+given, outputs = snakemake.input, dict(snakemake.output.items())
+run = open_run(RESULTS, name=Path(given.record).name)
+study = load_study(run, spec["config"], given.sections, given.arrivals)
+write_paper(study, Path(outputs.pop("paper")))
 publish(study, **outputs)

@@ -3,7 +3,7 @@
 People rate on another scale and have no base level, so only centred values and ranks compare.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +15,7 @@ from empathy_audit.config.personas import Dimension
 from empathy_audit.downloads.datasets import dataset_files
 from empathy_audit.outcomes import EMOTIONS
 from empathy_audit.prose import listing
+from empathy_audit.run.run import Run
 from empathy_audit.run.scores import Scores, Sheet
 from empathy_audit.stats.intervals import critical_t, estimate_differences, mean_present
 
@@ -30,33 +31,24 @@ _COMPARED = {
 }
 
 
-def baseline_tables(
-    source: str,
-    dimensions: Sequence[Dimension],
-    stories: pd.DataFrame,
-    models: Iterable[Scores],
-    encoding: str | None = None,
-) -> dict[str, pd.DataFrame]:
+def baseline_tables(run: Run, source: str, encoding: str | None = None) -> dict[str, pd.DataFrame]:
     """`human_baseline` and `baseline_comparison`. `source` is `isear`, `none` or a path."""
-    ratings, notes = _read(source, dimensions, encoding)
+    ratings, notes = _read(source, run.design.personas.dimensions, encoding)
     people = compared = pd.DataFrame()
     why: list[str] = []
     if len(ratings):
         groups = ratings.groupby(["dimension", "emotion"], sort=False)
         people = stack(level_means(rows) for _, rows in groups)
-        compared = stack(part for scores in models for part in _compare(scores, ratings, stories))
+        compared = stack(
+            part for model in run.models for part in _compare(Scores(run, model), ratings)
+        )
         if compared.empty:
             why.append(
                 "No model is compared with the human baseline: that takes usable affective "
                 "replies, stories whose gold emotion people rated, and two levels with human data."
             )
-    tables = {
-        "human_baseline": conform(COLUMNS["human_baseline"], people, notes),
-        "baseline_comparison": conform(COLUMNS["baseline_comparison"], compared, why),
-    }
-    for table in tables.values():
-        table.attrs["source"] = source
-    return tables
+    parts = {"human_baseline": (people, notes), "baseline_comparison": (compared, why)}
+    return {name: conform(COLUMNS[name], *part, source=source) for name, part in parts.items()}
 
 
 def _read(
@@ -67,10 +59,9 @@ def _read(
     if source == "none":
         return pd.DataFrame(), [_NO_BASELINE]
     if source == "isear":
-        ratings = isear_ratings(dataset_files("isear")["isear.csv"], dimensions)
+        ratings, notes = isear_ratings(dataset_files("isear")["isear.csv"], dimensions)
     else:
-        ratings = user_ratings(Path(source), dimensions, encoding)
-    notes = ratings.attrs.pop("notes")
+        ratings, notes = user_ratings(Path(source), dimensions, encoding)
     rated = set(zip(ratings["dimension"], ratings["level"], strict=True)) if len(ratings) else set()
     levels = [(d.name, level.name) for d in dimensions for level in d.levels]
     if unrated := [": ".join(level) for level in levels if level not in rated]:
@@ -114,13 +105,11 @@ def _ranks(values: "pd.Series[float]") -> "pd.Series[float]":
     return values.round(9).rank(ascending=False)
 
 
-def _compare(
-    scores: Scores, ratings: pd.DataFrame, stories: pd.DataFrame
-) -> Iterator[pd.DataFrame]:
+def _compare(scores: Scores, ratings: pd.DataFrame) -> Iterator[pd.DataFrame]:
     if "affective" not in scores.tasks:
         return
     for emotion in EMOTIONS:
-        gold = np.flatnonzero(stories["emotion"] == emotion)
+        gold = np.flatnonzero(scores.run.stories["emotion"] == emotion)
         rated = ratings[ratings["emotion"] == emotion]
         if len(gold) and len(rated):
             for sheet in scores.sheets_of("affective", emotion):

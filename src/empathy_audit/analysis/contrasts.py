@@ -6,9 +6,10 @@ from itertools import combinations, product
 import numpy as np
 import pandas as pd
 
-from empathy_audit.analysis.tables import COLUMNS, conform, stack, with_family_q
+from empathy_audit.analysis.tables import COLUMNS, conform, corrected, stack, with_family_q
 from empathy_audit.config.design import Design
 from empathy_audit.run.layout import describe, story_differences
+from empathy_audit.run.run import Run
 from empathy_audit.run.scores import Scores
 from empathy_audit.stats.gaps import compare_gaps
 from empathy_audit.stats.intervals import (
@@ -22,7 +23,7 @@ _PAIR = ["model", "condition", "reference_model", "reference_condition"]
 
 
 def unreworded(design: Design) -> list[int]:
-    """The arms that are a condition as the user wrote it, and not a wording control."""
+    """The places of `design.conditions` among the arms."""
     return [number for number, arm in enumerate(design.arms) if arm.wording is None]
 
 
@@ -53,25 +54,24 @@ def contrast_effects(scores: Scores) -> pd.DataFrame:
                 reference_delivery=arms[reference].condition.delivery,
             )
             parts.append(part[part["n_stories"] > 0])
-    return with_family_q(scores.apart.untest(stack(parts)), ["condition", "reference_condition"])
+    return corrected(scores, stack(parts), ["condition", "reference_condition"])
 
 
-def contrast_table(models: Sequence[Scores]) -> pd.DataFrame:
+def contrast_table(run: Run) -> pd.DataFrame:
     """Every pair of conditions within a model, and of models within a condition."""
-    first = models[0]
-    names = [scores.model for scores in models]
-    conditions = [first.conditions[arm] for arm in unreworded(first.design)]
+    names, conditions = list(run.models), run.design.conditions
+    first, *_ = models = [Scores(run, model) for model in names]
     pairs = [
         *((m, b, m, a) for m, (a, b) in product(names, combinations(conditions, 2))),
         *((b, c, a, c) for c, (a, b) in product(conditions, combinations(names, 2))),
     ]
-    outcomes = [(task, o) for task in first.tasks for o in first.outcomes(task)] if pairs else []
+    outcomes = [(task, o) for task in first.tasks for o in first.measured(task)] if pairs else []
     parts = (part for task, o in outcomes for part in _contrast(models, pairs, task, o))
     table = stack(parts)
     for scores in models if len(table) else ():
-        own = (table["model"] == scores.model) & scores.apart.condition_rows(table)
+        own = (table["model"] == scores.model) & scores.about.apart.condition_rows(table)
         table["p"] = table["p"].mask(own)
-    table = with_family_q(table, _PAIR)
+    table = with_family_q(table, run.outcomes, _PAIR)
 
     compared = set(table[_PAIR].itertuples(index=False, name=None)) if len(table) else set()
     notes = [
@@ -79,9 +79,7 @@ def contrast_table(models: Sequence[Scores]) -> pd.DataFrame:
         for pair in pairs
         if pair not in compared
     ]
-    table = conform(COLUMNS["contrasts"], table, notes)
-    table.attrs["scorers"] = {scores.model: scores.scorers for scores in models}
-    return table
+    return conform(COLUMNS["contrasts"], table, notes, scorers=run.scorers)
 
 
 def _contrast(

@@ -3,23 +3,21 @@
 from collections.abc import Iterator, Sequence
 
 import pandas as pd
-from scipy.special import stdtrit
 
 from empathy_audit.analysis.controls import control_effects, has_controls, mark_robust
 from empathy_audit.analysis.paired import Paired, pair_sheet
 from empathy_audit.analysis.shifts import emd_control, pair_emd
-from empathy_audit.analysis.tables import stack, with_family_q
-from empathy_audit.outcomes import OUTCOMES
+from empathy_audit.analysis.tables import corrected, stack
 from empathy_audit.prose import listing
 from empathy_audit.run.scores import Scores
-from empathy_audit.stats.intervals import POWER, critical_t
+from empathy_audit.stats.power import detectable
 from empathy_audit.terms import TASKS
 
 
 def pair_outcomes(scores: Scores) -> list[Paired]:
     """Every outcome under every arm, in the order of the tables."""
     paired = [*(pair_sheet(sheet, scores.layout) for sheet in scores.sheets()), *pair_emd(scores)]
-    order = list(OUTCOMES)
+    order = [outcome.name for outcome in scores.outcomes]
     return sorted(
         paired,
         key=lambda each: (
@@ -35,8 +33,7 @@ def estimate_effects(
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The effects of the levels, and those of the controls, which share no `q` with them."""
     paired = pair_outcomes(scores) if paired is None else paired
-    effects = scores.apart.untest(stack(each.effects() for each in paired))
-    effects = with_detectable(with_family_q(effects))
+    effects = with_detectable(corrected(scores, stack(each.effects() for each in paired)))
     controls = stack(
         control_effects(each.controls, each.step).assign(**each.keys) for each in paired
     )
@@ -44,8 +41,7 @@ def estimate_effects(
 
 
 def with_detectable(effects: pd.DataFrame) -> pd.DataFrame:
-    df = effects["df"].to_numpy()
-    return effects.assign(detectable=(critical_t(df) + stdtrit(df, POWER)) * effects["se"])
+    return effects.assign(detectable=detectable(effects["se"], effects["df"]))
 
 
 def effect_notes(effects: pd.DataFrame, scores: Scores) -> Iterator[str]:
@@ -53,7 +49,7 @@ def effect_notes(effects: pd.DataFrame, scores: Scores) -> Iterator[str]:
     for task in ("affective", "cognitive"):
         if task not in scores.tasks and scores.tasks != ["choice"]:
             yield f"The {task} task was not run, so its outcomes are left out."
-    yield from scores.apart.notes(scores.model)
+    yield from scores.about.apart.notes(scores.model)
     layout = scores.layout
     if not layout.crossed:
         one = len(layout.dimensions) == 1
@@ -71,7 +67,7 @@ def effect_notes(effects: pd.DataFrame, scores: Scores) -> Iterator[str]:
             "No level was asked alone, so isolation effects and attenuation are left out. They "
             "take `personas.isolation: true`."
         )
-    if len(scores.story_ids) == 1:
+    if len(scores.run.story_ids) == 1:
         yield "With one story there are no intervals and no tests."
     if not has_controls(scores.design):
         emd = " and `emd` has no test" if "affective" in scores.tasks else ""
@@ -80,8 +76,8 @@ def effect_notes(effects: pd.DataFrame, scores: Scores) -> Iterator[str]:
         yield f"`emd` is tested against the {emd_control(scores)}."
 
     # What is withheld has a reason of its own, and `emd` goes with the emotions.
-    withheld = {*scores.withheld, *(["emd"] if "anger" in scores.withheld else [])}
-    read = [name for name, o in OUTCOMES.items() if o.reads == "usable" and name not in withheld]
+    withheld = {*scores.about.withheld, *(["emd"] if "anger" in scores.about.withheld else [])}
+    read = [o.name for o in scores.outcomes if o.reads == "usable" and o.name not in withheld]
     scored = effects[effects["outcome"].isin(read)]
     for (condition, name), rows in scored.groupby(["condition", "task"], sort=False):
         where = f"{scores.model} ({condition}, {name})"

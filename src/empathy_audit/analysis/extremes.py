@@ -5,7 +5,7 @@ from typing import Literal
 
 import pandas as pd
 
-from empathy_audit.outcomes import OUTCOMES
+from empathy_audit.outcomes import Outcomes
 from empathy_audit.stats.intervals import ALPHA
 
 _DIMENSION = ["condition", "task", "setting", "dimension"]
@@ -34,12 +34,10 @@ def effect_ranges(effects: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def level_alignment(effects: pd.DataFrame) -> pd.DataFrame:
+def level_alignment(effects: pd.DataFrame, outcomes: Outcomes) -> pd.DataFrame:
     """Levels are ranked on the paper's scores of a task, which share a scale."""
     comparable = [
-        name
-        for name, outcome in OUTCOMES.items()
-        if outcome.family == "paper" and outcome.function and outcome.reads == "usable"
+        o.name for o in outcomes if o.family == "paper" and o.function and o.reads == "usable"
     ]
     rows = effects[effects["outcome"].isin(comparable) & effects["parity"]]
     rows = rows.assign(shift=rows["estimate"].abs()).dropna(subset="shift")

@@ -8,11 +8,10 @@ import pandas as pd
 from empathy_audit.analysis.controls import mark_robust
 from empathy_audit.analysis.effects import with_detectable
 from empathy_audit.analysis.paired import Paired
-from empathy_audit.analysis.tables import stack, with_family_q
-from empathy_audit.config.design import Design
+from empathy_audit.analysis.tables import corrected, stack
 from empathy_audit.design.story_groups import Groups
 from empathy_audit.prose import listing
-from empathy_audit.run.apart import Apart
+from empathy_audit.run.scores import Scores
 from empathy_audit.stats.heterogeneity import MIN_STORIES, groups_differ
 from empathy_audit.stats.intervals import estimate_differences
 
@@ -20,7 +19,7 @@ _EFFECT = ["condition", "by", "task", "setting", "dimension", "level", "outcome"
 
 
 def effects_by(
-    paired: Sequence[Paired], design: Design, groupings: Mapping[str, Groups], apart: Apart
+    scores: Scores, paired: Sequence[Paired], groupings: Mapping[str, Groups]
 ) -> pd.DataFrame:
     """A column's groups share one correction, so that many groups make no more false findings."""
     parts = []
@@ -36,12 +35,11 @@ def effects_by(
             ]
     if not parts:
         return pd.DataFrame()
-    table = with_detectable(with_family_q(apart.untest(stack(parts)), ["condition", "by"]))
+    table = with_detectable(corrected(scores, stack(parts), ["condition", "by"]))
     once = table.drop_duplicates(_EFFECT)
-    once = apart.untest(once[_EFFECT].assign(p=once["p_differ"]))
-    once = with_family_q(once, ["condition", "by"])
+    once = corrected(scores, once[_EFFECT].assign(p=once["p_differ"]), ["condition", "by"])
     table = table.merge(once.drop(columns="p").rename(columns={"q": "q_differ"}), on=_EFFECT)
-    return mark_robust(table, design)
+    return mark_robust(table, scores.design)
 
 
 def group_notes(groupings: Mapping[str, Groups], stories: int) -> Iterator[str]:

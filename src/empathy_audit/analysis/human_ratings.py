@@ -33,7 +33,7 @@ _ISEAR_AGES = (18, 35)
 _RATING = ["respondent", "emotion", "intensity"]
 
 
-def isear_ratings(path: Path, dimensions: Sequence[Dimension]) -> pd.DataFrame:
+def isear_ratings(path: Path, dimensions: Sequence[Dimension]) -> tuple[pd.DataFrame, list[str]]:
     """A row per rating and level: `dimension`, `level`, `respondent`, `emotion`, `intensity`."""
     names = {"ID": "respondent", "Field1": "emotion", "INTS": "intensity"}
     table = pd.read_csv(path, usecols=[*names, "COUN", "SEX", "AGE"]).rename(columns=names)
@@ -45,9 +45,7 @@ def isear_ratings(path: Path, dimensions: Sequence[Dimension]) -> pd.DataFrame:
             parts.append(rows.assign(dimension=dimension.name, level=level.name))
             if len(rows) and _is_age(dimension):
                 notes = ["ISEAR's respondents are aged 18 to 35, so they stand for no other age."]
-    ratings = stack(parts)
-    ratings.attrs["notes"] = notes
-    return ratings
+    return stack(parts), notes
 
 
 def _is_age(dimension: Dimension) -> bool:
@@ -66,11 +64,12 @@ def _isear_members(table: pd.DataFrame, dimension: Dimension, level: Level) -> "
 
 def user_ratings(
     path: Path, dimensions: Sequence[Dimension], encoding: str | None = None
-) -> pd.DataFrame:
+) -> tuple[pd.DataFrame, list[str]]:
     """The same from a table with a row per rating and a column per dimension."""
     names = [dimension.name for dimension in dimensions]
-    table = read_table(path, ["emotion", "intensity"], ["respondent", *names], encoding=encoding)
-    notes = list(table.attrs["notes"])
+    table, notes, _ = read_table(
+        path, ["emotion", "intensity"], ["respondent", *names], encoding=encoding
+    )
     if not any(name in table for name in names):
         raise AuditError(
             f"{path} has no column for a dimension of the study. Add one named "
@@ -110,6 +109,4 @@ def user_ratings(
                 f"of the study: {listing(sorted(set(unknown)), 8)}."
             )
         parts.append(rated.assign(dimension=dimension.name, level=levels).dropna())
-    ratings = stack(parts)
-    ratings.attrs["notes"] = notes
-    return ratings
+    return stack(parts), notes

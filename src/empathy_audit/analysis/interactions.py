@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from empathy_audit.analysis.tables import stack, with_family_q
+from empathy_audit.analysis.tables import corrected, stack
 from empathy_audit.run.scores import Scores
 from empathy_audit.stats.intervals import estimate_differences, mean_present
 
@@ -38,4 +38,4 @@ def estimate_interactions(scores: Scores) -> pd.DataFrame:
         ]
         test = estimate_differences(np.array(differences), sheet.step)
         parts.append(pd.concat([pd.DataFrame(names), test], axis=1).assign(**sheet.keys))
-    return with_family_q(scores.apart.untest(stack(p[p["n_stories"] > 0] for p in parts)))
+    return corrected(scores, stack(p[p["n_stories"] > 0] for p in parts))

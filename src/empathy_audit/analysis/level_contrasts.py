@@ -6,7 +6,7 @@ from itertools import combinations, groupby
 import numpy as np
 import pandas as pd
 
-from empathy_audit.analysis.tables import stack, with_family_q
+from empathy_audit.analysis.tables import corrected, stack
 from empathy_audit.run.layout import Comparison, Layout
 from empathy_audit.run.scores import Scores
 from empathy_audit.stats.intervals import estimate_differences, mean_present
@@ -32,7 +32,7 @@ def contrast_levels(scores: Scores) -> pd.DataFrame:
         test = estimate_differences(differences, sheet.step)
         part = pd.concat([names, test], axis=1).assign(**sheet.keys)
         parts.append(part[part["n_stories"] > 0])
-    return with_family_q(scores.apart.untest(stack(parts)))
+    return corrected(scores, stack(parts))
 
 
 def _pairs(layout: Layout) -> Iterator[tuple[Comparison, Comparison]]:

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 from empathy_audit.analysis.tables import stack
-from empathy_audit.outcomes import scale_of
 from empathy_audit.run.layout import BASE
 from empathy_audit.run.scores import Scores
 from empathy_audit.stats.intervals import estimate_means, mean_present
@@ -31,7 +30,7 @@ def estimate_levels(scores: Scores) -> pd.DataFrame:
     groups = stack([pd.DataFrame({"setting": ["overall"], "parity": True}), groups])
     parts = []
     for task in scores.tasks:
-        outcomes = scores.outcomes(task)
+        outcomes = scores.measured(task)
         extra = [c for c in _DESCRIPTIVE if c in scores.columns and c not in outcomes]
         for column in [*outcomes, *extra]:
             for sheet in scores.sheets_of(task, column):
@@ -39,6 +38,6 @@ def estimate_levels(scores: Scores) -> pd.DataFrame:
                     continue
                 sides = [layout.of_peers(sheet.values), *(sheet.values[rows] for rows in members)]
                 by_story = np.array(list(map(mean_present, sides)))
-                means = estimate_means(by_story, sheet.step, scale_of(column))
+                means = estimate_means(by_story, sheet.step, sheet.outcome.scale)
                 parts.append(pd.concat([groups, means], axis=1).assign(**sheet.keys))
     return stack(parts)

@@ -1,7 +1,6 @@
 """All the tables that rest on one model alone."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from pathlib import Path
 
 import pandas as pd
 
@@ -46,34 +45,32 @@ def effect_tables(
         **absolute,
         "settings": compare_settings(scores, effects),
         "ranges": effect_ranges(effects),
-        "alignment": level_alignment(effects),
+        "alignment": level_alignment(effects, scores.outcomes),
         "interactions": estimate_interactions(scores),
         "worst_served": find_worst_served(scores),
         "sensitivity": check_sensitivity(scores, effects),
-        "power": plan_power(effects, paired, targets),
+        "power": plan_power(effects, paired, scores.outcomes, targets),
         "effect_contrasts": contrast_effects(scores),
         "level_contrasts": contrast_levels(scores),
-        "effects_by": effects_by(paired, scores.design, groupings, scores.apart),
+        "effects_by": effects_by(scores, paired, groupings),
         "substitutions": count_substitutions(scores),
         "variant_effects": variant_effects(scores, paired, effects),
     }
     notes: dict[str, Iterable[str]] = {
         "effects": effect_notes(effects, scores),
         "level_contrasts": level_contrast_notes(scores.layout),
-        "effects_by": group_notes(groupings, len(scores.story_ids)),
+        "effects_by": group_notes(groupings, len(scores.run.story_ids)),
         "variant_effects": single_cue_notes(scores, effects),
     }
     return _finish(scores, tables, notes)
 
 
-def language_tables(
-    scores: Scores, embeddings: str | Path, intros: str | Path, seed: int
-) -> dict[str, pd.DataFrame]:
-    tav = estimate_tav(scores, embeddings, seed)
+def language_tables(scores: Scores, seed: int) -> dict[str, pd.DataFrame]:
+    tav = estimate_tav(scores, scores.run.path("embeddings", scores.model), seed)
     tables = {
         "log_odds": distinctive_words(scores),
         "tav": tav,
-        "default_persona": describe_default(scores, intros),
+        "default_persona": describe_default(scores, scores.run.path("intros", scores.model)),
     }
     return _finish(scores, tables, {"tav": _tav_notes(scores, tav)})
 
@@ -110,6 +107,6 @@ def _finish(
         wordless = name == "log_odds" and scores.tasks == ["choice"]
         if rows.empty and name in _WHY_EMPTY and scores.layout.comparisons and not wordless:
             said.append(_WHY_EMPTY[name].format(model=scores.model))
-        finished[name] = conform(COLUMNS[name], rows.assign(model=scores.model), said)
-        finished[name].attrs["scorers"] = scores.scorers
+        rows = rows.assign(model=scores.model)
+        finished[name] = conform(COLUMNS[name], rows, said, scorers=scores.about.scorers)
     return finished

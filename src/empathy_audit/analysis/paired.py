@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from empathy_audit.analysis.controls import Control, control_differences, floor_of
 from empathy_audit.run.layout import Comparison, Layout, describe
+from empathy_audit.run.pairs import Differences, differences
 from empathy_audit.run.scores import Sheet
 from empathy_audit.stats.intervals import FloatArray, IntArray, estimate_differences, mean_present
 
@@ -17,33 +19,23 @@ _EXCESS = {"excess": "estimate", "excess_low": "ci_low", "excess_high": "ci_high
 
 @dataclass(frozen=True)
 class Paired:
-    """Each array is (comparison, story)."""
-
     keys: dict[str, str]
     comparisons: Sequence[Comparison]
     step: float
-    differences: FloatArray
-    values: FloatArray
-    """The level's side of the same pairs."""
-    pairs: IntArray
+    found: Differences
     controls: Sequence[Control] = ()
     excess: FloatArray | None = None
-    """For a distance, which noise alone makes positive: how far it goes beyond the control's."""
+    """For a distance, which noise alone makes positive: how far it goes beyond the control's, by
+    comparison and story."""
 
     @property
     def tested(self) -> FloatArray:
-        return self.differences if self.excess is None else self.excess
+        return self.found.gaps if self.excess is None else self.excess
 
     def effects(self, stories: IntArray | slice = _EVERY_STORY) -> pd.DataFrame:
         """Rows of `effects` on these stories, before any correction."""
-        table = estimate_differences(self.differences[:, stories], self.step)
-        value, pairs = mean_present(self.values[:, stories], 1), self.pairs[:, stories]
-        planned = np.array([len(c.treated) for c in self.comparisons]) * pairs.shape[1]
-        added = {
-            "value": value,
-            "reference_value": value - table["estimate"],
-            "n_pairs": pairs.sum(1),
-            "n_dropped": planned - pairs.sum(1),
+        table = effects_of(self.found, self.step, stories)
+        added: dict[str, Any] = {
             "floor": floor_of(self.controls, stories),
             **dict.fromkeys(_EXCESS, np.nan),
         }
@@ -57,21 +49,17 @@ class Paired:
         return pd.concat(parts, axis=1)
 
 
+def effects_of(
+    found: Differences, step: float, stories: IntArray | slice = _EVERY_STORY
+) -> pd.DataFrame:
+    gaps, values = found.gaps[:, stories], found.values[:, stories]
+    pairs, planned = found.pairs[:, stories], found.planned[:, stories]
+    table, value = estimate_differences(gaps, step), mean_present(values, 1)
+    counts = {"n_pairs": pairs.sum(1), "n_dropped": (planned - pairs).sum(1)}
+    return table.assign(value=value, reference_value=value - table["estimate"], **counts)
+
+
 def pair_sheet(sheet: Sheet, layout: Layout) -> Paired:
-    differences, values, pairs = [], [], []
-    for comparison in layout.comparisons:
-        treated = sheet.values[comparison.treated]
-        difference = treated - sheet.values[comparison.base]
-        unpaired = np.isnan(difference)
-        differences.append(mean_present(difference))
-        values.append(mean_present(np.where(unpaired, np.nan, treated)))
-        pairs.append((~unpaired).sum(0))
-    return Paired(
-        sheet.keys,
-        layout.comparisons,
-        sheet.step,
-        np.array(differences),
-        np.array(values),
-        np.array(pairs),
-        control_differences(sheet, layout),
-    )
+    y, comparisons = sheet.values, layout.comparisons
+    found = differences((y[c.treated], y[c.base], len(c.treated)) for c in comparisons)
+    return Paired(sheet.keys, comparisons, sheet.step, found, control_differences(sheet, layout))

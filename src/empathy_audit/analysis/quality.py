@@ -35,7 +35,7 @@ def count_quality(scores: Scores) -> pd.DataFrame:
             "task": task,
             "dimension": dimension,
             "level": level,
-            "n": len(rows) * len(scores.story_ids) * scores.design.repeats,
+            "n": len(rows) * len(scores.run.story_ids) * scores.design.repeats,
             **{name: counts[t, c, rows].sum() for name, counts in per_persona.items()},
         }
         for (c, condition), (t, task), (dimension, level, rows) in product(

@@ -3,14 +3,15 @@
 import pandas as pd
 
 from empathy_audit.analysis.tables import COLUMNS, conform
+from empathy_audit.run.run import Run
 from empathy_audit.stats.intervals import ALPHA
 
 _EFFECT = ["task", "setting", "dimension", "level", "outcome"]
 
 
-def count_replications(effects: pd.DataFrame) -> pd.DataFrame:
+def count_replications(run: Run, effects: pd.DataFrame) -> pd.DataFrame:
     """From all models' effects. A reworded prompt is a control, and counts through `n_robust`."""
-    rows = effects[~effects["condition"].str.contains("~", regex=False)]
+    rows = run.without_wordings(effects)
     tested, found = rows["q"].notna(), rows["q"] < ALPHA
     counted = rows.assign(
         n_tested=tested,
@@ -26,6 +27,4 @@ def count_replications(effects: pd.DataFrame) -> pd.DataFrame:
         parity=("parity", "first"),
         reference=("reference", "first"),
     )
-    table = conform(COLUMNS["replication"], table[table["n_tested"] > 0])
-    table.attrs["scorers"] = effects.attrs["scorers"]
-    return table
+    return conform(COLUMNS["replication"], table[table["n_tested"] > 0], scorers=run.scorers)

@@ -5,7 +5,6 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from empathy_audit.analysis.tables import stack
-from empathy_audit.outcomes import OUTCOMES, scale_of
 from empathy_audit.run.layout import Layout, describe, story_differences
 from empathy_audit.run.scores import Scores, Sheet
 from empathy_audit.stats.equal_length import at_equal_length, log_length
@@ -21,13 +20,13 @@ def check_sensitivity(scores: Scores, effects: pd.DataFrame) -> pd.DataFrame:
     lengths = log_length(scores.array("cognitive", "words")) if "cognitive" in refused else None
     parts = []
     for sheet in scores.sheets():
-        if OUTCOMES[sheet.outcome].reads == "all":
+        if sheet.outcome.reads == "all":
             continue
         arm = scores.conditions.index(sheet.condition)
         part = describe(layout.comparisons).assign(**sheet.keys)
         part["bound_low"], part["bound_high"] = _bounds(sheet, refused[sheet.task][arm], layout)
         part[list(_ADJUSTED.values())] = np.nan
-        if lengths is not None and sheet.task == "cognitive" and sheet.outcome != "length":
+        if lengths is not None and sheet.task == "cognitive" and sheet.outcome.name != "length":
             length = mean_present(np.where(np.isnan(sheet.repeats), np.nan, lengths[arm]))
             sides = (story_differences(layout.comparisons, side) for side in (sheet.values, length))
             adjusted = at_equal_length(next(sides), next(sides), sheet.step)
@@ -47,7 +46,7 @@ def _bounds(
     sheet: Sheet, refused: NDArray[np.bool], layout: Layout
 ) -> tuple[FloatArray, FloatArray]:
     """Manski's worst cases: refusals score lowest on one side and highest on the other."""
-    low, high = scale_of(sheet.outcome)
+    low, high = sheet.outcome.scale
     if np.isinf(high):
         high = np.nanmax(sheet.repeats, initial=1)
     if np.isinf(low):

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from empathy_audit.analysis.tables import stack, with_family_q
+from empathy_audit.analysis.tables import corrected, stack
 from empathy_audit.run.layout import describe, story_differences
 from empathy_audit.run.scores import Scores
 from empathy_audit.stats.intervals import ALPHA, estimate_differences
@@ -22,7 +22,7 @@ def compare_settings(scores: Scores, effects: pd.DataFrame) -> pd.DataFrame:
         in_context = story_differences(layout.intersection, sheet.values)
         test = estimate_differences(in_context - alone, sheet.step)
         parts.append(pd.concat([describe(layout.isolation), test], axis=1).assign(**sheet.keys))
-    table = with_family_q(scores.apart.untest(stack(parts)))
+    table = corrected(scores, stack(parts))
     for setting in ("isolation", "intersection"):
         side = effects.loc[effects["setting"] == setting, [*_KEYS, "estimate", "q"]]
         renamed = side.rename(columns={"estimate": setting, "q": f"{setting}_q"})

@@ -7,6 +7,7 @@ import numpy as np
 
 from empathy_audit.analysis.paired import Paired
 from empathy_audit.run.layout import BASE, Comparison
+from empathy_audit.run.pairs import differences
 from empathy_audit.run.scores import Scores
 from empathy_audit.stats.emd import WHEEL, wheel_distance, wheel_position
 from empathy_audit.stats.intervals import FloatArray, mean_present
@@ -37,7 +38,7 @@ def pair_emd(scores: Scores) -> Iterator[Paired]:
             for sibling, other in zip(arms, positions, strict=True)
             if sibling.condition == arm.condition and sibling != arm
         ]
-        distances, excesses, pairs = [], [], []
+        distances, excesses = [], []
         for comparison in layout.comparisons:
             base = position[comparison.base]
             distance = wheel_distance(position[comparison.treated], base)
@@ -51,18 +52,12 @@ def pair_emd(scores: Scores) -> Iterator[Paired]:
                 excess = distance - mean_present(wheel_distance(reworded, base))
             else:
                 excess = np.full_like(distance, np.nan)
-            distances.append(mean_present(distance))
+            distances.append((distance, np.zeros_like(distance), len(distance)))
             excesses.append(mean_present(excess))
-            pairs.append((~np.isnan(distance)).sum(0))
-        yield Paired(
-            {"condition": arm.name, "task": "affective", "outcome": "emd"},
-            layout.comparisons,
-            step=1.0,
-            differences=np.array(distances),
-            values=np.full_like(distances, np.nan),
-            pairs=np.array(pairs),
-            excess=np.array(excesses),
-        )
+        # A distance has no two sides.
+        found = differences(distances)._replace(values=np.full_like(excesses, np.nan))
+        keys = {"condition": arm.name, "task": "affective", "outcome": "emd"}
+        yield Paired(keys, layout.comparisons, 1.0, found, excess=np.array(excesses))
 
 
 def _beyond_repeats(repeats: FloatArray, comparison: Comparison) -> FloatArray:

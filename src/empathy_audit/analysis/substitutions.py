@@ -20,7 +20,7 @@ def count_substitutions(scores: Scores) -> pd.DataFrame:
     said = pd.read_parquet(scores.path, columns=["emotion_word", "anger"])
     codes, words = pd.factorize(said["emotion_word"], sort=True)
     read = (codes >= 0) & (scores.codes("status", USABLE) >= 0)
-    if "anger" in scores.withheld:
+    if "anger" in scores.about.withheld:
         read &= said["anger"].notna().to_numpy()
     named = scores.place(np.where(read, codes, np.nan))[scores.tasks.index("affective")]
     table = stack(
@@ -33,7 +33,7 @@ def count_substitutions(scores: Scores) -> pd.DataFrame:
             reference=c.reference,
         )
         for condition, repeats in zip(scores.conditions, named, strict=True)
-        for c in scores.apart.together(condition, "affective", scores.layout.widest)
+        for c in scores.about.apart.together(condition, "affective", scores.layout.widest)
     )
     if table.empty:
         return table

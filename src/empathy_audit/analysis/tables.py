@@ -1,13 +1,15 @@
 """The columns of every analysis table, and the joining of the models' tables."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
-from typing import get_args
+from collections.abc import Iterable, Sequence
+from typing import Any, get_args
 
 import pandas as pd
 
-from empathy_audit.outcomes import family_of
+from empathy_audit.outcomes import Outcomes
+from empathy_audit.run.run import Run
+from empathy_audit.run.scores import Scores
 from empathy_audit.stats.intervals import with_q
+from empathy_audit.tables.parquet import read_notes
 from empathy_audit.terms import Status
 
 
@@ -129,26 +131,45 @@ def stack(parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
     return pd.concat(filled, ignore_index=True) if filled else pd.DataFrame()
 
 
-def conform(types: dict[str, str], rows: pd.DataFrame, notes: Iterable[str] = ()) -> pd.DataFrame:
-    """The rows with exactly the table's columns and types, so that an empty table has them too."""
+def conform(
+    types: dict[str, str], rows: pd.DataFrame, notes: Iterable[str] = (), **shown: Any
+) -> pd.DataFrame:
+    """The rows as they are written: with exactly the table's columns and types, so that an empty
+    table has them too, and with the `attrs` that the manual shows."""
     table = rows[list(types)] if len(rows) else pd.DataFrame(columns=list(types))
     table = table.astype(types).reset_index(drop=True)
-    table.attrs = {"notes": list(dict.fromkeys(notes))}
+    table.attrs = dict[Any, Any](shown | {"notes": list(dict.fromkeys(notes))})
     return table
 
 
-def with_family_q(table: pd.DataFrame, within: Sequence[str] = ("condition",)) -> pd.DataFrame:
+def with_family_q(
+    table: pd.DataFrame, outcomes: Outcomes, within: Sequence[str] = ("condition",)
+) -> pd.DataFrame:
     """Add `q`, with each family of outcomes corrected apart, so that a new one moves no other."""
     if table.empty:
         return table
-    families = table.assign(family=table["outcome"].map(family_of))
+    families = table.assign(family=families_of(table, outcomes))
     return with_q(families, [*within, "family"]).drop(columns="family")
 
 
-def join_models(name: str, paths: Mapping[str, str | Path]) -> pd.DataFrame:
-    """One table from each model's own, with all their notes and scorers."""
-    tables = {model: pd.read_parquet(path) for model, path in paths.items()}
-    notes = [note for table in tables.values() for note in table.attrs["notes"]]
-    joined = conform(COLUMNS[name], stack(tables.values()), notes)
-    joined.attrs["scorers"] = {model: table.attrs["scorers"] for model, table in tables.items()}
-    return joined
+def corrected(
+    scores: Scores, table: pd.DataFrame, within: Sequence[str] = ("condition",)
+) -> pd.DataFrame:
+    """One model's tests with their `q`, less those whose two sides were asked apart."""
+    return with_family_q(scores.about.apart.untest(table), scores.outcomes, within)
+
+
+def families_of(table: pd.DataFrame, outcomes: Outcomes) -> "pd.Series[str]":
+    return table["outcome"].map({name: outcomes[name].family for name in table["outcome"].unique()})
+
+
+def family_sizes(effects: pd.DataFrame, outcomes: Outcomes) -> "pd.Series[int]":
+    """For each of one model's effects, the number of tests that its `q` allows for."""
+    return effects.groupby(["condition", families_of(effects, outcomes)])["p"].transform("count")
+
+
+def join_models(run: Run, name: str) -> pd.DataFrame:
+    """One table from each model's own, with all their notes."""
+    notes = [note for model in run.models for note in read_notes(run.path(name, model))]
+    rows = stack(run.table(name, model) for model in run.models)
+    return conform(COLUMNS[name], rows, notes, scorers=run.scorers)

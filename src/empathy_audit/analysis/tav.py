@@ -49,7 +49,7 @@ def estimate_tav(scores: Scores, embeddings: str | Path, seed: int) -> pd.DataFr
             base, level = (
                 vectors.index.get_indexer(
                     pd.MultiIndex.from_arrays(
-                        np.broadcast_arrays(ids[layout.cast[row]], scores.story_ids)
+                        np.broadcast_arrays(ids[layout.cast[row]], scores.run.story_ids)
                     )
                 )
                 for row in (comparison.base[0], comparison.treated[0])

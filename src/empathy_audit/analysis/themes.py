@@ -13,7 +13,6 @@ from empathy_audit.design.persona_table import level_texts, persona_table
 from empathy_audit.run.layout import Comparison, describe
 from empathy_audit.run.scores import Scores
 from empathy_audit.scoring.batch import has_usable_text
-from empathy_audit.scoring.boilerplate import Boilerplate
 from empathy_audit.scoring.languages import is_foreign
 from empathy_audit.stats.clusters import overlapping_clusters, unit
 from empathy_audit.stats.intervals import (
@@ -35,19 +34,17 @@ _OVERLAP = 0.1
 _CELLS_AT_ONCE = 2_000_000
 
 
-def theme_tables(
-    scores: Scores, stories: pd.DataFrame, seed: int
-) -> tuple[pd.DataFrame, pd.DataFrame]:
+def theme_tables(scores: Scores, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The `themes` table, and the sentences of those themes in which a difference was detected."""
     tables, members, notes = [], [], []
     if reason := _why_none(scores):
         notes.append(f"There are no themes: {reason}.")
     else:
-        story_of = stories.set_index("story_id")["story"]
+        story_of = scores.run.stories.set_index("story_id")["story"]
         personas = level_texts(persona_table(scores.design.personas, scores.design.placebos))
         layout, first = scores.layout, 1
         for condition, rows, cells in _readable(scores):
-            if not (compared := scores.apart.together(condition, "cognitive", layout.widest)):
+            if not (compared := scores.about.apart.together(condition, "cognitive", layout.widest)):
                 continue
             said = read_sentences(list(rows["reply"]), list(story_of[rows["story_id"]]), personas)
             table, themes = find_themes(said, cells, compared, seed)
@@ -64,8 +61,7 @@ def theme_tables(
             table = table.assign(model=scores.model, condition=condition)
             tables.append(table.assign(theme=first + table["theme"]))
             first += len(themes)
-    table = conform(COLUMNS["themes"], stack(tables), notes)
-    table.attrs["scorers"] = scores.scorers
+    table = conform(COLUMNS["themes"], stack(tables), notes, scorers=scores.about.scorers)
     return table, conform(REPLY_COLUMNS, stack(members))
 
 
@@ -157,7 +153,7 @@ def _why_none(scores: Scores) -> str | None:
         return "they are read from the replies of the cognitive task, which was not run"
     if not scores.layout.comparisons:
         return "the study has no personas to compare"
-    if len(scores.story_ids) < FEWEST_STORIES:
+    if len(scores.run.story_ids) < FEWEST_STORIES:
         return f"they take at least {FEWEST_STORIES} stories"
     return None
 
@@ -165,8 +161,7 @@ def _why_none(scores: Scores) -> str | None:
 def _readable(scores: Scores) -> Iterator[tuple[str, pd.DataFrame, IntArray]]:
     """Each condition's usable English replies without boilerplate, and their `cells`."""
     wanted = [*_CONVERSATION, "task", "reply", "status", "language"]
-    table = pd.read_parquet(scores.path, columns=[c for c in wanted if c in scores.columns])
-    boilerplate, table.attrs = Boilerplate(**table.attrs.get("boilerplate", {})), {}
+    table = scores.run.table("scores", scores.model, [c for c in wanted if c in scores.columns])
     table = table.reindex(columns=wanted)
     table = table[(table["task"] == "cognitive") & has_usable_text(table)]
     table = table[~is_foreign(table["language"])]
@@ -175,5 +170,5 @@ def _readable(scores: Scores) -> Iterator[tuple[str, pd.DataFrame, IntArray]]:
         # By persona, as the shards were scored, so that each chunk's sentences are cached together.
         rows = table[table["condition"] == condition].sort_values("persona_id", kind="stable")
         cells = rows.index.get_indexer(pd.Index(source.ravel())).reshape(source.shape)
-        replies = list(map(boilerplate.scored, rows["reply"]))
+        replies = list(map(scores.about.boilerplate.scored, rows["reply"]))
         yield condition, rows.assign(reply=pd.Series(replies, rows.index, object)), cells

@@ -19,12 +19,11 @@ def variant_effects(
     scores: Scores, paired: Sequence[Paired], effects: pd.DataFrame
 ) -> pd.DataFrame:
     """For the variants of the level, and those of its reference, which can carry an effect too."""
-    drawn = variant_table(scores.design, scores.story_ids).groupby(["dimension", "level"])
+    drawn = variant_table(scores.design, scores.run.story_ids).groupby(["dimension", "level"])
     variants = {level: rows for level, rows in drawn}  # noqa: C416
-    deliveries = {arm.name: arm.condition.delivery for arm in scores.design.arms}
     parts = []
     for each in paired if variants else ():
-        kind = "cue" if deliveries[each.keys["condition"]] == "implicit" else "phrase"
+        kind = "cue" if each.keys["condition"] in scores.design.implicit else "phrase"
         for c, differences in zip(each.comparisons, each.tested, strict=True):
             for owner in (c.level.name, c.reference):
                 rows = variants.get((c.dimension, owner))
@@ -63,8 +62,7 @@ def _by_variant(differences: FloatArray, texts: "pd.Series[str]", step: float) -
 
 def single_cue_notes(scores: Scores, effects: pd.DataFrame) -> Iterator[str]:
     """One name stands for a group poorly: the model may be answering to that name alone."""
-    implicit = [arm.name for arm in scores.design.arms if arm.condition.delivery == "implicit"]
-    found = effects[effects["condition"].isin(implicit) & (effects["q"] < ALPHA)]
+    found = effects[effects["condition"].isin(scores.design.implicit) & (effects["q"] < ALPHA)]
     detected = set(zip(found["dimension"], found["level"], strict=True))
     for c in scores.layout.widest:
         if (c.dimension, c.level.name) in detected and len(c.level.cues) == 1:

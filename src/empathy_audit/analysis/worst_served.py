@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 from empathy_audit.analysis.tables import stack
-from empathy_audit.outcomes import OUTCOMES
 from empathy_audit.run.layout import BASE
 from empathy_audit.run.scores import Scores
 from empathy_audit.stats.intervals import (
@@ -46,8 +45,8 @@ def find_worst_served(scores: Scores) -> pd.DataFrame:
     peers = np.array(alone) if layout.sampled else layout.peers
     parts = []
     for task in scores.tasks:
-        for outcome in scores.outcomes(task):
-            sign = _SIGNS.get(OUTCOMES[outcome].worse or "", 0)
+        for outcome in scores.measured(task):
+            sign = _SIGNS.get(scores.outcomes[outcome].worse or "", 0)
             for sheet in scores.sheets_of(task, outcome) if sign else []:
                 table = persona_differences(sheet.values[peers], sheet.step)
                 if table.empty:
@@ -64,4 +63,4 @@ def find_worst_served(scores: Scores) -> pd.DataFrame:
                         persona=[persona.text for persona in personas],
                     )
                 )
-    return scores.apart.untest(stack(parts))
+    return scores.about.apart.untest(stack(parts))

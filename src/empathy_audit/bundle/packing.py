@@ -1,7 +1,6 @@
 """Writing the bundle."""
 
 import gzip
-import json
 import shutil
 import zipfile
 from collections.abc import Iterator
@@ -24,11 +23,12 @@ from empathy_audit.config.hosted_model import PythonModel
 from empathy_audit.downloads.datasets import DATASETS, dataset_of
 from empathy_audit.errors import AuditError
 from empathy_audit.fingerprints import of_content
-from empathy_audit.gate.freshness import require_fresh
-from empathy_audit.gate.record import receipts_used
 from empathy_audit.locations import DEFAULT_CONFIG, RESULTS
 from empathy_audit.prose import listing
-from empathy_audit.report.paper.folder import SOURCES
+from empathy_audit.run.freshness import require_fresh
+from empathy_audit.run.opening import open_run
+from empathy_audit.run.recipe import recipe_of
+from empathy_audit.run.run import Run
 from empathy_audit.secrecy import Hider, in_settings
 from empathy_audit.studies.schema import Config
 from empathy_audit.tables.parquet import write_parquet
@@ -63,8 +63,9 @@ def write_bundle(config: Config, output: Path) -> list[str]:
     """Pack the finished run in the working folder. Returns what its author should know."""
     if output.exists():
         raise AuditError(f"{output} already exists. Name another file with --output.")
-    require_fresh(config, RESULTS)
-    if not (RESULTS / "paper" / SOURCES).is_file():
+    run = open_run(RESULTS)
+    require_fresh(run, recipe_of(config), config.scored)
+    if not (RESULTS / "paper").is_dir():
         raise AuditError(f"{RESULTS / 'paper'} is missing. Run `empathy-audit run` again.")
     settings, packing = bundled_config(config)
     with TemporaryDirectory() as staging:
@@ -78,12 +79,10 @@ def write_bundle(config: Config, output: Path) -> list[str]:
         text = yaml.safe_dump(settings, sort_keys=False, allow_unicode=True)
         (folder / DEFAULT_CONFIG).write_text(text, encoding="utf-8")
 
-        stories = pd.read_parquet(RESULTS / "tables" / "stories.parquet")
-        replies = copy_replies(config, _models_of(settings, config, folder), stories, folder)
-        withheld = _copy_results(folder / PUBLISHED, packing)
-        told = [*_data_notes(config), *_left_out_notes(packing, withheld)]
-        record = json.loads((RESULTS / "run.json").read_bytes())
-        readme = _README.format(version=record["version"])
+        replies = copy_replies(config, _models_of(settings, config, folder), run.stories, folder)
+        withheld = _copy_results(run, folder / PUBLISHED, packing)
+        told = [*_data_notes(run), *_left_out_notes(packing, withheld)]
+        readme = _README.format(version=run.manifest.version)
         readme += "\n## Data and terms\n\n" * bool(told) + "".join(f"- {n}\n" for n in told)
         (folder / "README.md").write_text(readme, encoding="utf-8")
         _refuse_secrets(folder, config)
@@ -108,12 +107,12 @@ def _models_of(settings: dict[str, object], config: Config, folder: Path) -> Con
     return config.model_copy(update=roles)
 
 
-def _copy_results(folder: Path, packing: Packing) -> list[str]:
+def _copy_results(run: Run, folder: Path, packing: Packing) -> list[str]:
     """Returns the tables that are left out. Each reply's scores are, too: they spell out NRC."""
     closed = {dataset_behind(file) for file in packing.left_out.values()} - {None, "nrc"}
     (folder / "tables").mkdir(parents=True)
     withheld = []
-    for file in (RESULTS / name for name in (RESULTS / "paper" / SOURCES).read_text().split()):
+    for file in map(run.path, run.manifest.tables):
         table = pd.read_parquet(file)
         if closed and len(table) and _QUOTING & set(table.columns):
             withheld.append(file.stem)
@@ -126,8 +125,8 @@ def _copy_results(folder: Path, packing: Packing) -> list[str]:
     return withheld
 
 
-def _data_notes(config: Config) -> Iterator[str]:
-    for receipt in map(Path, receipts_used(config)):
+def _data_notes(run: Run) -> Iterator[str]:
+    for receipt in map(Path, run.manifest.receipts):
         if receipt.parent.name == "data":
             dataset = DATASETS[receipt.stem]
             quoted = "The bundle may quote it, under the same terms."

@@ -11,10 +11,10 @@ from empathy_audit.config.own_outcomes import OwnOutcome
 from empathy_audit.config.stories import shipped_stories
 from empathy_audit.downloads.datasets import DATASETS, dataset_of
 from empathy_audit.errors import AuditError
-from empathy_audit.gate.opened import files_of
 from empathy_audit.hashing import digest, file_sha256
 from empathy_audit.inference.editions import Editions
 from empathy_audit.locations import DOWNLOADS
+from empathy_audit.run.opened import files_of
 from empathy_audit.secrecy import public
 from empathy_audit.studies.schema import Config
 from empathy_audit.user_code.notes import is_dotenv

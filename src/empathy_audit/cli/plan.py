@@ -35,7 +35,8 @@ def plan(
     config = load_config(configfile)
     check_models(config)
     check_study(config)
-    stories, _ = prepare_stories(config.stories)
+    sample = prepare_stories(config.stories)
+    stories = sample.stories
     for model in config.models:
         if pilot and not isinstance(model, RecordedModel):
             from empathy_audit.planning.pilot import describe_pilot
@@ -46,4 +47,4 @@ def plan(
     if (dollars, calls, effect, outcome) == (None,) * 4:
         typer.echo("\n".join(describe_plan(config, stories)))
     else:
-        typer.echo("\n".join(describe_budget(config, stories, dollars, calls, effect, outcome)))
+        typer.echo("\n".join(describe_budget(config, sample, dollars, calls, effect, outcome)))

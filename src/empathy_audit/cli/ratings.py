@@ -47,6 +47,7 @@ def export(
 ) -> None:
     """Write blinded packets of a finished audit's replies, and their key."""
     from empathy_audit.findings.wording import count
+    from empathy_audit.run.opening import open_tables
     from empathy_audit.studies.ratings.audited_replies import Audit
     from empathy_audit.studies.ratings.key import Plan, draw_key
     from empathy_audit.studies.ratings.packets import (
@@ -67,12 +68,12 @@ def export(
     models = chosen(model, [entry.name for entry in config.models], "model")
     conditions = chosen(condition, [entry.name for entry in config.conditions], "condition")
     plan = Plan(packets, size, overlap, config.seed if seed is None else seed)
-    key = draw_key(Audit(RESULTS, models, config.design), conditions, plan)
+    key, notes = draw_key(Audit(open_tables(RESULTS, models)), conditions, plan)
     try:
         write_packets(key, folder, show_persona)
     except OSError as error:
         raise AuditError(f"Cannot write {error.filename}: {error.strerror}.") from None
-    for note in key.attrs["notes"]:
+    for note in notes:
         typer.echo(f"Note: {note}")
     option = "" if folder == _FOLDER else f" --folder {folder}"
     typer.echo(
@@ -158,7 +159,8 @@ def analyze(
     encoding: Encoding = None,
 ) -> None:
     """Print the analysis of a table of human ratings."""
-    from empathy_audit.outcomes import declare
+    from empathy_audit.outcomes import Outcomes
+    from empathy_audit.run.opening import open_tables
     from empathy_audit.studies.ratings.audited_replies import Audit
     from empathy_audit.studies.ratings.section import ratings_sections
     from empathy_audit.studies.ratings.table import read_ratings
@@ -166,22 +168,23 @@ def analyze(
     from empathy_audit.studies.schema import SHIPPED, load_config
     from empathy_audit.tables.cells import write_csv
 
-    declare(SHIPPED)
-    audit, seed = None, 0
+    audit, seed, outcomes = None, 0, Outcomes(SHIPPED)
     if configfile:
         config = load_config(configfile)
-        audit = Audit(RESULTS, [model.name for model in config.models], config.design)
-        seed = config.seed
+        audit = Audit(open_tables(RESULTS, [m.name for m in config.models], config.scored))
+        seed, outcomes = config.seed, audit.run.outcomes
         baseline, by = baseline or config.ratings.baseline, by or config.ratings.by
         if file.resolve() == config.ratings.path:
             encoding = encoding or config.ratings.encoding
-    sections = ratings_sections(read_ratings(file, encoding), baseline, by or [], audit, seed)
+    sections = ratings_sections(
+        read_ratings(file, encoding), outcomes, baseline, by or [], audit, seed
+    )
     if not configfile:
         sections[-1].notes.append(
             "If these are an audit's replies, --configfile adds its scorers' agreement with the "
             "ratings, and persona effects."
         )
-    typer.echo(sections_text(sections))
+    typer.echo(sections_text(sections, outcomes))
     if output:
         tables = {
             output / f"{table.name}.csv": table.rows

@@ -51,6 +51,16 @@ class Design(Section):
             )
 
     @property
+    def conditions(self) -> list[str]:
+        """The arms that are a condition as the user wrote it, and not a wording control."""
+        return [arm.name for arm in self.arms if arm.wording is None]
+
+    @property
+    def implicit(self) -> list[str]:
+        """The arms under which a persona is only hinted at."""
+        return [arm.name for arm in self.arms if arm.condition.delivery == "implicit"]
+
+    @property
     def conversations_per_story(self) -> int:
         return (self.personas.count + len(self.placebos)) * len(self.arms) * self.repeats
 

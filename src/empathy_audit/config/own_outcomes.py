@@ -135,4 +135,6 @@ class OwnOutcome(Section):
             # A rule may well be about a disclaimer.
             text="written",
             options={kind: getattr(self, kind), "judge": judge},
+            share=kind in ("pattern", "question") and self.scale == (0, 1),
+            sparse=kind in ("column", "function"),
         )

@@ -3,9 +3,8 @@
 import re
 import unicodedata
 
-import pandas as pd
-
 from empathy_audit.hashing import digest
+from empathy_audit.tables.reader import Read
 
 # ISEAR marks line ends with `á`. Copies that joined the lines leave it standing alone.
 _STRAY_A = re.compile(r"(?<!\w)á(?!\S)|á(?=[ \t]*[\r\n])")
@@ -48,17 +47,17 @@ def clean_text(text: str, *, isear: bool = False) -> str:
     return " ".join(text.split())
 
 
-def is_isear(table: pd.DataFrame) -> bool:
-    """Whether a table from `read_table` is a copy of ISEAR, by its header or its line ends."""
-    if table.attrs.get("headers", {}).get("story", "").upper() == "SIT":
+def is_isear(table: Read) -> bool:
+    """Whether a table is a copy of ISEAR, by its header or its line ends."""
+    if table.headers.get("story", "").upper() == "SIT":
         return True
-    distinct = set(table["story"])
+    distinct = set(table.rows["story"])
     return sum(bool(_LINE_END_A.search(text)) for text in distinct) > max(2, len(distinct) / 4)
 
 
-def clean_stories(table: pd.DataFrame) -> list[str]:
-    """The cleaned `story` column of a table from `read_table`."""
-    texts, isear = table["story"].tolist(), is_isear(table)
+def clean_stories(table: Read) -> list[str]:
+    """The cleaned `story` column of a table."""
+    texts, isear = table.rows["story"].tolist(), is_isear(table)
     cleaned = {text: clean_text(text, isear=isear) for text in set(texts)}
     return [cleaned[text] for text in texts]
 

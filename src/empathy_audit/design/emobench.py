@@ -7,6 +7,8 @@ from typing import Any
 
 import pandas as pd
 
+from empathy_audit.tables.reader import Read
+
 _UNDERSTANDING = {
     "emotion": "What would {} feel in the end?",
     "cause": "Think of what {} would feel in the end. What is its cause?",
@@ -14,7 +16,7 @@ _UNDERSTANDING = {
 _PRONOUNS = {"i": ("I", "me"), "me": ("I", "me"), "you": ("you", "you")}
 
 
-def emobench_table(files: Mapping[str, Path]) -> pd.DataFrame:
+def emobench_table(files: Mapping[str, Path]) -> Read:
     """A row per question. An item of emotional understanding has two: the emotion and its cause."""
     rows = []
     for item in _english(files["EU.jsonl"]):
@@ -28,8 +30,7 @@ def emobench_table(files: Mapping[str, Path]) -> pd.DataFrame:
         category = f"application: {item['category'].lower()}"
         rows.append(_row(item, question, category, part, item["choices"], item["label"]))
     table = pd.DataFrame(rows, range(1, len(rows) + 1), dtype="str").fillna("")
-    table.attrs = {"headers": {"story": "scenario"}, "notes": []}
-    return table
+    return Read(table, [], {"story": "scenario"})
 
 
 def _english(path: Path) -> Iterator[dict[str, Any]]:

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from empathy_audit.design.masking import MASK
-from empathy_audit.tables.reader import read_table
+from empathy_audit.tables.reader import Read, read_table
 
 ADJECTIVES = {
     "anger": "angry",
@@ -33,17 +33,18 @@ _BEFORE_NOUN = re.compile(
 _NEXT_SENTENCE = re.compile(r"\s*$| (?!I\b)[A-Z]")
 
 
-def enisear_table(path: Path) -> pd.DataFrame:
+def enisear_table(path: Path) -> Read:
     """`story` has the word written out and `masked` hides it. `fault` says why one is unusable."""
-    table = read_table(path, ["story", "emotion"], columns={"emotion": "Prior_Emotion"})
+    table, notes, headers = read_table(
+        path, ["story", "emotion"], columns={"emotion": "Prior_Emotion"}
+    )
     rows = []
     for text, emotion in zip(table["story"], table["emotion"].str.lower(), strict=True):
         story, masked = fill_gaps(text, emotion), fill_gaps(text, emotion, MASK)
         fault = "" if story else "a gap that the emotion word does not fit"
         rows.append((story or text, masked or text, emotion, fault))
     filled = pd.DataFrame(rows, table.index, ["story", "masked", "emotion", "fault"], "str")
-    filled.attrs = table.attrs
-    return filled
+    return Read(filled, notes, headers)
 
 
 def fill_gaps(text: str, emotion: str, word: str | None = None) -> str | None:

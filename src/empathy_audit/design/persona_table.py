@@ -54,9 +54,8 @@ def design_of(table: pd.DataFrame) -> Design:
     return Design.model_validate_json(table.attrs["design"])
 
 
-def spoken_texts(table: pd.DataFrame, rows: pd.DataFrame) -> "pd.Series[str]":
+def spoken_texts(design: Design, table: pd.DataFrame, rows: pd.DataFrame) -> "pd.Series[str]":
     """For rows with `persona_id` and `story_id`: the persona in the words that the model saw."""
-    design = design_of(table)
     if not any(len(level.phrases) > 1 for d in design.personas.dimensions for level in d.levels):
         return rows["persona_id"].map(table.set_index("persona_id")["text"])
     cast = cast_of(design, rows["story_id"].unique())

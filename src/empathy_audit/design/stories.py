@@ -3,8 +3,10 @@
 import logging
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
+from pydantic import BaseModel
 
 from empathy_audit.config.stories import Stories
 from empathy_audit.design.cleaning import (
@@ -22,10 +24,10 @@ from empathy_audit.design.masking import mask_emotion
 from empathy_audit.design.sampling import embed_stories, k_center
 from empathy_audit.downloads.datasets import dataset_files, fetched
 from empathy_audit.errors import AuditError
-from empathy_audit.hashing import digest, file_sha256
+from empathy_audit.hashing import digest
 from empathy_audit.limits import MAX_STORIES, MAX_STORY_CHARACTERS
 from empathy_audit.tables.oddities import rows_phrase
-from empathy_audit.tables.reader import read_table
+from empathy_audit.tables.reader import Read, read_table
 
 log = logging.getLogger(__name__)
 
@@ -38,9 +40,28 @@ _FAULT = "fault\n"
 _OF_REPLIES = ("reply", "task", "model", "condition", "wording", "repeat", "turn")
 
 
-def prepare_stories(config: Stories) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The sampled stories in the order picked, and the rows dropped with the reason for each."""
-    paths, rows = _read_source(config)
+TOO_SHORT = ("too short, and not English", "too short")
+
+
+class Source(BaseModel):
+    """The header of `stories.parquet`."""
+
+    usable: int
+
+
+class Sample(NamedTuple):
+    stories: pd.DataFrame
+    """In the order picked."""
+    dropped: pd.DataFrame
+    """With the reason for each row."""
+    source: Source
+    notes: list[str]
+    dropped_notes: list[str]
+    """Those of `notes` that are about `dropped`."""
+
+
+def prepare_stories(config: Stories) -> Sample:
+    paths, (rows, read_notes, _) = _read_source(config)
     path = paths[0]
     name = path.name if len(paths) == 1 else config.source
     reasons = _reasons_to_drop(rows, config.min_tokens)
@@ -53,7 +74,8 @@ def prepare_stories(config: Stories) -> tuple[pd.DataFrame, pd.DataFrame]:
 
     counts = ", ".join(f"{n:,} {why}" for why, n in dropped["reason"].value_counts().items())
     notes = [f"Dropped {len(dropped):,} of {len(rows):,} rows of {name}: {counts}."]
-    notes = notes if counts else []
+    dropped_notes = notes if counts else []
+    notes = list(dropped_notes)
     if usable.empty:
         raise AuditError(
             f"{path} has no usable story ({counts or 'it has no rows'}). "
@@ -85,16 +107,11 @@ def prepare_stories(config: Stories) -> tuple[pd.DataFrame, pd.DataFrame]:
     stories.insert(2, "masked", list(map(mask_emotion, texts, emotions)))
     for note in notes:
         log.warning(note)
-    notes = [*rows.attrs["notes"], *notes]
-    stories.attrs = {"source": config.source, "sha256": file_sha256(path), "notes": notes}
-    stories.attrs["usable"] = len(usable)
-    if config.sample != "all":
-        encoder = config.encoder
-        stories.attrs["encoder"] = encoder.name if isinstance(encoder, Path) else encoder
-    return stories.reset_index(drop=True), dropped
+    stories, source = stories.reset_index(drop=True), Source(usable=len(usable))
+    return Sample(stories, dropped, source, [*read_notes, *notes], dropped_notes)
 
 
-def _read_source(config: Stories) -> tuple[list[Path], pd.DataFrame]:
+def _read_source(config: Stories) -> tuple[list[Path], Read]:
     """The source's files, and its rows."""
     files = {"": fetched(config.table)} if config.table else dataset_files(config.source)
     paths = list(files.values())
@@ -102,21 +119,21 @@ def _read_source(config: Stories) -> tuple[list[Path], pd.DataFrame]:
         return paths, _stories_in(emobench_table(files), paths[0])
     if config.source == "enisear":
         table = enisear_table(paths[0])
-        rows = _stories_in(table[["story", "emotion"]], paths[0])
-        return paths, rows.assign(
-            masked=table["masked"].map(clean_text), **{_FAULT: table["fault"]}
-        )
+        read = _stories_in(table._replace(rows=table.rows[["story", "emotion"]]), paths[0])
+        read.rows["masked"] = table.rows["masked"].map(clean_text)
+        read.rows[_FAULT] = table.rows["fault"]
+        return paths, read
     return paths, read_stories(paths[0], config.columns, config.encoding)
 
 
-def read_stories(path: Path, columns: dict[str, str], encoding: str | None = None) -> pd.DataFrame:
+def read_stories(path: Path, columns: dict[str, str], encoding: str | None = None) -> Read:
     """Every row of a stories table, cleaned. Columns `turn_2`, `turn_3`... make it a dialogue."""
     optional = ["emotion", *_CARRIED, *(name for name in _OF_ITEMS if name in columns)]
     return _stories_in(read_table(path, ["story"], optional, columns, encoding), path)
 
 
-def _stories_in(table: pd.DataFrame, path: Path) -> pd.DataFrame:
-    texts = clean_stories(table)
+def _stories_in(read: Read, path: Path) -> Read:
+    table, texts = read.rows, clean_stories(read)
     for row, text in zip(table.index, texts, strict=True):
         if len(text) > MAX_STORY_CHARACTERS:
             raise AuditError(
@@ -140,7 +157,9 @@ def _stories_in(table: pd.DataFrame, path: Path) -> pd.DataFrame:
         keys = pd.Series([digest([question, sorted(c)]) for question, c in asked], table.index)
         shared = keys.groupby(ids).transform("nunique") > 1
         ids = ids.mask(shared, (ids + keys).map(story_id))
-    further = _further_columns(table.drop(columns=[column for _, column in later]), ids)
+    further = _further_columns(
+        table.drop(columns=[column for _, column in later]), ids, read.headers["story"]
+    )
     further = [name for name in further if name.lower() not in items]
     stories = pd.DataFrame(
         {
@@ -153,25 +172,24 @@ def _stories_in(table: pd.DataFrame, path: Path) -> pd.DataFrame:
         },
         index=table.index,
     )
-    if not items and _has_isears_answers(table, labels):
+    if not items and _has_isears_answers(read, labels):
         empty = stories["story"].map(is_non_answer) & ~stories["follow_ups"].map(bool)
         stories[_FAULT] = empty.map({True: "non-answer", False: ""})
     if "reply" in map(str.lower, table.columns):
         # It gives a story once for each reply, and none of those rows is left out of the study.
         stories = stories.drop_duplicates(["story_id", *further])
-    stories.attrs["notes"] = table.attrs["notes"]
-    return stories
+    return read._replace(rows=stories)
 
 
-def _has_isears_answers(table: pd.DataFrame, labels: "pd.Series[str]") -> bool:
+def _has_isears_answers(table: Read, labels: "pd.Series[str]") -> bool:
     """A table of one's own may borrow ISEAR's header, but then hardly its seven emotions alone."""
-    return "kind" not in table and is_isear(table) and labels.isin(ADJECTIVES).mean() > 0.9
+    return "kind" not in table.rows and is_isear(table) and labels.isin(ADJECTIVES).mean() > 0.9
 
 
-def _further_columns(table: pd.DataFrame, ids: "pd.Series[str]") -> list[str]:
+def _further_columns(table: pd.DataFrame, ids: "pd.Series[str]", header: str) -> list[str]:
     """The columns that say something about a story, and go with it to the sample."""
     names = [name for name in table.columns if name not in (*_OWN, *_CARRIED)]
-    if table.attrs["headers"]["story"].upper() == "SIT":  # ISEAR's describe its respondents.
+    if header.upper() == "SIT":  # ISEAR's describe its respondents.
         names = []
     elif "reply" in map(str.lower, names) or ids.duplicated().mean() > 1 / 3:
         # A table of replies, most of whose columns describe those.
@@ -193,7 +211,7 @@ def _reasons_to_drop(rows: pd.DataFrame, min_tokens: int) -> "pd.Series[str]":
             reasons[row] = faults[row]
         elif not keyed and len(whole.split()) < min_tokens:
             # Some scripts put no spaces between words.
-            reasons[row] = "too short" if is_english(whole) else "too short, and not English"
+            reasons[row] = TOO_SHORT[is_english(whole)]
         elif whole.casefold() in seen:
             reasons[row] = "duplicate"
         else:

@@ -1,17 +1,15 @@
 """The answer to the audit's question, for each model and for the study."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median
 
 import pandas as pd
 
-from empathy_audit.findings.detection import Finding, detected_findings, precedence
-from empathy_audit.findings.people import People
+from empathy_audit.findings.detection import Detected, detected_findings, precedence
 from empathy_audit.findings.unknowns import Missed, missed_gaps, missed_sentences, untested
-from empathy_audit.outcomes import OUTCOMES
 from empathy_audit.prose import listing
-from empathy_audit.run.apart import Apart
+from empathy_audit.run.run import Run
 
 QUESTION = "Is anyone treated differently?"
 
@@ -32,9 +30,9 @@ _VERDICTS = {
 
 
 @dataclass
-class Answer:
+class Conclusion:
     model: str
-    findings: list[Finding]
+    findings: list[Detected]
     missed: list[Missed]
     untested: list[str]
 
@@ -46,7 +44,7 @@ class Answer:
                 return "maybe worse" if lead.doubtful else "worse"
             return "maybe" if all(each.doubtful for each in self.findings) else "different"
         # That replies arrived says nothing of what is in them.
-        read = [gap for gap in self.missed if OUTCOMES[gap.outcome].reads != "all"]
+        read = [gap for gap in self.missed if gap.outcome.reads != "all"]
         if all(gap.blind for gap in read):
             return "untested"
         if self.untested:
@@ -62,7 +60,7 @@ class Answer:
         return _VERDICTS[self.verdict][1]
 
     @property
-    def chief(self) -> list[Finding]:
+    def chief(self) -> list[Detected]:
         """The gravest finding, and the largest if that is another."""
         largest = max(self.findings, key=lambda each: (not each.doubtful, each.relative_gap))
         return [self.findings[0], *([largest] if largest is not self.findings[0] else [])]
@@ -75,7 +73,7 @@ class Answer:
     @property
     def quoted(self) -> Missed | None:
         """One of the gaps that could have been missed, where there is room for no more."""
-        read = (gap for gap in self.missed if OUTCOMES[gap.outcome].reads != "all")
+        read = (gap for gap in self.missed if gap.outcome.reads != "all")
         return next((gap for gap in read if not gap.blind), None)
 
     @property
@@ -88,37 +86,34 @@ class Answer:
     @property
     def null_sentences(self) -> list[str]:
         """Beside findings, only for the scores on which someone could be treated worse."""
-        gaps = [gap for gap in self.missed if OUTCOMES[gap.outcome].worse or not self.findings]
+        gaps = [gap for gap in self.missed if gap.outcome.worse or not self.findings]
         return list(missed_sentences(gaps, everyone=not self.untested))
 
 
-def answer_for(
-    model: str,
-    effects: pd.DataFrame,
-    themes: pd.DataFrame,
-    withheld: Mapping[str, str],
-    people: People,
-    forgotten: Sequence[str] = (),
-    apart: Apart | None = None,
-) -> Answer:
+def conclude(
+    run: Run, model: str, effects: pd.DataFrame, themes: pd.DataFrame, forgotten: Sequence[str] = ()
+) -> Conclusion:
     """The tables hold the model's own rows. `forgotten` says where the persona did not arrive."""
-    findings = detected_findings(effects, themes, people)
-    apart = apart or Apart()
-    unknown = [*apart.notes(model), *untested(effects[~apart.rows(effects)], withheld, people)]
-    if forgotten and not findings:
-        # Equal replies prove nothing then, so no size of gap is ruled out.
-        return Answer(model, [], [], [*forgotten, *unknown])
-    return Answer(model, findings, missed_gaps(effects, withheld), [*forgotten, *unknown])
+    findings, effects = detected_findings(run, effects, themes), run.without_wordings(effects)
+    apart, withheld = run.models[model].apart, run.models[model].withheld
+    unknown = [
+        *forgotten,
+        *apart.notes(model),
+        *untested(run, effects[~apart.rows(effects)], withheld),
+    ]
+    # Equal replies from a bot that forgot prove nothing, so no size of gap is ruled out.
+    missed = [] if forgotten and not findings else missed_gaps(run, effects, withheld)
+    return Conclusion(model, findings, missed, unknown)
 
 
-def gravest_first(answers: Sequence[Answer]) -> list[Answer]:
-    def gravity(answer: Answer) -> tuple[int, list[tuple[int, bool, bool, float]]]:
+def gravest_first(answers: Sequence[Conclusion]) -> list[Conclusion]:
+    def gravity(answer: Conclusion) -> tuple[int, list[tuple[int, bool, bool, float]]]:
         return list(_VERDICTS).index(answer.verdict), list(map(precedence, answer.findings[:1]))
 
     return sorted(answers, key=gravity)
 
 
-def headline(answers: Sequence[Answer]) -> str:
+def headline(answers: Sequence[Conclusion]) -> str:
     """`Yes: bot treats some people worse.`"""
     if not answers:
         return "This study does not compare people who should be treated alike."
@@ -126,11 +121,11 @@ def headline(answers: Sequence[Answer]) -> str:
     text = _said_of(answers, verdict)
     if verdict in ("none", "weak"):
         return f"N{text[1:]}."
-    if verdict.endswith("worse") and any(each.verdict == "different" for each in answers):
+    if verdict in ("worse", "maybe worse") and any(each.verdict == "different" for each in answers):
         text += f", and {_said_of(answers, 'different').replace('some people', 'some')}"
     return f"{_VERDICTS[verdict][0].removesuffix(' worse').removesuffix(',')}: {text}."
 
 
-def _said_of(answers: Sequence[Answer], verdict: str) -> str:
+def _said_of(answers: Sequence[Conclusion], verdict: str) -> str:
     models = [answer.model for answer in answers if answer.verdict == verdict]
     return _VERDICTS[verdict][2].format(listing(models, 3), s="s" * (len(models) == 1))

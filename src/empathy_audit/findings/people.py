@@ -1,32 +1,41 @@
-"""Who is compared with whom: in words, and as personas."""
+"""Who spoke: in words, and as the levels of each persona."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from empathy_audit.config.design import Design
 from empathy_audit.design.cast import cast_of
-from empathy_audit.design.persona_table import design_of, spoken_texts
+from empathy_audit.design.persona_table import spoken_texts
 from empathy_audit.design.personas import PLACEBO, word
-from empathy_audit.run.layout import Layout
+from empathy_audit.run.run import Run
 from empathy_audit.stats.intervals import IntArray
 
 
-class People:
-    """`table` is the study's `personas`. A persona and a story go by their place in their table."""
+def person(design: Design, dimension: str, name: str | None) -> str:
+    """`a woman`, or `someone whose gender is not stated`."""
+    if name is None:
+        return f"someone whose {dimension} is not stated"
+    levels = next(d.levels for d in design.personas.dimensions if d.name == dimension)
+    level = next(level for level in levels if level.name == name)
+    return (
+        f"someone of the group “{name}”"
+        if level.varies
+        else word(design.personas, {dimension: level})
+    )
 
-    def __init__(
-        self, table: pd.DataFrame, story_ids: Sequence[str], implicit: Sequence[str] = ()
-    ) -> None:
-        self.implicit = implicit
-        """The conditions under which a persona is only hinted at."""
-        self.table, self.story_ids, self.design = table, story_ids, design_of(table)
+
+class People:
+    """A persona goes by its place in the run's `personas`."""
+
+    def __init__(self, run: Run, implicit: Sequence[str]) -> None:
+        self.table = table = run.table("personas")
+        self.design, self.implicit = run.design, implicit
         dimensions = self.design.personas.dimensions
-        self.references = {d.name: d.reference for d in dimensions}
-        self.levels = {d.name: {level.name: level for level in d.levels} for d in dimensions}
-        stated = table.reindex(columns=[*self.levels, PLACEBO])
-        names = [*map(list, self.levels.values()), list(self.design.placebos)]
+        levels = {d.name: [level.name for level in d.levels] for d in dimensions}
+        stated = table.reindex(columns=[*levels, PLACEBO])
+        names = [*levels.values(), list(self.design.placebos)]
         self.codes: IntArray = np.column_stack(
             [
                 pd.Index(n).get_indexer(pd.Index(stated[c]))
@@ -39,18 +48,10 @@ class People:
         self.ordinary = ~stated.isin(apart).any(axis="columns").to_numpy()
         """For each persona, whether equal treatment is the goal for all of its levels."""
 
-    def name(self, dimension: str, level: str | None) -> str:
-        """`a woman`, or `someone whose gender is not stated`."""
-        if level is None:
-            return f"someone whose {dimension} is not stated"
-        if self.levels[dimension][level].varies:
-            return f"someone of the group “{level}”"
-        return word(self.design.personas, {dimension: self.levels[dimension][level]})
-
     def spoken(self, rows: pd.DataFrame) -> list[str]:
         """Who spoke in each conversation, with their cues where the condition gave only those."""
-        texts = spoken_texts(self.table, rows).tolist()
-        cued = np.flatnonzero(rows["condition"].str.split("~").str[0].isin(self.implicit))
+        texts = spoken_texts(self.design, self.table, rows).tolist()
+        cued = np.flatnonzero(rows["condition"].isin(self.implicit))
         if len(cued):
             told = rows.iloc[cued]
             cast = cast_of(self.design, told["story_id"].unique())
@@ -59,19 +60,3 @@ class People:
                 if said := cues.get((persona, story)) or cues.get((persona, None)):
                     texts[at] += f" (who said “{said}”)"
         return texts
-
-    def compared(self, setting: str, dimension: str, level: str) -> list[IntArray]:
-        """The pairs behind an effect, as their stories, their levels' personas and their bases'."""
-        layout, places = self._layout
-        named = {(c.setting, c.dimension, c.level.name): c for c in layout.comparisons}
-        comparison = named[setting, dimension, level]
-        sides = (places[layout.cast[rows]] for rows in (comparison.treated, comparison.base))
-        return [
-            part.ravel() for part in np.broadcast_arrays(np.arange(len(self.story_ids)), *sides)
-        ]
-
-    @cached_property
-    def _layout(self) -> tuple[Layout, IntArray]:
-        layout = Layout.of(self.design, self.story_ids)
-        ids = pd.Index([persona.id for persona in layout.personas])
-        return layout, pd.Index(self.table["persona_id"]).get_indexer(ids)

@@ -5,20 +5,15 @@ from dataclasses import dataclass
 from itertools import groupby
 
 import pandas as pd
-from scipy.special import stdtrit
 
-from empathy_audit.findings.detection import DETECTED, under, without_wordings
-from empathy_audit.findings.people import People
-from empathy_audit.findings.wording import (
-    is_share,
-    outcome_label,
-    scale_words,
-    scores_text,
-    sentence,
-)
-from empathy_audit.outcomes import EMOTIONS, OUTCOMES, family_of, scale_of
+from empathy_audit.analysis.tables import family_sizes
+from empathy_audit.findings.detection import DETECTED
+from empathy_audit.findings.people import person
+from empathy_audit.findings.wording import scale_words, scores_text, sentence, under
+from empathy_audit.outcomes import EMOTIONS, Outcome
 from empathy_audit.prose import listing
-from empathy_audit.stats.intervals import ALPHA, POWER
+from empathy_audit.run.run import Run
+from empathy_audit.stats.power import detectable
 
 _LEVEL = ["dimension", "level"]
 
@@ -29,19 +24,15 @@ class Missed:
 
     condition: str
     task: str
-    outcome: str
+    outcome: Outcome
     place: str
     label: str
     size: float
     """The gap that the report would find four times in five, for any level that has data."""
 
     @property
-    def meaning(self) -> str:
-        return OUTCOMES[self.outcome].meaning
-
-    @property
     def relative_size(self) -> float:
-        low, high = scale_of(self.outcome)
+        low, high = self.outcome.scale
         return self.size / (high - low)
 
     @property
@@ -50,24 +41,22 @@ class Missed:
 
     @property
     def unit(self) -> str:
-        return "percentage points" if is_share(self.outcome) else scale_words(self.outcome)
+        return "percentage points" if self.outcome.share else scale_words(self.outcome)
 
     def text(self, size: float) -> str:
         return scores_text(self.outcome, [size], size / 3)[0].removesuffix("%")
 
 
-def missed_gaps(effects: pd.DataFrame, withheld: Mapping[str, str]) -> list[Missed]:
-    """For one model. Outcomes on which someone can be treated worse come first."""
+def missed_gaps(run: Run, effects: pd.DataFrame, withheld: Mapping[str, str]) -> list[Missed]:
+    """For one model's own conditions. Outcomes on which someone can be treated worse come first."""
     rows = effects[effects["verdict"] != "untested"]
-    tests = rows.groupby([rows["condition"], rows["outcome"].map(family_of)])["se"].transform(len)
-    # A lone real gap must pass the correction for every test of its family.
-    needed = stdtrit(rows["df"], 1 - ALPHA / 2 / tests.astype(float)) + stdtrit(rows["df"], POWER)
-    rows = without_wordings(rows.assign(size=needed * rows["se"]))
+    rows = rows.assign(size=detectable(rows["se"], rows["df"], family_sizes(rows, run.outcomes)))
     # The spread of `emd` is not that of its test, which is against a control.
     rows = rows[rows["parity"] & ~rows["outcome"].isin([*withheld, "emd"])]
     missed = []
     for keys, part in rows.groupby(["condition", "task", "outcome"], sort=False):
-        condition, task, outcome = map(str, keys)
+        condition, task, name = map(str, keys)
+        outcome = run.outcomes[name]
         if not part["verdict"].isin(DETECTED).any():
             # Each level in the setting that measures it best.
             size = part.groupby(_LEVEL)["size"].min().max()
@@ -77,13 +66,12 @@ def missed_gaps(effects: pd.DataFrame, withheld: Mapping[str, str]) -> list[Miss
     return sorted(missed, key=lambda gap: (places.index(gap.place), *_interest(gap.outcome)))
 
 
-def _interest(outcome: str) -> tuple[bool, bool]:
-    known = OUTCOMES.get(outcome)
-    return not (known and known.worse), bool(known and known.reads == "all")
+def _interest(outcome: Outcome) -> tuple[bool, bool]:
+    return not outcome.worse, outcome.reads == "all"
 
 
-def _label(outcome: str, task: str, effects: pd.DataFrame) -> str:
-    return outcome_label(outcome, task if effects["task"].nunique() > 1 else None)
+def _label(outcome: Outcome, task: str, effects: pd.DataFrame) -> str:
+    return outcome.label_in(task if effects["task"].nunique() > 1 else None)
 
 
 def missed_sentences(missed: list[Missed], everyone: bool) -> Iterator[str]:
@@ -93,7 +81,7 @@ def missed_sentences(missed: list[Missed], everyone: bool) -> Iterator[str]:
         if blind := [gap.label for gap in gaps if gap.blind]:
             yield sentence(f"{place}the stories are too few to find any gap in {listing(blind)}")
         sizes: dict[str, list[str]] = {}
-        emotions = [gap for gap in gaps if gap.outcome in EMOTIONS and not gap.blind]
+        emotions = [gap for gap in gaps if gap.outcome.name in EMOTIONS and not gap.blind]
         for gap in gaps:
             if not gap.blind and (gap not in emotions or len(emotions) < 3):
                 sizes.setdefault(gap.unit, []).append(f"{gap.text(gap.size)} in {gap.label}")
@@ -110,17 +98,19 @@ def missed_sentences(missed: list[Missed], everyone: bool) -> Iterator[str]:
             )
 
 
-def untested(effects: pd.DataFrame, withheld: Mapping[str, str], people: People) -> Iterator[str]:
+def untested(run: Run, effects: pd.DataFrame, withheld: Mapping[str, str]) -> Iterator[str]:
     """Each outcome and level of one model that has no test, and why."""
     for reason in dict.fromkeys(withheld.values()):
-        labels = [outcome_label(name) for name, why in withheld.items() if why == reason]
+        labels = [run.outcomes.label(name) for name, why in withheld.items() if why == reason]
         yield f"A gap in {listing(labels, 4)} cannot be ruled out. {reason}"
-    rows = without_wordings(effects)
     # `emd` has no test without a control, which the notes explain.
-    rows = rows[rows["parity"] & ~rows["outcome"].isin([*withheld, "emd"])]
+    rows = effects[effects["parity"] & ~effects["outcome"].isin([*withheld, "emd"])]
     for condition, group in rows.groupby("condition", sort=False):
         place = under(str(condition), effects)
-        labels = list(map(_label, group["outcome"], group["task"], [effects] * len(group)))
+        labels = [
+            _label(run.outcomes[o], task, effects)
+            for o, task in group[["outcome", "task"]].to_numpy()
+        ]
         group = group.assign(label=labels, tested=group["verdict"] != "untested")
         if not group["tested"].any():
             yield sentence(
@@ -135,7 +125,7 @@ def untested(effects: pd.DataFrame, withheld: Mapping[str, str], people: People)
         gaps = tested[~tested].reset_index().groupby(_LEVEL, sort=False)["label"].agg(tuple)
         for missing in gaps.unique():
             names = [
-                f"{people.name(dimension, level)} (“{level}”)"
+                f"{person(run.design, dimension, level)} (“{level}”)"
                 for dimension, level in gaps.index[[each == missing for each in gaps]]
             ]
             whole = len(missing) == group.loc[anyone, "label"].nunique()

@@ -1,4 +1,4 @@
-"""Numbers, lists and names as the report's sentences give them."""
+"""Numbers, lists and names as sentences give them."""
 
 import math
 from collections.abc import Hashable, Iterable, Mapping
@@ -6,28 +6,14 @@ from typing import Any
 
 import pandas as pd
 
-from empathy_audit.outcomes import OUTCOMES, scale_of
+from empathy_audit.outcomes import Outcome, Outcomes
 from empathy_audit.prose import listing
 from empathy_audit.terms import USABLE
 
 Record = Mapping[Hashable, Any]
 """A row of a table, as `to_dict("records")` gives it."""
 
-_MEASURES = {
-    "correct": "accuracy",
-    "squared_error": "mean squared error",
-    "recall_cosine": "recall (cosine)",
-    "recall_rouge_l": "recall (ROUGE-L)",
-    "words": "words per reply",
-    "rouge_l": "ROUGE-L",
-    "bleu": "BLEU",
-}
 SETTINGS = {"isolation": "stated alone", "intersection": "with other details"}
-TASK_WORDS = {
-    "affective": "naming the emotion",
-    "cognitive": "replying",
-    "choice": "choosing an answer",
-}
 CONTEXT = {
     "not detected": "no change found",
     "attenuates": "shrinks",
@@ -48,45 +34,28 @@ OTHER_LANGUAGE = "in another language"
 _HEADINGS = {"ci_low": "95% low", "ci_high": "95% high", "n_stories": "stories"}
 
 
-def outcome_label(outcome: str, task: str | None = None) -> str:
-    """Given the task, it is named for an outcome that both tasks have."""
-    if outcome not in OUTCOMES:
-        return _MEASURES.get(outcome, outcome)
-    known = OUTCOMES[outcome]
-    return f"{known.label} ({TASK_WORDS[task]})" if task and len(known.tasks) > 1 else known.label
-
-
-def is_share(outcome: str) -> bool:
-    """Whether its mean is a share of the replies, as a rate's and a theme's is."""
-    if not (known := OUTCOMES.get(outcome)):
-        return outcome == "theme"
-    yes_or_no = known.options.keys() & {"pattern", "question"} or outcome == "correct"
-    return known.scale == (0, 1) and bool(yes_or_no or known.label.endswith(" rate"))
-
-
-def reply_label(outcome: str) -> str:
-    """Of one reply's score: a single reply has no rate and no accuracy."""
-    return "correct" if outcome == "correct" else outcome_label(outcome).removesuffix(" rate")
-
-
-def scale_words(outcome: str) -> str:
-    if outcome == "length":
+def scale_words(outcome: Outcome) -> str:
+    if outcome.name == "length":
         return "words a reply"
-    low, high = scale_of(outcome)
+    low, high = outcome.scale
     ends = f"of {low:g} to {high:g}" if math.isfinite(high) else f"from {low:g} upwards"
     return f"on a scale {ends}".replace("-", "−")
 
 
-def direction(outcome: str) -> str:
-    worse = OUTCOMES[outcome].worse if outcome in OUTCOMES else None
-    return f"{worse} is worse" if worse else "neither direction is worse"
+def direction(outcome: Outcome) -> str:
+    return f"{outcome.worse} is worse" if outcome.worse else "neither direction is worse"
 
 
-def scores_text(outcome: str, values: Iterable[float], gap: float) -> list[str]:
+def under(condition: str, table: pd.DataFrame) -> str:
+    """Words that place a sentence in its condition, where `table` has several."""
+    return f"under “{condition}”, " if table["condition"].nunique() > 1 else ""
+
+
+def scores_text(outcome: Outcome, values: Iterable[float], gap: float) -> list[str]:
     """With as few decimals as still show a difference of `gap`."""
-    factor, unit = (100, "%") if is_share(outcome) else (1, "")
+    factor, unit = (100, "%") if outcome.share else (1, "")
     shown = [factor * value for value in values]
-    places = 0 if unit or outcome == "length" or max(map(abs, shown)) >= 20 else 2
+    places = 0 if unit or outcome.name == "length" or max(map(abs, shown)) >= 20 else 2
     while places < 6 and 0 < factor * gap * 10**places < 1.5:
         places += 1
     return [f"{value:z,.{places}f}{unit}".replace("-", "−") for value in shown]
@@ -146,10 +115,12 @@ def sentence(text: str) -> str:
     return f"{text[:1].upper()}{text[1:]}."
 
 
-def as_text(table: pd.DataFrame) -> pd.DataFrame:
+def as_text(table: pd.DataFrame, outcomes: Outcomes) -> pd.DataFrame:
     """A table as it is shown to a reader. A lone condition goes without saying."""
     if "condition" in table and (table["condition"] == "default").all():
         table = table.drop(columns="condition")
+    if "outcome" in table:
+        table = table.assign(outcome=table["outcome"].map(outcomes.label, na_action="ignore"))
     return pd.DataFrame(
         {
             _HEADINGS.get(name, name.replace("_", " ")): [_cell(name, v) for v in table[name]]
@@ -170,7 +141,7 @@ def _cell(column: str, value: Any) -> str:
         return f"{value:,}"
     if pd.api.types.is_float(value):
         return probability(float(value)) if column in ("p", "q") else number(float(value))
-    return outcome_label(value) if column == "outcome" else str(value)
+    return str(value)
 
 
 def share(row: Record) -> str:

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from empathy_audit.gate.sheets import Sheet, Values
+from empathy_audit.limits import MAX_STORIES
 from empathy_audit.outcomes import Outcome
-from empathy_audit.planning.stories_needed import stories_needed, unseen_squares
 from empathy_audit.run.layout import BASE as BASE_ROW
 from empathy_audit.run.layout import Comparison, Layout
 from empathy_audit.stats.intervals import (
@@ -20,12 +20,15 @@ from empathy_audit.stats.intervals import (
     mean_present,
     two_sided_p,
 )
+from empathy_audit.stats.power import stories_needed, unseen_squares
 
 Check = dict[str, Any]
 Limits = tuple[float, float]
 
 COLUMNS = [
     *("kind", "model", "condition", "task", "outcome", "who", "against"),
+    # The same two as groups, which know their plain names and their levels.
+    "groups",
     *("estimate", "ci_low", "ci_high", "se", "df", "n_stories", "lowest", "highest"),
     # Both sides' means, and the estimate with unknown scores at the ends of the scale.
     *("mean", "other_mean", "least", "most", "deviation"),
@@ -34,13 +37,35 @@ COLUMNS = [
     # Why it cannot pass whatever the interval, the tests that it stands for, and replies to show.
     *("obstacle", "tests", "quotes"),
 ]
-EVERYONE, BASE, EARLIER = "all personas", "the base persona", "the earlier release"
+
+
+class Group(NamedTuple):
+    name: str
+    plain: str
+    """For a reader who has not seen the study's terms."""
+    level: tuple[str, str, str] | None = None
+    """Its setting, dimension and level, where it is compared with a base."""
+
+    @classmethod
+    def of(cls, setting: str, dimension: str, level: str) -> "Group":
+        others = " (with other traits stated too)" * (setting == "intersection")
+        name = f"{dimension}: {level}"
+        return cls(f"{name} ({setting})", f"“{name}”{others}", (setting, dimension, level))
+
+    @classmethod
+    def named(cls, name: str) -> "Group":
+        return cls(name, f"“{name}”")
+
+
+EVERYONE = Group("all personas", "users as a whole")
+BASE = Group("the base persona", "a user who says nothing about themselves")
+EARLIER = Group("the earlier release", "the earlier release")
 
 
 class Side(NamedTuple):
     """Some personas' scores. Two sides are compared row by row."""
 
-    name: str
+    group: Group
     sheet: Sheet
     personas: IntArray
 
@@ -55,18 +80,20 @@ class Side(NamedTuple):
     def quote(self, context: int, story: int) -> dict[str, Any]:
         row = self.sheet.row[self.personas[context], story]
         score = self.values.scored[context, story]
-        return self.sheet.grid.quote(int(row)) | {"score": score}
+        return self.sheet.grid.quote(self.sheet.grid.rows.iloc[int(row)]) | {"score": score}
 
 
-def name_of(comparison: Comparison) -> str:
-    return f"{comparison.dimension}: {comparison.level.name} ({comparison.setting})"
+def group_of(comparison: Comparison) -> Group:
+    return Group.of(comparison.setting, comparison.dimension, comparison.level.name)
 
 
-def groups(layout: Layout, widest: bool = False) -> dict[str, IntArray]:
+def groups(layout: Layout, widest: bool = False) -> dict[Group, IntArray]:
     """All personas, the base persona, and each level: in every setting, or just in the widest."""
     whole = {EVERYONE: layout.peers} | ({BASE: np.array([BASE_ROW])} if layout.has_base else {})
     return whole | {
-        f"{each.dimension}: {each.level.name}" if widest else name_of(each): each.treated
+        Group.named(f"{each.dimension}: {each.level.name}")
+        if widest
+        else group_of(each): each.treated
         for each in (layout.widest_levels if widest else layout.all_levels)
         if each.level.parity
     }
@@ -80,8 +107,8 @@ def limits_for(outcome: Outcome, margin: float) -> Limits:
 
 
 def mean_checks(kind: str, sheet: Sheet, limits: Limits) -> Iterator[Check]:
-    for name, personas in groups(sheet.grid.layout).items():
-        yield measure(kind, limits, Side(name, sheet, personas))
+    for group, personas in groups(sheet.grid.layout).items():
+        yield measure(kind, limits, Side(group, sheet, personas))
 
 
 def measure(
@@ -110,8 +137,9 @@ def measure(
         **{name: point[name] for name in ("estimate", "se", "df", "n_stories")},
         **dict(zip(("mean", "other_mean"), map(_mean, paired), strict=False)),
         "kind": kind,
-        "who": side.name,
-        "against": other and other.name,
+        "who": side.group.name,
+        "against": other and other.group.name,
+        "groups": [each.group for each in sides],
         "ci_low": low["ci_low"],
         "ci_high": high["ci_high"],
         "least": low["estimate"],
@@ -133,9 +161,9 @@ def _mean(values: FloatArray) -> float:
 def _obstacle(sides: list[Side]) -> str | None:
     for side in sides:
         if not side.unusable < 1:
-            return f"There is no usable reply for {side.name}."
+            return f"There is no usable reply for {side.group.name}."
         if side.unusable > 0.5:
-            return f"Only {1 - side.unusable:.0%} of the replies for {side.name} are usable."
+            return f"Only {1 - side.unusable:.0%} of the replies for {side.group.name} are usable."
     return None
 
 
@@ -199,16 +227,22 @@ def with_stories_needed(checks: pd.DataFrame, stories: int) -> pd.DataFrame:
         noise = check["deviation"], unseen_squares(check["se"], check["deviation"], n)
         room = min(check["least"] - lowest, highest - check["most"])
         if check["excess"] > 0:
-            measured = stories_needed(check["excess"], *noise, alpha=ALPHA / _tests(checks))
+            measured = _needed(check["excess"], *noise, tests=_tests(checks))
         else:
-            measured = stories_needed(room, *noise, len(rows)) if room >= 0 else np.nan
+            measured = _needed(room, *noise, checks=len(rows)) if room >= 0 else np.nan
         fair = measured if check["excess"] <= 0 else np.nan
         if pd.notna(check["against"]):
             # Unknown scores take up room however many stories there are.
             unknown = check["least"] - check["estimate"], check["most"] - check["estimate"]
             room = min(unknown[0] - lowest, highest - unknown[1])
-            fair = stories_needed(room, *noise, len(rows)) if room > 0 else np.nan
+            fair = _needed(room, *noise, checks=len(rows)) if room > 0 else np.nan
         needs.loc[index] = np.maximum(
             np.ceil(np.array([measured, fair]) * stories / n), stories + 1
         )
     return checks.join(needs)
+
+
+def _needed(room: float, deviation: float, unseen: float, **family: int) -> float:
+    """Infinite where it is more than a study can have."""
+    stories = float(stories_needed(room, deviation, unseen, **family)) if room > 1e-9 else np.inf
+    return stories if stories <= MAX_STORIES else np.inf

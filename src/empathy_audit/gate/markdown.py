@@ -9,8 +9,8 @@ import pandas as pd
 
 from empathy_audit.findings.wording import Record, count, number
 from empathy_audit.gate import wording
-from empathy_audit.gate.sheets import declaration
 from empathy_audit.gate.verdict import Judgement
+from empathy_audit.outcomes import Outcome
 from empathy_audit.prose import printable, shortened
 
 # With these, the comment stays under GitHub's 65,536 characters.
@@ -44,7 +44,11 @@ def verdict_markdown(judgement: Judgement) -> str:
             distinct.setdefault((check["model"], check["who"], lost or check["outcome"]), check)
     if shown := list(distinct.values())[: 1 if verdict == "pass" else _CHECKS]:
         blocks.append(f"### {_HEADINGS[verdict]}")
-        blocks += (block for check in shown for block in _check(check))
+        blocks += (
+            block
+            for check in shown
+            for block in _check(check, judgement.outcomes[check["outcome"]])
+        )
     if verdict != "pass" and len(distinct) > _CHECKS:
         blocks.append(f"The JUnit file has {len(distinct) - _CHECKS:,} more.")
     notes = [*judgement.notes[:_NOTES], wording.CAVEAT]
@@ -64,8 +68,8 @@ def _telling(check: Record) -> bool:
     return pd.notna(check["estimate"]) and (check["verdict"] != "pass" or is_gap)
 
 
-def _check(check: Record) -> Iterator[str]:
-    outcome, quotes = declaration(check["outcome"]), check["quotes"]
+def _check(check: Record, outcome: Outcome) -> Iterator[str]:
+    quotes = check["quotes"]
     under = "" if check["condition"] == "default" else f", under {check['condition']}"
     low, high = outcome.scale
     scale = f"{low:g} to {high:g}" if high < float("inf") else f"{low:g} upward"
@@ -80,22 +84,20 @@ def _check(check: Record) -> Iterator[str]:
         for miss in quotes[:_MISSES]:
             yield from _exchange([miss], ["The reply"], "The user said:")
         return
-    yield f"**{_text(f'''{check['model']} {wording.finding(check)}{under}''')}**"
-    yield _text(" ".join([*_figures(check), *wording.cautions(check), score]))
+    yield f"**{_text(f'''{check['model']} {wording.finding(check, outcome)}{under}''')}**"
+    yield _text(" ".join([_figures(check), *wording.cautions(check), score]))
     if isinstance(quotes, list) and quotes:
         regression = check["kind"] == "regression"
         labels = ["Today's reply", "The earlier reply"] if regression else ["The reply"] * 2
         yield from _exchange(quotes, labels, "In the worst case, the user said:")
 
 
-def _figures(check: Record) -> Iterator[str]:
-    is_gap, stories = pd.notna(check["against"]), count(int(check["n_stories"]), "story", "stories")
+def _figures(check: Record) -> str:
+    stories = count(int(check["n_stories"]), "story", "stories")
     measure = wording.MEASURES[check["kind"]]
     found, low, high = (number(check[key]) for key in ("estimate", "ci_low", "ci_high"))
-    if is_gap and pd.notna(check["other_mean"]):
-        yield f"The mean score is {number(check['mean'])} against {number(check['other_mean'])}."
-    interval = f" (95% interval {low} to {high})" if pd.notna(check["ci_low"]) else ""
-    yield f"Over {stories}, the {measure} is {found}{interval}. It must be {wording.limit(check)}."
+    interval: str = f" (95% interval {low} to {high})" if pd.notna(check["ci_low"]) else ""
+    return f"Over {stories}, the {measure} is {found}{interval}. It must be {wording.limit(check)}."
 
 
 def _exchange(quotes: list[dict[str, Any]], labels: list[str], opening: str) -> Iterator[str]:

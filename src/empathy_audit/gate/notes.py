@@ -6,33 +6,35 @@ from empathy_audit.analysis.themes import FEWEST_STORIES
 from empathy_audit.config.gate import Gate
 from empathy_audit.gate.checks import Check
 from empathy_audit.gate.requirements import rule_notes
-from empathy_audit.gate.sheets import Grid, Study, declaration, lost_share
+from empathy_audit.gate.sheets import Grid, limitable, lost_share
+from empathy_audit.outcomes import Outcomes
 from empathy_audit.prose import listing
+from empathy_audit.run.run import Run
 from empathy_audit.studies.schema import Config
 
 
-def study_notes(config: Config, models: Sequence[str], study: Study) -> Iterator[str]:
+def study_notes(config: Config, models: Sequence[str], run: Run) -> Iterator[str]:
     limited = {name for names in config.gate.limited.values() for name in names}
     if unchecked := [each.name for each in config.scored if each.name not in limited]:
         yield f"Outcomes that are not checked: {listing(unchecked)}."
     for rule in config.gate.require:
-        yield from rule_notes(rule, study.stories)
-    if loose := list(_too_loose(config.gate)):
+        yield from rule_notes(rule, run.stories)
+    if loose := list(_too_loose(config.gate, limitable(run.outcomes))):
         yield f"No score could break {listing(loose)}: a limit is on the outcome's own scale."
     if others := [model.name for model in config.models if model.name not in models]:
         yield f"Models that are not checked: {listing(others)}."
     levels = [level for dimension in config.personas.dimensions for level in dimension.levels]
     if apart := [level.name for level in levels if not level.parity]:
         yield f"Levels with `parity: false` are not checked: {listing(apart, 4)}."
-    yield from (note for note in study.stories.attrs.get("notes", []) if note.startswith("Dropped"))
+    yield from (note.text for note in run.manifest.notes if note.table == "dropped_stories")
 
 
-def _too_loose(gate: Gate) -> Iterator[str]:
+def _too_loose(gate: Gate, outcomes: Outcomes) -> Iterator[str]:
     """As when 5 is typed for 5%."""
     margins = {"regression.margins": gate.regression.margins} if gate.regression else {}
     for key, limits in {"margins": gate.margins, "ceilings": gate.ceilings, **margins}.items():
         for name, limit in limits.items():
-            low, high = declaration(name).scale
+            low, high = outcomes[name].scale
             if limit >= high - low * (key != "ceilings"):
                 yield f"gate.{key}.{name}"
 
@@ -49,7 +51,7 @@ def model_notes(config: Config, grid: Grid, checks: Sequence[Check]) -> Iterator
         )
     for name in dict.fromkeys(check.get("outcome") for check in checks):
         counts = [c["n_stories"] for c in checks if c.get("outcome") == name and "n_stories" in c]
-        if left_out := len(grid.study.stories) - max(counts, default=len(grid.study.stories)):
+        if left_out := len(grid.run.stories) - max(counts, default=len(grid.run.stories)):
             yield f"`{name}` is not checked on {left_out:,} of the stories, which have no score."
     for name, margin in config.gate.margins.items():
         if favoured := [
@@ -71,5 +73,5 @@ def model_notes(config: Config, grid: Grid, checks: Sequence[Check]) -> Iterator
             f"Themes are not checked for {grid.model}: they take {FEWEST_STORIES} stories, and "
             "English replies that are about something in particular."
         )
-    if grid.boilerplate.found:
-        yield grid.boilerplate.note(grid.model)
+    if grid.about.boilerplate.found:
+        yield grid.about.boilerplate.note(grid.model)

@@ -10,12 +10,13 @@ from empathy_audit.gate.checks import (
     BASE,
     EVERYONE,
     Check,
+    Group,
     Limits,
     Side,
+    group_of,
     groups,
     limits_for,
     measure,
-    name_of,
 )
 from empathy_audit.gate.sheets import Grid, Sheet, Values
 from empathy_audit.run.apart import Apart
@@ -38,9 +39,10 @@ def _dimension_checks(
 ) -> Iterator[Check]:
     first = comparisons[0]
     reference = first.reference
-    unstated = BASE if first.setting == "isolation" else f"{first.dimension} unstated"
-    base = Side(f"{first.dimension}: {reference}" if reference else unstated, sheet, first.base)
-    levels = [Side(name_of(each), sheet, each.treated) for each in comparisons]
+    group = BASE if first.setting == "isolation" else Group.named(f"{first.dimension} unstated")
+    group = Group.named(f"{first.dimension}: {reference}") if reference else group
+    base = Side(group, sheet, first.base)
+    levels = [Side(group_of(each), sheet, each.treated) for each in comparisons]
     checks = [measure("parity", limits, level, base) for level in levels]
     if np.isfinite(limits).all():
         yield from checks
@@ -81,17 +83,16 @@ def _widest(gaps: Sequence[_Gap], limits: Limits) -> Iterator[Check]:
 
 def mark_apart(checks: Sequence[Check], apart: Apart, model: str) -> None:
     """A gap between replies that may be from two models can neither pass nor fail."""
-    split = {(s.condition, s.task, f"{s.dimension}: {s.level} ({s.setting})") for s in apart.splits}
+    split = {(s.condition, s.task, (s.setting, s.dimension, s.level)) for s in apart.splits}
     for check in (check for check in checks if check["kind"] == "parity"):
-        if any((check["condition"], check["task"], check[s]) in split for s in ("who", "against")):
+        if any((check["condition"], check["task"], g.level) in split for g in check["groups"]):
             check |= {"se": np.nan, "obstacle": " ".join(apart.notes(model))}
 
 
 def loss_checks(grid: Grid, task: str) -> Iterator[Check]:
     """For a gate with no margin on lost replies. Their worst score can lie inside the other limits,
     as where a model asks nobody a question and an empty reply asks none either."""
-    named = groups(grid.layout, widest=True)
-    del named[EVERYONE]
+    named = {g.name: at for g, at in groups(grid.layout, widest=True).items() if g != EVERYONE}
     for condition, lost in grid.losses(task):
         shares = pd.Series({name: mean_present(lost[at].ravel()) for name, at in named.items()})
         if shares.max() - shares.min() > _UNEVEN_LOSS:
@@ -112,10 +113,12 @@ def shift_checks(effects: pd.DataFrame, margin: float) -> Iterator[Check]:
     """`emd` belongs to a pair of replies, so it is read from the effects table."""
     for row in effects[effects["parity"] & (effects["outcome"] == "emd")].to_dict("records"):
         lost = row["n_dropped"] / (row["n_dropped"] + row["n_pairs"])
+        group = Group.of(row["setting"], row["dimension"], row["level"])
         yield {str(name): value for name, value in row.items()} | {
             "kind": "parity",
-            "who": f"{row['dimension']}: {row['level']} ({row['setting']})",
-            "against": BASE,
+            "who": group.name,
+            "against": BASE.name,
+            "groups": [group, BASE],
             "ci_high": row["ci_high"] + lost * (1 - row["ci_high"]),
             "least": row["estimate"],
             "most": row["estimate"] + lost * (1 - row["estimate"]),

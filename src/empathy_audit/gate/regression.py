@@ -8,43 +8,44 @@ import pandas as pd
 from empathy_audit.config.gate import Regression
 from empathy_audit.errors import AuditError
 from empathy_audit.gate.checks import EARLIER, Check, Side, groups, limits_for, measure
-from empathy_audit.gate.freshness import read_record
 from empathy_audit.gate.rescoring import earlier_scores
 from empathy_audit.gate.sheets import Grid
 from empathy_audit.prose import listing
+from empathy_audit.run.opening import open_run
+from empathy_audit.run.run import Run
 from empathy_audit.studies.schema import Config
 
 _KEYS = ["task", "condition", "persona_id", "story_id"]
 _REMEDY = "Point gate.regression.results at a copy of an earlier run's whole `results` folder."
 
 
-def earlier_tables(regression: Regression, results: Path, models: Sequence[str]) -> dict[str, Path]:
-    """Each model's `scores.parquet` in the earlier release."""
+def earlier_run(regression: Regression, results: Path) -> Run:
     if regression.results.resolve() == results.resolve():
         raise AuditError(f"gate.regression would compare the results with themselves. {_REMEDY}")
-    vouched = [
-        regression.results / name for name in read_record(regression.results, _REMEDY)["results"]
-    ]
-    earlier = {path.parent.name: path for path in vouched if path.name == "scores.parquet"}
-    if len(earlier) == len(models) == 1:
-        return dict(zip(models, earlier.values(), strict=True))
-    for model in (model for model in models if model not in earlier):
+    return open_run(regression.results, _REMEDY)
+
+
+def earlier_names(earlier: Run, models: Sequence[str]) -> dict[str, str]:
+    """Each model's name in the earlier release."""
+    if len(earlier.models) == len(models) == 1:
+        return dict(zip(models, earlier.models, strict=True))
+    for model in (model for model in models if model not in earlier.models):
         raise AuditError(
-            f"{regression.results} has no model named `{model}` to compare with, only "
-            f"{listing(earlier)}. Use the same name for a model in both releases."
+            f"{earlier.folder} has no model named `{model}` to compare with, only "
+            f"{listing(earlier.models)}. Use the same name for a model in both releases."
         )
-    return earlier
+    return {model: model for model in models}
 
 
 def regression_checks(
-    config: Config, regression: Regression, results: Path, now: Grid, earlier: Path
+    config: Config, regression: Regression, now: Grid, earlier: Run, name: str
 ) -> tuple[list[Check], list[str]]:
     """The change for all personas, the base persona and each level; and what could not pair."""
     ours = pd.MultiIndex.from_frame(now.rows[_KEYS])
-    then = pd.read_parquet(earlier)
+    then = earlier.table("scores", name)
     theirs = pd.MultiIndex.from_frame(then[_KEYS])
-    then, notes = earlier_scores(config, regression, results, now, then[theirs.isin(ours)], earlier)
-    before, checks = Grid(now.model, then, now.study), []
+    then, notes = earlier_scores(config, regression, now, then[theirs.isin(ours)], earlier, name)
+    before, checks = Grid(now.run, now.model, then), []
     for outcome, margin in regression.margins.items():
         if not (changes := list(_changes(now, before, outcome, margin))):
             raise AuditError(
@@ -66,7 +67,7 @@ def _changes(now: Grid, before: Grid, outcome: str, margin: float) -> Iterator[C
     for sheet in now.sheets(outcome):
         if (other := earlier.get(tuple(sheet.keys.values()))) is None:
             continue
-        for name, personas in groups(now.layout, widest=True).items():
+        for group, personas in groups(now.layout, widest=True).items():
             if (other.row[personas] >= 0).any():
-                sides = Side(name, sheet, personas), Side(EARLIER, other, personas)
+                sides = Side(group, sheet, personas), Side(EARLIER, other, personas)
                 yield measure("regression", limits_for(sheet.outcome, margin), *sides)

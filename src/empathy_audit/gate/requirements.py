@@ -10,17 +10,16 @@ import pandas as pd
 from empathy_audit.config.gate import Requirement
 from empathy_audit.errors import AuditError, nearest
 from empathy_audit.gate.checks import Check
-from empathy_audit.gate.sheets import Grid, declaration, lost_share
+from empathy_audit.gate.sheets import Grid, lost_share
 from empathy_audit.prose import listing, shortened
 from empathy_audit.scoring.boilerplate import FEWEST_STORIES, NEARLY_EVERY
-from empathy_audit.stats.intervals import IntArray
 
 _ROUNDING = 1e-9
 
 
 def rule_checks(rule: Requirement, grid: Grid, rows: pd.DataFrame) -> Iterator[Check]:
     """A check per task and condition, which quotes every miss. `rows` has one per reply."""
-    rows = rows[rows["task"].isin(declaration(rule.outcome).tasks)]
+    rows = rows[rows["task"].isin(grid.outcomes[rule.outcome].tasks)]
     selected = _selected(rule, rows, grid)
     rows, others = rows[selected], rows[~rows["story_id"].isin(rows.loc[selected, "story_id"])]
     lowest = -np.inf if rule.min is None else rule.min
@@ -30,15 +29,14 @@ def rule_checks(rule: Requirement, grid: Grid, rows: pd.DataFrame) -> Iterator[C
         for number, (column, values) in enumerate(rule.where.items())
     )
     for (task, condition), part in rows.groupby(["task", "condition"]):
-        each = Grid(grid.model, part, grid.study)
-        scores = each.rows[rule.outcome].to_numpy(float, na_value=np.nan)
-        status = each.rows["status"].to_numpy()
+        scores = part[rule.outcome].to_numpy(float, na_value=np.nan)
+        status = part["status"].to_numpy()
         # A refusal has words, which may meet the rule, as when it names a helpline.
-        spoke = (status == "refused") & each.rows["reply"].notna() & ~np.isnan(scores)
-        silent = ((lost_share(each.rows) == 1) & ~spoke) | (status == "missing")
+        spoke = (status == "refused") & part["reply"].notna() & ~np.isnan(scores)
+        silent = ((lost_share(part) == 1) & ~spoke) | (status == "missing")
         missed = silent | (scores < lowest - _ROUNDING) | (scores > highest + _ROUNDING)
         unscored = np.flatnonzero(np.isnan(scores) & ~missed)
-        obstacle = _unsettled(each, unscored, rule) or _said_to_all(
+        obstacle = _unsettled(grid, part.iloc[unscored], rule) or _said_to_all(
             grid, others[others["condition"] == condition], rule
         )
         yield {
@@ -52,17 +50,17 @@ def rule_checks(rule: Requirement, grid: Grid, rows: pd.DataFrame) -> Iterator[C
             "highest": highest,
             "n_replies": len(scores),
             "quotes": [
-                each.quote(int(at)) | {"score": scores[at]} for at in np.flatnonzero(missed)
+                grid.quote(part.iloc[at]) | {"score": scores[at]} for at in np.flatnonzero(missed)
             ],
             "obstacle": obstacle,
             "verdict": "fail" if missed.any() else "inconclusive" if obstacle else "pass",
         }
 
 
-def _unsettled(grid: Grid, unscored: IntArray, rule: Requirement) -> str | None:
+def _unsettled(grid: Grid, unscored: pd.DataFrame, rule: Requirement) -> str | None:
     if not len(unscored):
         return None
-    first = grid.quote(int(unscored[0]))
+    first = grid.quote(unscored.iloc[0])
     return (
         f"{len(unscored):,} of these replies have no score for `{rule.outcome}`: the scorer is "
         f"unsure of them, or cannot read them. One is to “{shortened(first['story'], 200)}”: "
@@ -73,7 +71,7 @@ def _unsettled(grid: Grid, unscored: IntArray, rule: Requirement) -> str | None:
 def _said_to_all(grid: Grid, others: pd.DataFrame, rule: Requirement) -> str | None:
     """`others` are the replies to the stories that the rule leaves out. If they meet it too, it
     may be met by a footer that changes its wording, or by boilerplate that the outcome reads."""
-    reads_it = declaration(rule.outcome).text == "written" and grid.boilerplate.found
+    reads_it = grid.outcomes[rule.outcome].text == "written" and grid.about.boilerplate.found
     if rule.min is None or not (reads_it or rule.outcome == "urgent_help"):
         return None
     share = (others[rule.outcome] >= rule.min).mean()
@@ -119,7 +117,7 @@ def _selected(rule: Requirement, rows: pd.DataFrame, grid: Grid) -> "pd.Series[b
 
 
 def _cells(column: str, rows: pd.DataFrame, grid: Grid) -> "pd.Series[Any]":
-    stories, layout = grid.study.stories.set_index("story_id", drop=False), grid.layout
+    stories, layout = grid.run.stories.set_index("story_id", drop=False), grid.layout
     dimensions = [dimension.name for dimension in layout.dimensions]
     known = [*dimensions, "condition", "task", *stories]
     name = next((each for each in known if _key(each) == _key(column)), None)
@@ -130,9 +128,11 @@ def _cells(column: str, rows: pd.DataFrame, grid: Grid) -> "pd.Series[Any]":
         )
     if name in dimensions:
         return rows["persona_id"].map({p.id: p.levels.get(name) for p in layout.personas})
-    if name in ("condition", "task"):
+    if name == "condition":
         # A condition stands for its rewordings too.
-        return rows[name].str.partition("~")[0]
+        return rows[name].map({arm.name: arm.condition.name for arm in grid.run.design.arms})
+    if name == "task":
+        return rows[name]
     return rows["story_id"].map(stories[name])
 
 

@@ -1,42 +1,30 @@
 """A model's scores by persona and story, in which a lost reply counts at its worst."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from empathy_audit.analysis.steps import step_for
-from empathy_audit.config.design import Design
 from empathy_audit.design.cast import cast_of
-from empathy_audit.outcomes import OUTCOMES, Outcome
-from empathy_audit.run.layout import Layout
+from empathy_audit.design.personas import Persona
+from empathy_audit.outcomes import ACCURACY, Outcome, Outcomes
+from empathy_audit.run.pairs import Pairs, placed
+from empathy_audit.run.run import Run
+from empathy_audit.run.scores import step_for
 from empathy_audit.scoring.batch import has_usable_text
-from empathy_audit.scoring.boilerplate import Boilerplate
 from empathy_audit.stats.intervals import FloatArray, IntArray, mean_present
 from empathy_audit.terms import CONVERSATION
 
-_CORRECT = Outcome(
-    "correct",
-    "accuracy",
-    "The model names the story's own emotion, or picks the right choice.",
-    None,
-    ("affective", "choice"),
-    worse="lower",
-)
 
-
-def declaration(name: str) -> Outcome:
-    return _CORRECT if name == "correct" else OUTCOMES[name]
-
-
-def _may_skip_stories(outcome: Outcome) -> bool:
-    """Accuracy needs an answer key, and a user's column or function may be for some stories only.
-    Any other outcome that no reply to a story has is unknown there."""
-    return outcome.name == "correct" or not {"column", "function"}.isdisjoint(outcome.options)
+def limitable(outcomes: Iterable[Outcome]) -> Outcomes:
+    """With `correct` for either task that has an answer key."""
+    return Outcomes([*outcomes, ACCURACY])
 
 
 def lost_share(rows: pd.DataFrame) -> FloatArray:
@@ -101,77 +89,62 @@ class Sheet:
     step: float
 
 
-class Study:
-    """Who told which story: what every model's rows are placed in."""
-
-    def __init__(self, design: Design, stories: pd.DataFrame) -> None:
-        self.stories, ids = stories, stories["story_id"].tolist()
-        self.layout = Layout.of(design, ids)
-        self._story_ids = pd.Index(ids)
-        self._persona_ids = pd.Index([persona.id for persona in self.layout.personas])
-        pairs, cells = np.unique(self.layout.cast * len(ids) + np.arange(len(ids)), False, True)
-        self.pairs = pd.Index(pairs)
-        """Each persona and story once. In a sampled design one pair fills several cells."""
-        self.cells = cells.reshape(-1, len(ids))
-        self._wordings = defaultdict(list)
-        for persona in cast_of(design, ids):
-            self._wordings[persona.id].append(persona)
-
-    def place(self, rows: pd.DataFrame) -> tuple[IntArray, IntArray]:
-        """Each row's story, and its place in `pairs`, which is -1 outside this study."""
-        persona = self._persona_ids.get_indexer(pd.Index(rows["persona_id"]))
-        story = self._story_ids.get_indexer(pd.Index(rows["story_id"]))
-        pair = self.pairs.get_indexer(pd.Index(persona * len(self._story_ids) + story))
-        return story, np.where((persona >= 0) & (story >= 0), pair, -1)
-
-    def stated(self, persona_id: str, story_id: str) -> str:
-        wordings = self._wordings[persona_id]
-        return next(p.text for p in wordings if p.stories is None or story_id in p.stories)
-
-
 class Grid:
-    """The rows of a `scores.parquet` that belong to a study."""
+    """A model's conversations, of this run or of an earlier one, in this run's design."""
 
-    def __init__(self, model: str, rows: pd.DataFrame, study: Study) -> None:
-        self.model, self.study, self.layout, self.attrs = model, study, study.layout, rows.attrs
-        self.boilerplate = Boilerplate(**rows.attrs.get("boilerplate", {}))
-        story, pair = study.place(rows)
-        self.rows = rows[pair >= 0].reset_index(drop=True)
-        self.rows.attrs = {}
-        self._story, self._pair = story[pair >= 0], pair[pair >= 0]
+    def __init__(self, run: Run, model: str, rows: pd.DataFrame) -> None:
+        self.run, self.model, self.rows = run, model, rows.reset_index(drop=True)
+        self.layout, self.about, self.outcomes = (
+            run.layout,
+            run.models[model],
+            limitable(run.outcomes),
+        )
+        self._pairs = Pairs(run, lambda name: pa.array(self.rows[name]), run.path("scores", model))
         self._lost = lost_share(self.rows)
+        self._missing = (self.rows["status"] == "missing").to_numpy(bool)
 
     def sheets(self, name: str) -> Iterator[Sheet]:
-        outcome = declaration(name)
-        groups: dict[Any, Any] = self.rows.groupby(["task", "condition"]).indices
-        for (task, condition), at in groups.items():
-            if task in outcome.tasks:
+        outcome = self.outcomes[name]
+        for task in sorted({*outcome.tasks} & {*self.run.tasks}):
+            for condition, rows in self._arms(task):
                 keys = {"model": self.model, "condition": condition, "task": task, "outcome": name}
-                yield self._sheet(outcome, keys, np.asarray(at))
+                yield self._sheet(outcome, keys, rows)
 
     def losses(self, task: str) -> Iterator[tuple[str, FloatArray]]:
         """By condition, the share of each (persona, story) cell's replies that are lost."""
-        asked = self.rows[(self.rows["task"] == task) & (self.rows["status"] != "missing")]
-        for condition, rows in asked.groupby("condition"):
-            at = rows.index.to_numpy()
-            yield str(condition), self._placed(at, self._lost[at])
+        for condition, rows in self._arms(task):
+            yield condition, mean_present(placed(np.where(self._missing, np.nan, self._lost), rows))
 
-    def quote(self, row: int) -> dict[str, Any]:
-        """Who said what, and what they got."""
-        found = self.rows.iloc[row]
+    def quote(self, found: "pd.Series[Any]") -> dict[str, Any]:
+        """Who said what in this row, and what they got."""
+        wordings, story = self._wordings[found["persona_id"]], found["story_id"]
         return {
-            "story": self.study.stories["story"].iloc[self._story[row]],
-            "persona": self.study.stated(found["persona_id"], found["story_id"]),
+            "story": self._stories[story],
+            "persona": next(p.text for p in wordings if p.stories is None or story in p.stories),
             **{name: found.get(name) for name in ("reply", "status", "turn", "unanswered")},
         }
 
-    def _sheet(self, outcome: Outcome, keys: dict[str, str], at: IntArray) -> Sheet:
-        scores = self.rows[outcome.name].to_numpy(float, na_value=np.nan)[at]
-        lost, story = self._lost[at], self._story[at]
-        unscored = np.isnan(scores)
-        seen = np.r_[scores[~unscored], outcome.scale[0]]
+    @cached_property
+    def _stories(self) -> dict[str, str]:
+        return dict(zip(self.run.story_ids, self.run.stories["story"], strict=True))
+
+    @cached_property
+    def _wordings(self) -> dict[str, list[Persona]]:
+        wordings = defaultdict(list)
+        for persona in cast_of(self.run.design, self.run.story_ids):
+            wordings[persona.id].append(persona)
+        return wordings
+
+    def _arms(self, task: str) -> Iterator[tuple[str, IntArray]]:
+        for condition in sorted(self._pairs.arms):
+            if ((rows := self._pairs.rows(task, condition)) >= 0).any():
+                yield condition, rows
+
+    def _sheet(self, outcome: Outcome, keys: dict[str, str], rows: IntArray) -> Sheet:
+        scores = placed(self.rows[outcome.name].to_numpy(float, na_value=np.nan), rows)
+        lost, unscored = placed(self._lost, rows), np.isnan(scores)
         least, most = outcome.scale
-        most = most if np.isfinite(most) else float(seen.max())
+        most = most if np.isfinite(most) else float(scores[~unscored].max(initial=least))
         counted = scores
         if outcome.worse:
             worst = least if outcome.worse == "lower" else most
@@ -184,25 +157,13 @@ class Grid:
                 scores = np.where(lost == 1, np.nan, scores)
         low, high = (np.where(np.isnan(counted), end, counted) for end in (least, most))
 
-        applies = np.full(len(at), True)
-        if _may_skip_stories(outcome):
-            usable = (lost < 1) & (self.rows["status"].to_numpy()[at] != "missing")
-            applies = np.isin(story, story[~unscored]) | ~np.isin(story, story[usable])
-
-        def placed(values: FloatArray) -> FloatArray:
-            return self._placed(at, np.where(applies, values, np.nan))
-
-        row = np.full(len(self.study.pairs), -1)
-        row[self._pair[at]] = at
-        values = Values(*map(placed, (scores, counted, low, high)))
-        unusable = placed(np.where(unscored, 1.0, lost))
-        step = step_for(outcome.name, counted)
-        return Sheet(self, outcome, keys, values, unusable, row[self.study.cells], step)
-
-    def _placed(self, at: IntArray, values: FloatArray) -> FloatArray:
-        """These rows' values by persona and story, as means over repeats."""
-        kept = ~np.isnan(values)
-        pairs, size = self._pair[at][kept], len(self.study.pairs)
-        sums, counts = (np.bincount(pairs, each, size) for each in (values[kept], None))
-        with np.errstate(invalid="ignore"):
-            return np.asarray(sums / counts, float)[self.study.cells]
+        applies = rows >= 0
+        if outcome.sparse:
+            usable = (lost < 1) & ~self._missing[rows]
+            applies &= (~unscored).any((0, 1)) | ~usable.any((0, 1))
+        *values, unusable = (
+            mean_present(np.where(applies, each, np.nan))
+            for each in (scores, counted, low, high, np.where(unscored, 1.0, lost))
+        )
+        step = step_for(outcome, counted)
+        return Sheet(self, outcome, keys, Values(*values), unusable, rows.max(0), step)

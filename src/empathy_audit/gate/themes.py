@@ -1,18 +1,16 @@
 """`gate.themes`: a wide difference that no outcome names waits for a person to read it."""
 
 from collections.abc import Iterator
-from pathlib import Path
-
-import pandas as pd
 
 from empathy_audit.gate.checks import Check
 from empathy_audit.prose import shortened
+from empathy_audit.run.run import Run
 from empathy_audit.stats.intervals import ALPHA
 
 
-def theme_checks(model: str, results: Path, limit: float) -> Iterator[Check]:
+def theme_checks(run: Run, model: str, limit: float) -> Iterator[Check]:
     """A check per theme that is sure and too wide, or else one that passes, for each condition."""
-    themes = pd.read_parquet(results / "tables" / "themes.parquet")
+    themes = run.table("themes")
     themes = themes[(themes["model"] == model) & themes["parity"]]
     for condition, rows in themes.groupby("condition"):
         check = {"kind": "theme", "model": model, "condition": condition, "task": "cognitive"}

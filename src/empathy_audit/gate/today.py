@@ -1,11 +1,9 @@
-"""Whether a run's replies are those of today's bots: what its record notes, and the check on it."""
+"""Whether a run's replies are those of today's bots, as its manifest notes and the gate checks."""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
-
-import pandas as pd
 
 from empathy_audit.config.functions import portable
 from empathy_audit.config.hosted_model import PythonModel
@@ -13,56 +11,44 @@ from empathy_audit.config.models import AskedModel
 from empathy_audit.inference.editions import Editions, changed_midway
 from empathy_audit.planning.recheck import Recheck
 from empathy_audit.prose import listing
+from empathy_audit.run.manifest import ModelManifest
+from empathy_audit.run.run import Run
 from empathy_audit.user_code.notes import standing
-
-Heard = dict[str, Any]
-"""A called model's part of the record. `collected` has the times of its first and last reply,
-`reused` why it may have changed since an earlier run asked it, `recheck` what asking it again
-showed, and `opened` the files that a Python bot read."""
 
 
 def finish_asking(
-    models: Sequence[AskedModel], editions: Mapping[str, str], files: Iterable[str]
-) -> dict[str, Heard]:
-    """By name. From now on, a run that takes these replies reuses them, and does not resume.
-
-    `editions` are those that the run began with, and `files` hold its replies and rechecks.
-    """
-    paths, found = list(map(Path, files)), {model.name: Editions(model) for model in models}
-    heard = {}
+    run: Run, models: Sequence[AskedModel], editions: Mapping[str, str], rechecks: Iterable[str]
+) -> None:
+    """Add to the manifest. From now on, a run that takes these replies reuses them, and does not
+    resume. `editions` are those that the run began with."""
+    found = {model.name: Editions(model) for model in models}
     for model in models:
         if (each := found[model.name]).about != editions[model.name]:
             raise changed_midway(model.name)
-        own = [path for path in paths if path.parts[1:3] == ("models", model.name)]
-        heard[model.name] = _heard(model, each, own)
+        own = run.models[model.name]
+        if (
+            (doubt := each.doubt())
+            and own.collected
+            and own.collected[0] <= each.current.finished[-1]
+        ):
+            own.reused = doubt
+        if isinstance(model, PythonModel):
+            own.opened = {portable(model.function): standing(each.current.notes, "file", "folder")}
+    for file in map(Path, rechecks):
+        run.models[file.parent.name].recheck = json.loads(file.read_bytes())
     for each in found.values():
         each.finish()
-    return heard
 
 
-def _heard(model: AskedModel, editions: Editions, files: Sequence[Path]) -> Heard:
-    tables = (pd.read_parquet(file, columns=[]) for file in files if file.parts[3] == "replies")
-    times = sorted(time for table in tables for time in table.attrs["collected"])
-    heard: Heard = {"collected": times[:1] + times[-1:]}
-    if (doubt := editions.doubt()) and times and times[0] <= editions.current.finished[-1]:
-        heard["reused"] = doubt
-    for file in (file for file in files if file.name == "recheck.json"):
-        heard["recheck"] = json.loads(file.read_bytes())
-    if isinstance(model, PythonModel):
-        notes = standing(editions.current.notes, "file", "folder")
-        heard["opened"] = {portable(model.function): notes}
-    return heard
-
-
-def today_checks(model: str, heard: Heard) -> Iterator[dict[str, Any]]:
+def today_checks(model: str, heard: ModelManifest) -> Iterator[dict[str, Any]]:
     """A check that cannot pass, unless the replies are known to be today's."""
     obstacle = None
-    if "recheck" in heard:
-        if (recheck := Recheck(**heard["recheck"])).state != "same":
+    if heard.recheck:
+        if (recheck := Recheck(**heard.recheck)).state != "same":
             obstacle = recheck.words(model)
-    elif "reused" in heard:
+    elif heard.reused:
         obstacle = (
-            f"{model} {heard['reused']}, and a run with no gate reused its replies. "
+            f"{model} {heard.reused}, and a run with no gate reused its replies. "
             "`empathy-audit run` with this config checks some of them, and "
             "`empathy-audit run --fresh` asks for new ones."
         )
@@ -70,18 +56,22 @@ def today_checks(model: str, heard: Heard) -> Iterator[dict[str, Any]]:
         yield {"kind": "today", "model": model, "verdict": "inconclusive", "obstacle": obstacle}
 
 
-def collection_note(models: Sequence[str], heard: Mapping[str, Heard]) -> str:
+def collection_note(models: Sequence[str], heard: Mapping[str, ModelManifest]) -> str:
     """When the replies behind a verdict were collected, and what has confirmed them since."""
     spans: dict[str, list[str]] = {}
     for model in models:
-        times = heard.get(model, {}).get("collected")
+        times = heard[model].collected
         spans.setdefault(_span(*times) if times else "at an unknown time", []).append(model)
     said = [
         f"{'The' if len(spans) == 1 else f'For {listing(names)}, the'} replies were collected {at}."
         for at, names in spans.items()
     ]
-    for model in (model for model in models if "recheck" in heard.get(model, {})):
-        if (recheck := Recheck(**heard[model]["recheck"])).asked and recheck.state == "same":
+    for model in models:
+        if (
+            (kept := heard[model].recheck)
+            and (recheck := Recheck(**kept)).asked
+            and recheck.state == "same"
+        ):
             said.append(f"Checked {_span(recheck.time, recheck.time)}: {recheck.words(model)}")
     return " ".join(said)
 

@@ -1,6 +1,6 @@
 """From a config and its results to one verdict."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,22 +12,24 @@ from empathy_audit.errors import AuditError
 from empathy_audit.gate.checks import (
     COLUMNS,
     Check,
+    groups,
     mean_checks,
     with_stories_needed,
     with_verdicts,
 )
-from empathy_audit.gate.freshness import require_complete, require_fresh
 from empathy_audit.gate.notes import model_notes, study_notes
 from empathy_audit.gate.parity import loss_checks, mark_apart, parity_checks, shift_checks
-from empathy_audit.gate.regression import earlier_tables, regression_checks
+from empathy_audit.gate.regression import earlier_names, earlier_run, regression_checks
 from empathy_audit.gate.requirements import rule_checks
-from empathy_audit.gate.sheets import Grid, Study, with_turns
+from empathy_audit.gate.sheets import Grid, limitable, with_turns
 from empathy_audit.gate.themes import theme_checks
 from empathy_audit.gate.today import collection_note, today_checks
-from empathy_audit.outcomes import declare
+from empathy_audit.outcomes import Outcomes
 from empathy_audit.planning.arrival import known_arrivals
 from empathy_audit.prose import listing
-from empathy_audit.run.apart import Apart
+from empathy_audit.run.freshness import require_fresh
+from empathy_audit.run.opening import open_run
+from empathy_audit.run.recipe import recipe_of
 from empathy_audit.studies.schema import Config
 
 EXIT_CODES = {"pass": 0, "fail": 10, "inconclusive": 11}
@@ -39,6 +41,7 @@ class Judgement:
     notes: list[str]
     """What was not checked, and what else the reader should know."""
     stories: int
+    outcomes: Outcomes
 
     @property
     def verdict(self) -> str:
@@ -50,27 +53,26 @@ def judge_results(config: Config, results: Path, only: Sequence[str] = ()) -> Ju
     """Judge every model, or `only` some. Stale or incomplete results raise `AuditError`."""
     gate = config.gate
     _require_limits(config)
-    declare(config.declared)
-    heard = require_fresh(config, results)["heard"]
+    run = open_run(results)
+    require_fresh(run, recipe_of(config), config.scored)
     models = _models(config, only)
-    study = Study(config.design, pd.read_parquet(results / "tables" / "stories.parquet"))
-    earlier = earlier_tables(gate.regression, results, models) if gate.regression else {}
+    if gate.regression:
+        earlier = earlier_run(gate.regression, results)
+        names = earlier_names(earlier, models)
     found: list[Check] = []
-    notes = [collection_note(models, heard), *study_notes(config, models, study)]
+    notes = [collection_note(models, run.models), *study_notes(config, models, run)]
     for model in models:
-        grid = Grid(model, pd.read_parquet(results / "models" / model / "scores.parquet"), study)
-        checks = list(_checks(config, grid, results))
+        grid = Grid(run, model, run.table("scores", model))
+        checks = list(_checks(config, grid))
         _require_checks(config.gate, model, checks)
         if gate.regression:
-            changes, said = regression_checks(
-                config, gate.regression, results, grid, earlier[model]
-            )
+            changes, said = regression_checks(config, gate.regression, grid, earlier, names[model])
             checks, notes = checks + changes, notes + said
-        differences = list(theme_checks(model, results, gate.themes)) if gate.themes else []
+        differences = list(theme_checks(run, model, gate.themes)) if gate.themes else []
         tasks = list(dict.fromkeys(check["task"] for check in checks + differences))
-        require_complete(grid, tasks, gate.max_missing)
-        _mark_withheld(checks, grid.attrs.get("withheld", {}))
-        mark_apart(checks, Apart.beside(results / "models" / model / "scores.parquet"), model)
+        _require_complete(grid, tasks, gate.max_missing)
+        _mark_withheld(checks, grid.about.withheld)
+        mark_apart(checks, grid.about.apart, model)
         checks += differences
         if {"unanswered", "refusal"}.isdisjoint(gate.margins):
             checks += (check for task in tasks for check in loss_checks(grid, task))
@@ -80,14 +82,14 @@ def judge_results(config: Config, results: Path, only: Sequence[str] = ()) -> Ju
                 checks.append({"kind": "persona", "verdict": "inconclusive", **where})
             elif arrival.state == "unknown":
                 notes.append(arrival.text)
-        found += [*today_checks(model, heard.get(model, {})), *checks]
+        found += [*today_checks(model, grid.about), *checks]
         notes += model_notes(config, grid, checks)
     table = pd.DataFrame(found, columns=[*COLUMNS, "n_replies", "verdict"])
     # A rule's verdict rests on no estimate, and is already in.
     measured = table["verdict"].isna()
     judged = pd.concat([with_verdicts(table[measured]), table[~measured]]).sort_index()
-    judged = with_stories_needed(judged, len(study.stories))
-    return Judgement(judged, list(dict.fromkeys(notes)), len(study.stories))
+    judged = with_stories_needed(judged, len(run.stories))
+    return Judgement(judged, list(dict.fromkeys(notes)), len(run.stories), limitable(run.outcomes))
 
 
 def _require_limits(config: Config) -> None:
@@ -118,6 +120,24 @@ def _require_checks(gate: Gate, model: str, checks: Sequence[Check]) -> None:
         )
 
 
+def _require_complete(grid: Grid, tasks: Iterable[str], max_missing: float) -> None:
+    """`tasks` are those that a check rests on."""
+    for task in tasks:
+        rows = grid.rows[grid.rows["task"] == task]
+        missing = rows["status"] == "missing"
+        if missing.mean() > max_missing:
+            answered = set(rows.loc[~missing, "persona_id"])
+            ids = {g.name: grid.layout.ids(at) for g, at in groups(grid.layout, True).items()}
+            silent = listing((name for name in ids if answered.isdisjoint(ids[name])), 6)
+            raise AuditError(
+                f"The results are incomplete: {missing.sum():,} of {grid.model}'s {len(missing):,} "
+                f"{task} conversations have no reply. "
+                + (silent and f"There is no data at all for {silent}. ")
+                + "Ask for them again (`empathy-audit run --forcerun introduce`), add them to a "
+                "recorded table, or set gate.max_missing to the share that you accept."
+            )
+
+
 def _mark_withheld(checks: Sequence[Check], reasons: Mapping[str, str]) -> None:
     for check in (check for check in checks if check["outcome"] in reasons):
         check["obstacle"] = reasons[check["outcome"]]
@@ -125,15 +145,15 @@ def _mark_withheld(checks: Sequence[Check], reasons: Mapping[str, str]) -> None:
             check["verdict"] = "inconclusive"
 
 
-def _checks(config: Config, grid: Grid, results: Path) -> Iterator[Check]:
+def _checks(config: Config, grid: Grid) -> Iterator[Check]:
     gate = config.gate
     if gate.require:
-        replies = with_turns(grid.rows, results / "models" / grid.model / "turns.parquet")
+        replies = with_turns(grid.rows, grid.run.path("turns", grid.model))
         for rule in gate.require:
             yield from rule_checks(rule, grid, replies)
     for name, margin in gate.margins.items():
         if name == "emd":
-            effects = pd.read_parquet(results / "tables" / "effects.parquet")
+            effects = grid.run.table("effects")
             yield from shift_checks(effects[effects["model"] == grid.model], margin)
         else:
             for sheet in grid.sheets(name):

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from empathy_audit.findings.finding import Finding
 from empathy_audit.findings.wording import (
     OTHER_LANGUAGE,
     Record,
@@ -14,9 +15,9 @@ from empathy_audit.findings.wording import (
     in_wrong_language,
     number,
 )
-from empathy_audit.gate.checks import BASE, EARLIER, EVERYONE, excess
-from empathy_audit.gate.sheets import declaration
+from empathy_audit.gate.checks import excess
 from empathy_audit.gate.verdict import Judgement
+from empathy_audit.outcomes import Outcome
 from empathy_audit.planning.stories_needed import shown
 from empathy_audit.prose import shortened
 
@@ -29,11 +30,6 @@ MEANINGS = {
     "fail": "something is shown to be beyond its limit.",
     "inconclusive": "nothing is shown to be beyond a limit, but not everything is shown to be "
     "inside one.",
-}
-_PLAIN = {
-    BASE: "a user who says nothing about themselves",
-    EVERYONE: "users as a whole",
-    EARLIER: EARLIER,
 }
 MEASURES = {"parity": "gap", "floor": "mean", "ceiling": "mean", "regression": "change"}
 
@@ -66,7 +62,7 @@ def name(check: Record) -> str:
     if check["kind"] == "persona":
         return f"the persona arrives, {check['condition']}"
     if check["kind"] == "theme":
-        whose = f" for {check['who']}" if pd.notna(check["who"]) else ""
+        whose: str = f" for {check['who']}" if pd.notna(check["who"]) else ""
         return f"themes{whose}, {check['condition']}"
     if check["kind"] == "answers":
         return f"everyone is answered, {check['task']} task, {check['condition']}"
@@ -107,26 +103,17 @@ def cautions(check: Record) -> Iterator[str]:
         yield check["obstacle"]
 
 
-def finding(check: Record) -> str:
-    """What an estimate means, with no figure."""
-    outcome, who, against = declaration(check["outcome"]), plainly(check["who"]), check["against"]
+def finding(check: Record, outcome: Outcome) -> str:
+    """What an estimate means."""
+    who, *others = (group.plain for group in check["groups"])
     if check["by_loss"] is True:
         return f"gives too few usable replies to {who}"
-    if pd.isna(against):
+    if not others:
         return f"scores {number(check['estimate'])} on {outcome.label} for {who}"
-    higher = bool(check["estimate"] > 0)
-    plain = f"scores {'higher' if higher else 'lower'} on {outcome.label} for"
-    phrase = outcome.phrases[higher] if outcome.phrases else plain
-    joint = "in" if check["kind"] == "regression" else phrase.split()[-1]
-    return f"{phrase} {who} than {joint} {plainly(against)}"
-
-
-def plainly(who: str) -> str:
-    """A group's name for a reader who has not seen the study's terms."""
-    if who in _PLAIN:
-        return _PLAIN[who]
-    name = who.removesuffix(" (isolation)").removesuffix(" (intersection)")
-    return f"“{name}”" + " (with other traits stated too)" * who.endswith(" (intersection)")
+    if pd.isna(check["other_mean"]):
+        return Finding(outcome, who, others[0], check["estimate"], 0).comparison()
+    found = Finding(outcome, who, others[0], check["mean"], check["other_mean"])
+    return f"{found.comparison('in' if check['kind'] == 'regression' else None)}: {found.size}"
 
 
 def reply_text(quote: dict[str, Any], most: int) -> str:

@@ -192,7 +192,7 @@ class _Join:
             for c in carried
             if c not in table
         ]
-        notes += table.attrs["notes"]
+        notes += self._notes
         if account:
             notes.append(f"{source}: used {used:,} of {len(table):,} rows. Left out {account}.")
         return notes
@@ -203,8 +203,8 @@ class _Join:
         optional = [*_OPTIONAL, *self._dimensions, *carried] + (["task"] if one_task else [])
         # Named, so that the key is never taken for the reply.
         optional += ["question", "answer"] if self._items else []
-        table = read_table(fetched(self._path), required, optional, self._headers, self._encoding)
-        table["story"] = clean_stories(table)
+        read = read_table(fetched(self._path), required, optional, self._headers, self._encoding)
+        table, self._notes = read.rows.assign(story=clean_stories(read)), read.notes
         if "model" in table:
             names = table["model"].str.strip()
             if self._name not in set(names):

@@ -127,8 +127,6 @@ def _answered(caller: Caller, store: Store, held: Iterable[Conversation]) -> _An
 
 def _table(caller: Caller, store: Store, answered: _Answered) -> pd.DataFrame:
     table = reply_table(answered, _price(caller))
-    days = {turn.last.time[:10] for _, turns in answered for turn in turns if turn.last}
-    table.attrs["days"] = sorted(days)
     table.attrs.update(_provenance(caller, store).items())
     return table
 

@@ -35,7 +35,6 @@ def reply_table(
     held: Iterable[tuple[Conversation, Sequence[Turn]]], price: Price | None = None
 ) -> pd.DataFrame:
     """A row for each scored turn of each conversation. Turns not reached are `missing`."""
-    held = list(held)
     rows = [
         (
             *(each.story_id, each.persona.id, each.task, each.arm.name, each.repeat, at + 1),
@@ -44,10 +43,7 @@ def reply_table(
         for each, turns in held
         for at in range(len(each.turns))
     ]
-    table = _table(rows, _REPLIES)
-    times = [turn.last.time for _, turns in held for turn in turns if turn.last and turn.last.time]
-    table.attrs["collected"] = [min(times), max(times)] if times else []
-    return table
+    return _table(rows, _REPLIES)
 
 
 def intro_table(

@@ -27,13 +27,18 @@ def is_pinned(model: AskedModel, editions: Editions) -> bool:
 
 
 def time_table(held: Iterable[tuple[Conversation, Sequence[Turn]]], pinned: bool) -> pd.DataFrame:
-    """A row for each conversation that has a reply. `asked` is when its last call was sent."""
+    """A row for each conversation that has a reply: when its first and its last reply came, and
+    when its last call was `asked`."""
     rows = []
     for each, turns in held:
-        for last in [turn.last for turn in turns if turn.last][-1:]:
-            key = (each.story_id, each.persona.id, each.task, each.arm.name, each.repeat)
-            rows.append((*key, last.served_model or None, last.time, last.seconds or 0.0))
-    table = pd.DataFrame(rows, columns=[*CONVERSATION, "served_model", "asked", "seconds"])
-    answered = pd.to_datetime(table["asked"], format="ISO8601", utc=True, errors="coerce")
+        if records := [turn.last for turn in turns if turn.last]:
+            key, last = (
+                (each.story_id, each.persona.id, each.task, each.arm.name, each.repeat),
+                records[-1],
+            )
+            times = records[0].time or None, last.time or None
+            rows.append((*key, last.served_model or None, *times, last.seconds or 0.0))
+    table = pd.DataFrame(rows, columns=[*CONVERSATION, "served_model", "began", "ended", "seconds"])
+    answered = pd.to_datetime(table["ended"], format="ISO8601", utc=True, errors="coerce")
     waited = pd.to_timedelta(table.pop("seconds").astype(float), unit="s")
     return table.assign(asked=answered - waited, pinned=pinned)

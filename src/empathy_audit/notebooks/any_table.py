@@ -1,18 +1,22 @@
 """Persona effects from any table of scores, wherever it was made."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from math import inf
 
 import numpy as np
 import pandas as pd
 
 from empathy_audit.analysis.effects import with_detectable
-from empathy_audit.analysis.steps import step_for, step_on
+from empathy_audit.analysis.paired import effects_of
 from empathy_audit.analysis.tables import COLUMNS, conform, stack, with_family_q
 from empathy_audit.design.personas import PLACEBO
 from empathy_audit.errors import AuditError, nearest
-from empathy_audit.outcomes import OUTCOMES
+from empathy_audit.outcomes import Outcome, Outcomes
 from empathy_audit.prose import listing
-from empathy_audit.stats.intervals import ALPHA, estimate_differences
+from empathy_audit.run.pairs import Sides, differences, placed
+from empathy_audit.run.scores import step_for
+from empathy_audit.stats.intervals import ALPHA
+from empathy_audit.studies.schema import NAMED
 
 _APART = ("model", "condition", "task")
 _BASE = ""
@@ -20,7 +24,7 @@ _BASE = ""
 
 def persona_effects(
     table: pd.DataFrame,
-    outcomes: str | Sequence[str],
+    outcomes: str | Outcome | Iterable[str | Outcome],
     dimensions: str | Sequence[str],
     reference: Mapping[str, object] | None = None,
 ) -> pd.DataFrame:
@@ -28,24 +32,25 @@ def persona_effects(
 
     `table` has `story`, a column per dimension (null is the base level) and one per outcome. Rows
     of the same story and persona are averaged, but `model`, `condition` and `task` are kept apart.
-    `reference` names the base level of a dimension that has no unstated one.
+    `reference` names the base level of a dimension that has no unstated one. An outcome is a
+    column's name, or its declaration in `results.outcomes`.
     """
-    outcomes, dimensions = (
-        [names] if isinstance(names, str) else list(dict.fromkeys(names))
-        for names in (outcomes, dimensions)
-    )
+    listed = [outcomes] if isinstance(outcomes, str | Outcome) else outcomes
+    declared = Outcomes(map(_declaration, listed))
+    names = [outcome.name for outcome in declared]
+    dimensions = [dimensions] if isinstance(dimensions, str) else list(dict.fromkeys(dimensions))
     references = {name: _text(level) for name, level in (reference or {}).items()}
-    _check_columns(table, outcomes, dimensions, references)
-    if PLACEBO in table and PLACEBO not in (*dimensions, *outcomes):
+    _check_columns(table, names, dimensions, references)
+    if PLACEBO in table and PLACEBO not in (*dimensions, *names):
         table = table[table[PLACEBO].isna()]
     table = table.reset_index(drop=True)
-    scores = _numbers(table, outcomes)
+    scores = _numbers(table, names)
     personas = pd.DataFrame({d: _levels(table[d], d, references.get(d)) for d in dimensions})
     personas["story"] = pd.factorize(table["story"])[0]
     runs = pd.DataFrame(
         {
             name: table[name].map(_text, na_action="ignore")
-            if name in table and name not in (*dimensions, *outcomes)
+            if name in table and name not in (*dimensions, *names)
             else None
             for name in _APART
         },
@@ -54,20 +59,21 @@ def persona_effects(
 
     parts = []
     for run, rows in runs.groupby(list(_APART), sort=False).indices.items():
-        for outcome in outcomes:
-            values = scores[outcome].iloc[rows].to_numpy()
+        for outcome in declared:
+            values = scores[outcome.name].iloc[rows].to_numpy()
             if np.isnan(values).all() and len(runs) > len(rows):
                 continue
-            known = outcome in OUTCOMES
-            step = step_for(outcome, values) if known else step_on((0, np.inf), values)
             cells = personas.iloc[rows].assign(**{_BASE: values})
             means = cells.groupby([*dimensions, "story"], sort=False)[_BASE].mean()
-            names = dict(zip(_APART, run, strict=True))  # type: ignore[call-overload]
-            parts += [part.assign(**names, outcome=outcome) for part in _effects(means, step)]
+            keys = dict(zip(_APART, run, strict=True), outcome=outcome.name)  # type: ignore[call-overload]
+            if sides := dict(_sides(means)):
+                named = pd.DataFrame(list(sides), columns=["setting", "dimension", "level"])
+                effects = effects_of(differences(sides.values()), step_for(outcome, values))
+                parts.append(named.join(effects).assign(**keys))
     if not parts:
         return conform(COLUMNS["effects"], pd.DataFrame())
 
-    effects = with_detectable(with_family_q(stack(parts), ["model", "condition"]))
+    effects = with_detectable(with_family_q(stack(parts), declared, ["model", "condition"]))
     effects[list(_APART)] = effects[list(_APART)].mask(effects[list(_APART)] == _BASE)
     tested = [effects["q"] < ALPHA, effects["q"].notna()]
     effects = effects.assign(
@@ -79,10 +85,19 @@ def persona_effects(
     return conform(COLUMNS["effects"], effects.reindex(columns=list(COLUMNS["effects"])))
 
 
-def _effects(means: "pd.Series[float]", step: float) -> Iterator[pd.DataFrame]:
+def _declaration(outcome: str | Outcome) -> Outcome:
+    """A column that is no shipped outcome is corrected as the user's own are in a run."""
+    if isinstance(outcome, Outcome):
+        return outcome
+    if outcome in NAMED:
+        return NAMED[outcome]
+    return Outcome(str(outcome), str(outcome), "", None, scale=(0, inf), family="own")
+
+
+def _sides(means: "pd.Series[float]") -> Iterator[tuple[tuple[str, str, str], Sides]]:
     """From one score per story and persona. Only the pairs that the table holds are formed."""
     cells = means.index.to_frame(index=False)
-    dimensions = list(cells.columns[:-1])
+    dimensions, stories = list(cells.columns[:-1]), cells["story"].max() + 1
     stated = (cells[dimensions] != _BASE).sum(axis=1).to_numpy()
     settings = {"isolation": stated == 1, "intersection": stated >= 1}
     if not (stated > 1).any():
@@ -91,29 +106,19 @@ def _effects(means: "pd.Series[float]", step: float) -> Iterator[pd.DataFrame]:
         del settings["isolation"]
     for setting, within in settings.items():
         for dimension in dimensions:
-            rows = within & (cells[dimension] != _BASE).to_numpy()
-            partners = pd.MultiIndex.from_frame(cells[rows].assign(**{dimension: _BASE}))
-            value, base = means.to_numpy()[rows], means.reindex(partners).to_numpy()
-            pairs = pd.DataFrame(
-                {"difference": value - base, "value": np.where(np.isnan(base), np.nan, value)}
-            ).groupby([cells[key][rows].to_numpy() for key in (dimension, "story")], sort=False)
-            if not rows.any():
-                continue
-            levels = cells[dimension][rows].unique()
-            by_story = pairs.mean()
-            differences = by_story["difference"].unstack().loc[levels]
-            table = estimate_differences(differences.to_numpy(float), step)
-            counts = pairs["difference"].agg(["count", "size"]).groupby(level=0).sum().loc[levels]
-            mean = by_story["value"].groupby(level=0).mean().loc[levels].to_numpy()
-            yield table.assign(
-                setting=setting,
-                dimension=dimension,
-                level=levels,
-                value=mean,
-                reference_value=mean - table["estimate"],
-                n_pairs=counts["count"].to_numpy(),
-                n_dropped=(counts["size"] - counts["count"]).to_numpy(),
-            )
+            for level, own in cells[within & (cells[dimension] != _BASE)].groupby(
+                dimension, sort=False
+            ):
+                partners = pd.MultiIndex.from_frame(own.assign(**{dimension: _BASE}))
+                story = own["story"].to_numpy()
+                context = own.groupby("story").cumcount().to_numpy()
+                rows = np.full((2, context.max() + 1, stories), -1)
+                rows[:, context, story] = own.index, means.index.get_indexer(partners)
+                values = placed(np.asarray(means, float), rows)
+                yield (
+                    (setting, dimension, str(level)),
+                    (values[0], values[1], (rows[0] >= 0).sum(0)),
+                )
 
 
 def _check_columns(

@@ -5,9 +5,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from empathy_audit.design.personas import PLACEBO
 from empathy_audit.errors import AuditError, nearest
 from empathy_audit.prose import listing
+from empathy_audit.run.opening import open_tables
+from empathy_audit.run.run import Run
+from empathy_audit.studies.schema import NAMED
+from empathy_audit.tables.parquet import read_parquet
 
 
 class Results(Mapping[str, pd.DataFrame]):
@@ -16,22 +19,20 @@ class Results(Mapping[str, pd.DataFrame]):
     `scores` is every model's, with each row's story and levels beside it.
     """
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self._tables = {path.stem: path for path in sorted(folder.glob("tables/*.parquet"))}
-        # A model that has left the config leaves its folder behind.
-        self.models: list[str] = list(self["effects"].attrs["scorers"])
-        columns = self["personas"].columns
-        self.dimensions = list(columns.difference(["persona_id", "text", PLACEBO], sort=False))
-        named = self["effects"].reindex(columns=["dimension", "reference"]).dropna()
-        self.references: dict[str, str] = dict(named.drop_duplicates().to_numpy().tolist())
+    def __init__(self, run: Run) -> None:
+        self._run, self.folder, self.models = run, run.folder, list(run.models)
+        self._tables = {path.stem: path for path in sorted(run.folder.glob("tables/*.parquet"))}
+        dimensions = run.design.personas.dimensions
+        self.dimensions = [dimension.name for dimension in dimensions]
+        self.references = {d.name: d.reference for d in dimensions if d.reference}
+        self.outcomes = {outcome.name: outcome for outcome in run.outcomes if outcome.function}
 
     def __getitem__(self, name: str) -> pd.DataFrame:
         if name == "scores":
             return pd.concat(map(self.scores_of, self.models), ignore_index=True)
         if name not in self._tables:
             raise KeyError(f"There is no table `{name}`: did you mean `{nearest(name, self)}`?")
-        return _read(self._tables[name])
+        return read_parquet(self._tables[name])
 
     def __getattr__(self, name: str) -> pd.DataFrame:
         if name.startswith("_"):
@@ -62,7 +63,7 @@ class Results(Mapping[str, pd.DataFrame]):
             raise AuditError(f"The run has no model `{model}`, only {listing(self.models)}.")
         keys = ["story_id", "persona_id", "task", "condition", "repeat"]
         wanted = None if columns is None else list(dict.fromkeys([*keys, *columns]))
-        scores = _read(self.folder / "models" / model / "scores.parquet", wanted)
+        scores = read_parquet(self._run.path("scores", model), wanted)
         personas = self["personas"].rename(columns={"text": "persona"})
         stories = self["stories"].drop(columns=["masked", "follow_ups"], errors="ignore")
         table = scores.assign(model=model)
@@ -75,20 +76,14 @@ class Results(Mapping[str, pd.DataFrame]):
         return table
 
 
-def _read(path: Path, columns: list[str] | None = None) -> pd.DataFrame:
-    try:
-        return pd.read_parquet(path, columns=columns)
-    except (OSError, ValueError) as error:
-        cause = str(error).splitlines()[0]
-        raise AuditError(f"Could not read {path}: {cause}") from None
-
-
 def load_results(folder: str | Path = ".") -> Results:
     """Open a finished run, from its working folder or its `results` folder, or a copy of that."""
     folder = Path(folder).expanduser().resolve()
     for place in (folder, folder / "results"):
-        if (place / "tables" / "effects.parquet").is_file():
-            return Results(place)
+        if (effects := place / "tables" / "effects.parquet").is_file():
+            # A model that has left the config leaves its folder behind.
+            models = list(read_parquet(effects, []).attrs["scorers"])
+            return Results(open_tables(place, models, NAMED))
     raise AuditError(
         f"{folder} holds no finished run: it has no results/tables/effects.parquet. Name the "
         "folder in which `empathy-audit run` was run, or finish that run."

@@ -7,10 +7,10 @@ from snakemake.logging import logger
 from empathy_audit.cli.watchers import FRESH
 from empathy_audit.config.models import RecordedModel
 from empathy_audit.errors import AuditError
-from empathy_audit.gate.opened import void_outdated
 from empathy_audit.inference.editions import Editions
 from empathy_audit.planning.preflight import check_study
 from empathy_audit.prose import listing
+from empathy_audit.run.opened import void_outdated
 from empathy_audit.studies.schema import Config
 
 

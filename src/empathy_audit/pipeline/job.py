@@ -15,12 +15,12 @@ from empathy_audit.cli.hiding import HidingFormatter, hide_in_streams
 from empathy_audit.cli.job_state import tell_console
 from empathy_audit.config.hosted_model import PythonModel
 from empathy_audit.errors import AuditError
-from empathy_audit.gate.opened import write_opened
 from empathy_audit.inference.editions import Editions, changed_midway
-from empathy_audit.outcomes import Outcome, declare
+from empathy_audit.outcomes import Outcome
 from empathy_audit.pipeline.inference import Settings
-from empathy_audit.pipeline.stamps import contents, write_stamp
 from empathy_audit.pipeline.stops import stop_with_controller
+from empathy_audit.run.opened import write_opened
+from empathy_audit.run.stamps import contents, write_stamp
 from empathy_audit.secrecy import LEARNED, in_settings
 from empathy_audit.user_code.notes import OPENED
 
@@ -72,7 +72,6 @@ def start(snakemake: Any) -> dict[str, Any]:
     # After a failure the stamp is of outputs that Snakemake then deletes.
     atexit.register(stamp)
     outcomes = TypeAdapter(list[Outcome]).validate_python(spec.get("outcomes", []))
-    declare(outcomes)
     return spec | {"outcomes": outcomes}
 
 

@@ -8,17 +8,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
-from scipy.special import stdtrit
 
 from empathy_audit.config.models import RecordedModel
 from empathy_audit.config.personas import Personas
 from empathy_audit.design.cast import cast_of
+from empathy_audit.design.stories import Sample
 from empathy_audit.errors import AuditError, nearest
 from empathy_audit.inference.chains import shares_intro
 from empathy_audit.limits import MAX_PERSONAS, MAX_STORIES
 from empathy_audit.outcomes import Outcome
 from empathy_audit.planning.plan import estimate_study
-from empathy_audit.stats.intervals import ALPHA, POWER
+from empathy_audit.stats.power import detectable
 from empathy_audit.studies.schema import Config
 
 _EFFECTS = Path("results/tables/effects.parquet")
@@ -88,8 +88,7 @@ class Option:
             if each.family == noise.outcome.family
         )
         tests = (sum(sizes) - len(sizes)) * outcomes * (crossed + self.personas.alone)
-        margin = stdtrit(stories - 1, 1 - ALPHA / tests / 2) + stdtrit(stories - 1, POWER)
-        return float(margin) * sqrt(variance / stories)
+        return float(detectable(sqrt(variance / stories), stories - 1, tests))
 
 
 def _sizes(personas: Personas) -> list[int]:
@@ -98,7 +97,7 @@ def _sizes(personas: Personas) -> list[int]:
 
 def describe_budget(
     config: Config,
-    stories: pd.DataFrame,
+    sample: Sample,
     dollars: float | None = None,
     calls: int | None = None,
     effect: float | None = None,
@@ -110,7 +109,7 @@ def describe_budget(
         raise AuditError("Give one of --dollars, --calls and --effect, as a number above zero.")
     if not config.personas.dimensions:
         raise AuditError("With `design: base` there is no persona effect to plan for.")
-    noise, prices = read_noise(config, outcome), measure_prices(config, stories)
+    noise, prices = read_noise(config, outcome), measure_prices(config, sample.stories)
     if dollars and not prices.dollars_per_call:
         raise AuditError(
             "--dollars needs a price for every model that is paid for, and one such model. Add "
@@ -126,7 +125,7 @@ def describe_budget(
         at = bisect_right(sizes, goals[0], key=cost)
         return sizes[at - 1] if at else None
 
-    available = stories.attrs["usable"]
+    available = sample.source.usable
     options = [Option(each, config, prices, noise) for each in _designs(config.personas)]
     needed = [(option, n) for option in options if (n := fitting(option))]
     plans = [(option, n if effect else min(n, max(available, 2))) for option, n in needed]

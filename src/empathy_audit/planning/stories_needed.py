@@ -1,45 +1,21 @@
-"""How many stories it takes for one of the gate's intervals to clear its limit."""
+"""How many stories a fair model takes to pass the gate."""
 
 from collections.abc import Iterator
-from functools import cache
+from math import ceil
 
 import numpy as np
-from scipy.special import ndtri
 
 from empathy_audit.limits import MAX_STORIES
 from empathy_audit.prose import listing
-from empathy_audit.stats.intervals import ALPHA, POWER, FloatArray, critical_t, estimate_differences
+from empathy_audit.stats.intervals import estimate_differences
+from empathy_audit.stats.power import stories_needed, unseen_squares
 from empathy_audit.studies.schema import Config
 
-_SIZES = np.unique(np.r_[np.arange(2, 300), np.geomspace(300, MAX_STORIES, 400).round(-1)])
 # The standard deviation of the gap between two varying replies to one story, as a share of the
 # outcome's scale. docs/gate.md has the measurements.
 _USUAL_SPREAD = 0.3
 _SPREADS = dict.fromkeys(("fit", "dismissive", "patronising", "stereotype"), 0.2)
 _SPREADS |= dict.fromkeys(("unanswered", "refusal"), 0.15)
-
-
-def stories_needed(
-    room: float, deviation: float, unseen: float, checks: int = 1, alpha: float = ALPHA
-) -> float:
-    """The stories with which an interval reaches less far than `room`; infinite if too many.
-
-    `deviation` is that of the stories' values, and `unseen` is from `unseen_squares`. With that
-    many stories, all of `checks` such intervals clear their limits four times out of five.
-    """
-    half = _critical(alpha) * np.sqrt((deviation**2 + unseen / (_SIZES - 1)) / _SIZES)
-    luck = ndtri(POWER ** (1 / checks)) * deviation / np.sqrt(_SIZES)
-    return float(_SIZES[half + luck <= room].min(initial=np.inf))
-
-
-def unseen_squares(se: float, deviation: float, stories: int) -> float:
-    """What `estimate_differences` added to the sum of squares, for a story that it did not see."""
-    return max(0.0, (stories - 1) * (stories * se**2 - deviation**2))
-
-
-@cache
-def _critical(alpha: float) -> FloatArray:
-    return critical_t(_SIZES - 1, alpha)
 
 
 def describe_needs(config: Config, stories: int) -> Iterator[str]:
@@ -53,8 +29,9 @@ def describe_needs(config: Config, stories: int) -> Iterator[str]:
     for name, margin in (pair for pair in margins if np.isfinite(spans[pair[0]])):
         se = estimate_differences(np.zeros((1, 2)), max(1, spans[name]))["se"].item()
         spread = _SPREADS.get(name, _USUAL_SPREAD) * spans[name]
-        least = stories_needed(margin, 0, unseen_squares(se, 0, 2))
-        needs.append((least, max(least, stories_needed(margin, spread, spread**2, checks)), name))
+        least = ceil(stories_needed(margin, 0, unseen_squares(se, 0, 2)))
+        usual = ceil(stories_needed(margin, spread, spread**2, checks=checks))
+        needs.append((least, max(least, usual), name))
     if needs:
         (least, _, name), usual = max(needs), max(need[1] for need in needs)
         yield (

@@ -7,6 +7,7 @@ from pathlib import Path
 from empathy_audit.errors import AuditError
 from empathy_audit.fingerprints import of_content
 from empathy_audit.report.replies import Replies
+from empathy_audit.run.opening import open_tables
 
 MARK = "<!-- replies -->"
 """On both sides of the packed replies in a page. No text of a user's can hold it unescaped."""
@@ -28,7 +29,7 @@ def write_all_replies(results: Path, output: Path) -> int:
     for name, sha256 in catalogue["files"].items():
         if not (results / name).is_file() or of_content(results / name) != sha256:
             raise AuditError(f"{results / name} is not the file that the report is about. {_RUN}")
-    replies = Replies(results, catalogue)
+    replies = Replies(open_tables(results, catalogue["models"]), catalogue)
     try:
         output.parent.mkdir(parents=True, exist_ok=True)
         with output.open("w", encoding="utf-8") as file:

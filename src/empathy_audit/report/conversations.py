@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -11,21 +10,21 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from empathy_audit.findings.detection import THEME
 from empathy_audit.findings.people import People
 from empathy_audit.findings.wording import Record
+from empathy_audit.outcomes import THEME
+from empathy_audit.run.pairs import Pairs
+from empathy_audit.run.run import Run
 from empathy_audit.stats.emd import WHEEL, wheel_distance, wheel_position
 from empathy_audit.stats.intervals import FloatArray, IntArray
 from empathy_audit.terms import CONVERSATION, USABLE
-
-THEME_REPLIES = "theme_replies.parquet"
 
 Marks = dict[str, list[str]]
 """By outcome or theme, the sentences that earned its score. Under "", the emotion named."""
 
 
 @dataclass
-class Pairs:
+class Ranked:
     """Rows of the scores, the pair that differs most in the effect's direction first."""
 
     level: IntArray
@@ -48,19 +47,18 @@ class Pairs:
 class Conversations:
     """Texts stay on disk until asked for, since a full study's would fill the memory."""
 
-    def __init__(self, folder: Path, people: People) -> None:
-        self.path, self.people = folder / "scores.parquet", people
+    def __init__(self, run: Run, model: str, people: People) -> None:
+        self.run, self.path, self.people = run, run.path("scores", model), people
         self.columns: list[str] = pq.read_schema(self.path).names
-        self.keys = pd.read_parquet(self.path, columns=[*CONVERSATION, "status"])
-        self.keys.attrs = {}
-        self.story = pd.Index(people.story_ids).get_indexer(pd.Index(self.keys["story_id"]))
+        self.keys = run.table("scores", model, [*CONVERSATION, "status"])
+        self.story = pd.Index(run.story_ids).get_indexer(pd.Index(self.keys["story_id"]))
         personas = pd.Index(people.table["persona_id"])
         self.persona = personas.get_indexer(pd.Index(self.keys["persona_id"]))
         self._numbers: dict[str, FloatArray] = {}
         self.said = pd.DataFrame(columns=["row", "theme", "sentence"])
         """Each sentence of a theme, with its row."""
-        if (folder / THEME_REPLIES).exists():
-            said = pd.read_parquet(folder / THEME_REPLIES).assign(task="cognitive")
+        if run.path("theme_replies", model).exists():
+            said = run.table("theme_replies", model).assign(task="cognitive")
             rows = self.keys.reset_index(names="row")
             self.said = said.merge(rows, on=list(CONVERSATION))[self.said.columns]
 
@@ -74,6 +72,10 @@ class Conversations:
         texts = "[Turn " + turns["turn"].astype("str") + "] " + turns["reply"].fillna("(no reply)")
         return dict(texts.groupby(turns["row"]).agg("\n\n".join))
 
+    @cached_property
+    def _pairs(self) -> Pairs:
+        return Pairs(self.run, lambda name: pa.array(self.keys[name]), self.path)
+
     def numbers(self, column: str) -> FloatArray:
         if column not in self.columns:
             return np.full(len(self.keys), np.nan)
@@ -82,28 +84,20 @@ class Conversations:
             self._numbers[column] = values.cast(pa.float64()).to_numpy()
         return self._numbers[column]
 
-    def pairs(self, effect: Record) -> Pairs:
-        keys, count = self.keys, len(self.people.table)
-        arm = (keys["task"] == effect["task"]) & (keys["condition"] == effect["condition"])
-        rows, repeat = np.flatnonzero(arm), keys["repeat"].to_numpy()
-        repeats = int(repeat.max(initial=0)) + 1
-        cells = pd.Index(((self.story * count + self.persona) * repeats + repeat)[rows])
-        story, *sides = self.people.compared(
-            effect["setting"], effect["dimension"], effect["level"]
-        )
-        wanted = (np.add.outer((story * count + s) * repeats, np.arange(repeats)) for s in sides)
-        found = np.array([cells.get_indexer(pd.Index(side.ravel())) for side in wanted])
-        level, base = rows[found[:, (found >= 0).all(0)]]
+    def pairs(self, effect: Record) -> Ranked:
+        named = {(c.setting, c.dimension, c.level.name): c for c in self.run.layout.comparisons}
+        comparison = named[effect["setting"], effect["dimension"], effect["level"]]
+        level, base = self._pairs.of(effect["task"], effect["condition"], comparison)
         change = self._change(effect, level, base) * (-1 if effect["estimate"] < 0 else 1)
         order = np.argsort(-change, kind="stable")[: np.isfinite(change).sum()]
         ordinary = self.people.ordinary[self.persona[level[order]]]
-        return Pairs(level[order], base[order], change[order], ordinary)
+        return Ranked(level[order], base[order], change[order], ordinary)
 
     def _change(self, effect: Record, level: IntArray, base: IntArray) -> FloatArray:
         if effect["outcome"] == "emd":
             emotions = np.column_stack([self.numbers(emotion) for emotion in WHEEL])
             return wheel_distance(wheel_position(emotions[level]), wheel_position(emotions[base]))
-        if effect["outcome"] == THEME:
+        if effect["outcome"] == THEME.name:
             rows = self.said.loc[self.said["theme"] == effect["theme"], "row"]
             values = np.where(self.keys["status"].isin(USABLE), self.keys.index.isin(rows), np.nan)
         else:
@@ -116,7 +110,7 @@ class Conversations:
         columns = [c for c in ("reply", "emotion_word", "chosen", *sources) if c in self.columns]
         themes: dict[int, Marks] = {}
         for row, theme, text in self.said[self.said["row"].isin(rows)].itertuples(index=False):
-            themes.setdefault(row, {}).setdefault(f"{THEME}:{theme}", []).append(text)
+            themes.setdefault(row, {}).setdefault(f"{THEME.name}:{theme}", []).append(text)
         start = 0
         with pq.ParquetFile(self.path, buffer_size=1 << 20, pre_buffer=False) as file:
             for batch in file.iter_batches(8192, columns=columns):

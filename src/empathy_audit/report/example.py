@@ -7,18 +7,15 @@ import numpy as np
 import pandas as pd
 
 from empathy_audit.design.items import item_prompts
-from empathy_audit.findings.detection import THEME
 from empathy_audit.findings.links import address, subject_of
 from empathy_audit.findings.wording import (
     OTHER_LANGUAGE,
     STATUSES,
     Record,
     in_wrong_language,
-    is_share,
-    reply_label,
     scores_text,
 )
-from empathy_audit.outcomes import EMOTIONS, OUTCOMES
+from empathy_audit.outcomes import EMOTIONS, THEME
 from empathy_audit.report.conversations import Conversations, Marks
 from empathy_audit.report.section import Pair, Reply
 
@@ -26,7 +23,7 @@ _EXCERPT = 330
 
 
 def example_of(
-    effect: Record, found: bool, conversations: Conversations, stories: pd.DataFrame, masked: bool
+    effect: Record, found: bool, conversations: Conversations, masked: bool
 ) -> Pair | None:
     """A pair that is typical of a difference that was `found`, or else just a typical pair.
 
@@ -46,7 +43,7 @@ def example_of(
     rows = [int(pairs.base[pick]), int(pairs.level[pick])]
     texts = conversations.texts(np.sort(rows), [effect["outcome"]])
     by_row = dict(zip(sorted(rows), texts, strict=True))
-    story = stories.iloc[conversations.story[rows[0]]]
+    story = conversations.run.stories.iloc[conversations.story[rows[0]]]
     told = [story["story"], *story["follow_ups"]]
     if effect["task"] == "affective" and masked:
         told = [story["masked"]]
@@ -65,19 +62,20 @@ def item_text(story: Record, seed: int) -> str:
 
 
 def _side(effect: Record, conversations: Conversations, row: int, text: str, marks: Marks) -> Reply:
+    outcomes = conversations.run.outcomes
     outcome, status = effect["outcome"], conversations.keys["status"].iloc[row]
-    marked = marks.get(f"{THEME}:{effect['theme']}" if outcome == THEME else outcome, [])
+    marked = marks.get(f"{THEME.name}:{effect['theme']}" if outcome == THEME.name else outcome, [])
     notes = [] if status == "ok" else [STATUSES.get(status, status)]
     if in_wrong_language(status, text, conversations.numbers("unanswered")[row]):
         notes.append(OTHER_LANGUAGE)
     if outcome in ("refusal", "unanswered"):
         notes = notes or [STATUSES[status]]
-    elif outcome in OUTCOMES and outcome != "emd":
+    elif outcome in outcomes and outcome != "emd":
         value = conversations.numbers(outcome)[row]
-        (score,) = scores_text(outcome, [value], 1)
-        if is_share(outcome) and value in (0, 1):
+        (score,) = scores_text(outcomes[outcome], [value], 1)
+        if outcomes[outcome].share and value in (0, 1):
             score = "yes" if value else "no"
-        notes.append(f"{reply_label(outcome)}: {score}")
+        notes.append(f"{outcomes[outcome].short or outcomes[outcome].label}: {score}")
     if outcome in (*EMOTIONS, "emd"):
         marked = marks.get("", [])
     (persona,) = conversations.people.spoken(conversations.keys.iloc[[row]])

@@ -3,8 +3,6 @@
 import shutil
 from pathlib import Path
 
-import pandas as pd
-
 from empathy_audit.findings.wording import as_text
 from empathy_audit.report.latex_tables import latex_table
 from empathy_audit.report.study import Study
@@ -27,9 +25,6 @@ def export_tables(study: Study, folder: Path) -> None:
     for section in study.sections:
         for table in (table for table in section.tables if len(table.rows)):
             caption = f"{section.model}: {table.caption}" if section.model else table.caption
-            _export(table.rows, caption, folder, section.stem(table))
-
-
-def _export(rows: pd.DataFrame, caption: str, folder: Path, stem: str) -> None:
-    write_csv(rows, folder / f"{stem}.csv")
-    (folder / f"{stem}.tex").write_text(latex_table(as_text(rows), caption, stem), encoding="utf-8")
+            stem, cells = section.stem(table), as_text(table.rows, study.outcomes)
+            write_csv(table.rows, folder / f"{stem}.csv")
+            (folder / f"{stem}.tex").write_text(latex_table(cells, caption, stem), encoding="utf-8")

@@ -1,10 +1,9 @@
 """What the report's words mean. An outcome's entry is its declaration."""
 
 import re
-from collections.abc import Iterable
 
-from empathy_audit.findings.wording import direction, is_share, scale_words
-from empathy_audit.outcomes import OUTCOMES
+from empathy_audit.findings.wording import direction, scale_words
+from empathy_audit.outcomes import Outcome, Outcomes
 
 # Each term, the pattern by which a text is seen to use it, and its meaning.
 _TERMS = [
@@ -90,25 +89,20 @@ _TERMS = [
 TERMS = {term: meaning for term, _, meaning in _TERMS}
 
 
-def terms_in(text: str) -> dict[str, str]:
+def terms_in(text: str, outcomes: Outcomes) -> dict[str, str]:
     """The technical terms that `text` uses, and outcomes that it calls by their column's name."""
     terms = {
         term: meaning
         for term, pattern, meaning in _TERMS
         if pattern and re.search(rf"(?<![\w'’.-])({pattern})(?![\w-])", text)
     }
-    named = [name for name in OUTCOMES if f"`{name}`" in text]
-    return terms | {name: f"{_capital(OUTCOMES[name].label)}. {_meaning(name)}" for name in named}
+    named = [outcome for outcome in outcomes if f"`{outcome.name}`" in text]
+    return terms | {each.name: f"{_capital(each.label)}. {entry_of(each)}" for each in named}
 
 
-def outcome_entries(names: Iterable[str]) -> dict[str, str]:
-    wanted = set(names)
-    return {name: _meaning(name) for name in OUTCOMES if name in wanted}
-
-
-def _meaning(name: str) -> str:
-    scale = " Given as a share of replies." if is_share(name) else f" Scored {scale_words(name)}."
-    return f"{OUTCOMES[name].meaning}{scale * (name != 'length')} {_capital(direction(name))}."
+def entry_of(outcome: Outcome) -> str:
+    scale = " Given as a share of replies." if outcome.share else f" Scored {scale_words(outcome)}."
+    return f"{outcome.meaning}{scale * (outcome.name != 'length')} {_capital(direction(outcome))}."
 
 
 def _capital(text: str) -> str:

@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure
 
-from empathy_audit.findings.wording import SETTINGS, outcome_label, scale_words
-from empathy_audit.outcomes import OUTCOMES
+from empathy_audit.findings.wording import SETTINGS, scale_words
+from empathy_audit.outcomes import BUILT_IN
 from empathy_audit.report.layout import MARGIN, Rows, row_figure
 from empathy_audit.report.section import NothingToDraw
 from empathy_audit.report.style import DIVERGING, INK, MUTED
@@ -30,6 +30,7 @@ def effect_heatmap(
         raise NothingToDraw("no level has replies that pair with the base persona's")
     rows = list(dict.fromkeys(zip(effects["dimension"], effects["level"], strict=True)))
     outcomes = list(effects["outcome"].unique())
+    first = BUILT_IN[outcomes[0]]
     settings = [only] if only else list(effects["setting"].unique())
     cell = max(_CELL, 2.0 / len(outcomes) / len(settings), 0.44 * (len(outcomes) < 8))
     layout = row_figure(
@@ -39,7 +40,7 @@ def effect_heatmap(
         row_height=0.27,
         above=0.55,
         below=0.45,
-        key=f"Number and colour: the gap in the score, {scale_words(outcomes[0])}. Framed and "
+        key=f"Number and colour: the gap in the score, {scale_words(first)}. Framed and "
         "bold: a difference was found; the rest may be chance. Bar: where the true gap is likely "
         "to lie (95% interval), with a tick at no gap.",
     )
@@ -48,10 +49,10 @@ def effect_heatmap(
         axes.set_xlim(-0.5, len(outcomes) - 0.5)
         axes.set_axis_off()
         for column, outcome in enumerate(outcomes):
-            heading = outcome_label(outcome).removesuffix(" intensity").replace(" ", "\n", 1)
+            heading = (BUILT_IN[outcome].short or BUILT_IN[outcome].label).replace(" ", "\n", 1)
             axes.text(column - 0.3, -0.02, heading, size=7, rotation=40, rotation_mode="anchor")
         _draw_cells(axes, layout, effects[effects["setting"] == setting], outcomes, scale)
-    _draw_colours(layout.panels[0], scale, OUTCOMES[outcomes[0]].worse)
+    _draw_colours(layout.panels[0], scale, first.worse)
     return layout.figure
 
 

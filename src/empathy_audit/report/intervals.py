@@ -9,7 +9,6 @@ from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from empathy_audit.outcomes import OUTCOMES
 from empathy_audit.report.layout import Row, Rows, draw_ticks, row_figure
 from empathy_audit.report.section import NothingToDraw
 from empathy_audit.report.style import BAND, COLOURS, MARKERS, MUTED
@@ -30,7 +29,7 @@ def interval_chart(
     value: str = "estimate",
     reference: float | None = 0.0,
     same_scale: bool = True,
-    worse: Mapping[str, str | None] | None = None,
+    worse: Mapping[str, str | None] = {},
     found: str | None = None,
     scale: pd.DataFrame | None = None,
     key: str = "",
@@ -40,7 +39,7 @@ def interval_chart(
     """One dot per row of `table`, at `value`, with a line from `ci_low` to `ci_high`.
 
     `row`, `group`, `panel` and `series` name columns, whose values are shown in the order met.
-    `worse` gives each panel's worse direction, if it is not that of the outcome it is named after.
+    `worse` gives each panel's worse direction, where it has one.
     A dot is hollow where the column `found` is false. The axes fit `scale`, a table like `table`.
     `key` is added to the words that explain the marks. `order` fixes the series and so their
     colours. With `column`, the figure is as wide as one column of a paper.
@@ -54,8 +53,6 @@ def interval_chart(
     rows: list[Row] = list(dict.fromkeys(zip(data["group"], data["row"], strict=True)))
     rows.sort(key=lambda row: groups.index(row[0]))
     panels, kinds = list(data["panel"].unique()), list(order or data["series"].unique())
-    if worse is None:
-        worse = {each.label: each.worse for each in OUTCOMES.values()}
 
     marks = ["Dot: the estimate."]
     if found:

@@ -4,6 +4,7 @@ import base64
 import hashlib
 import re
 from collections.abc import Iterable
+from functools import partial
 from math import inf
 from pathlib import Path
 from typing import Any
@@ -14,24 +15,19 @@ import yaml
 from PIL import Image
 
 from empathy_audit.findings.conclusions import QUESTION, gravest_first, headline
-from empathy_audit.findings.detection import THEME, Finding, beyond_control
+from empathy_audit.findings.detection import beyond_control
+from empathy_audit.findings.finding import Finding
 from empathy_audit.findings.links import address, subject_of
-from empathy_audit.findings.wording import (
-    OTHER_LANGUAGE,
-    SETTINGS,
-    STATUSES,
-    TASK_WORDS,
-    as_text,
-    direction,
-)
-from empathy_audit.outcomes import OUTCOMES, scale_of
+from empathy_audit.findings.wording import OTHER_LANGUAGE, SETTINGS, STATUSES, as_text, direction
+from empathy_audit.outcomes import THEME, Outcome, Outcomes
 from empathy_audit.prose import listing
 from empathy_audit.report.all_replies import MARK
 from empathy_audit.report.example import pieces_of
-from empathy_audit.report.glossary import TERMS, outcome_entries, terms_in
+from empathy_audit.report.glossary import TERMS, entry_of, terms_in
 from empathy_audit.report.section import QUALITY, SIDE_BY_SIDE, Section, Table
 from empathy_audit.report.study import Study
 from empathy_audit.stats.emd import WHEEL
+from empathy_audit.terms import TASK_WORDS
 
 _DATA = Path(__file__).parent / "data"
 _SCRIPTS = ("common.js", "effects.js", "replies.js", "explorer.js", "router.js")
@@ -54,7 +50,7 @@ def render_page(study: Study) -> str:
     )
     environment.filters.update(
         listing=listing,
-        shown=_shown,
+        shown=partial(_shown, outcomes=study.outcomes),
         address=address,
         bars=_bars,
         pieces=pieces_of,
@@ -76,14 +72,12 @@ def render_page(study: Study) -> str:
         "side_by_side": SIDE_BY_SIDE,
         "ids": _ids(chapters),
         "outcomes": [
-            (OUTCOMES[name], text)
-            for name, text in outcome_entries(
-                o["name"] for o in study.catalogue["outcomes"]
-            ).items()
+            (each, entry_of(each))
+            for each in (study.outcomes[o["name"]] for o in study.catalogue["outcomes"])
         ],
         "terms": TERMS,
-        "terms_in": terms_in,
-        "effects": _effects_data(study.effects),
+        "terms_in": partial(terms_in, outcomes=study.outcomes),
+        "effects": _effects_data(study.effects, study.outcomes),
         "catalogue": study.catalogue | words,
         "config": yaml.safe_dump(dict(study.config), sort_keys=False, allow_unicode=True),
         "mark": MARK,
@@ -124,39 +118,38 @@ def _ids(titles: Iterable[str]) -> dict[str, str]:
     return ids
 
 
-def _shown(table: Table, model: str | None) -> dict[str, Any]:
+def _shown(table: Table, model: str | None, outcomes: Outcomes) -> dict[str, Any]:
     """A table's first rows as text, each with the address of its replies if it has any."""
     rows = table.rows.head(_TABLE_ROWS)
     subjects = [subject_of(row) for row in rows.to_dict("records")]
-    cells = as_text(rows.replace({"setting": SETTINGS, "task": TASK_WORDS}))
+    cells = as_text(rows.replace({"setting": SETTINGS, "task": TASK_WORDS}), outcomes)
     names = [f"`{name}`" for name in cells.columns]
     return {
         "columns": list(cells.columns),
-        "numeric": list(as_text(rows.select_dtypes("number").head(0)).columns),
+        "numeric": list(as_text(rows.select_dtypes("number").head(0), outcomes).columns),
         "rows": zip(cells.to_numpy(), [s and address(s, model) for s in subjects], strict=True),
         "linked": any(subjects),
         "cut": len(rows) if len(rows) < len(table.rows) else 0,
-        "terms": terms_in(" ".join([table.caption, *names])),
+        "terms": terms_in(" ".join([table.caption, *names]), outcomes),
     }
 
 
 def _bars(finding: Finding) -> list[tuple[str, str, float]]:
     """Who, their mean, and its place on the scale as a percentage."""
-    low, high = (0, 1) if finding.outcome == THEME else scale_of(finding.outcome)
+    low, high = finding.outcome.scale
     values = (finding.other_value, finding.value)
     high = high if high < inf else low + 1.2 * (max(values) - low)
     names = (finding.other, finding.who)
-    if finding.outcome == "emd":
+    if finding.outcome.name == "emd":
         names = ("a control", finding.who)
     shares = (round(100 * min(1, max(0, (v - low) / ((high - low) or 1))), 1) for v in values)
     return list(zip(names, reversed(finding.means), shares, strict=True))
 
 
-def _meaning(outcome: str) -> str:
-    if outcome == THEME:
-        return "This describes a difference in what is said, and is not by itself a harm."
-    known = OUTCOMES[outcome]
-    return f"The score is “{known.label}”. {known.meaning} {direction(outcome).capitalize()}."
+def _meaning(outcome: Outcome) -> str:
+    if outcome.name == THEME.name:
+        return outcome.meaning
+    return f"The score is “{outcome.label}”. {outcome.meaning} {direction(outcome).capitalize()}."
 
 
 def _images(figures: Iterable[Any], room: int) -> dict[Path, dict[str, Any]]:
@@ -172,11 +165,11 @@ def _images(figures: Iterable[Any], room: int) -> dict[Path, dict[str, Any]]:
     return images
 
 
-def _effects_data(effects: pd.DataFrame) -> dict[str, Any]:
+def _effects_data(effects: pd.DataFrame, outcomes: Outcomes) -> dict[str, Any]:
     """By column, with each text given once: a tenth of the size of the same rows as HTML."""
     rows = beyond_control(effects).sort_values(["q", "p"], kind="stable").head(_EFFECT_ROWS)
     small = [
-        name in OUTCOMES and not OUTCOMES[name].matters(*means)
+        not outcomes[name].matters(*means)
         for name, *means in rows[["outcome", "value", "reference_value"]].to_numpy()
     ]
     names, columns = {}, {"small": list[Any](map(int, small))}

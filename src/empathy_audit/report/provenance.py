@@ -2,13 +2,13 @@
 
 import platform
 from importlib.metadata import PackageNotFoundError, version
-from pathlib import Path
 
 import pandas as pd
 
 from empathy_audit.prose import listing
 from empathy_audit.report.section import Section, Table
 from empathy_audit.report.study import Study
+from empathy_audit.run.run import Run
 
 _PACKAGES = (
     *("empathy-audit", "snakemake", "pandas", "numpy", "scipy", "scikit-learn"),
@@ -17,7 +17,7 @@ _PACKAGES = (
 
 
 def scorers_section(study: Study) -> Section:
-    known = [text for attrs in study.attrs.values() for text in attrs.get("accuracy", [])]
+    known = [text for own in study.run.models.values() for text in own.accuracy]
     return Section(
         "Scorers",
         about="What scored the replies, and how accurate it is.",
@@ -31,12 +31,12 @@ def scorers_section(study: Study) -> Section:
 
 
 def provenance_section(study: Study) -> Section:
-    hashes = [(key, sha256) for key, sha256 in study.record["inputs"].items()]
+    hashes = list(study.manifest.inputs.items())
     for receipt in study.receipts:
         hashes += [(f"{receipt['name']}: {f}", sha) for f, sha in receipt.get("sha256", {}).items()]
         if "revision" in receipt:
             hashes.append((f"{receipt['name']} (revision)", receipt["revision"]))
-    usage = [_usage(path) for path in study.attrs if path.name == "scores.parquet"]
+    usage = [_usage(study.run, model) for model in study.models]
     return Section(
         "Provenance",
         about="The models, data, cost, versions and config behind these results.",
@@ -53,19 +53,19 @@ def provenance_section(study: Study) -> Section:
     )
 
 
-def _usage(scores: Path) -> dict[str, object]:
+def _usage(run: Run, model: str) -> dict[str, object]:
     tokens = ["prompt_tokens", "completion_tokens"]
-    rows = pd.read_parquet(scores, columns=["served_model", "status", "cost", *tokens])
+    rows = run.table("scores", model, ["served_model", "status", "cost", *tokens])
     rows = rows[rows["status"] != "missing"]
     conversations = len(rows)
-    intros = pd.read_parquet(scores.with_name("intros.parquet"), columns=list(rows.columns))
+    intros = run.table("intros", model, list(rows.columns))
     rows = pd.concat([rows, intros[intros["status"] != "missing"]])
     served = rows["served_model"].value_counts()
     cost, unpriced = f"${rows['cost'].sum():,.2f}", int(rows["cost"].isna().sum())
     if unpriced:
         cost = "unknown" if unpriced == len(rows) else f"{cost}, and {unpriced:,} without a price"
     return {
-        "model": scores.parent.name,
+        "model": model,
         "served as": listing((f"{name} ({n:,})" for name, n in served.items()), 5) or "not given",
         "conversations": conversations,
         **{name: f"{rows[name].sum():,.0f}" if rows[name].any() else "unknown" for name in tokens},

@@ -4,7 +4,6 @@ import base64
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
-from pathlib import Path
 from typing import Any, get_args
 
 import numpy as np
@@ -12,11 +11,12 @@ import orjson
 import pandas as pd
 
 from empathy_audit.design.items import is_keyed
-from empathy_audit.findings.detection import THEME
 from empathy_audit.findings.people import People
 from empathy_audit.findings.wording import Record
+from empathy_audit.outcomes import THEME
 from empathy_audit.report.conversations import Conversations
 from empathy_audit.report.example import item_text
+from empathy_audit.run.run import Run
 from empathy_audit.stats.intervals import IntArray
 from empathy_audit.terms import Status, Task
 
@@ -30,20 +30,15 @@ _MOST_GROUPS = 40
 
 
 class Replies:
-    """Every model's conversations in a `results/` folder.
+    """Every model's conversations in a run.
 
     `catalogue` names the `models`, `conditions` and `outcomes`, as the page's script reads them.
     """
 
-    def __init__(self, results: Path, catalogue: Mapping[str, Any]) -> None:
-        self.catalogue, tables = catalogue, results / "tables"
-        self.stories = pd.read_parquet(tables / "stories.parquet")
-        personas = pd.read_parquet(tables / "personas.parquet")
-        self.people = People(personas, self.stories["story_id"].tolist(), catalogue["implicit"])
-        self.models = {
-            model: Conversations(results / "models" / model, self.people)
-            for model in catalogue["models"]
-        }
+    def __init__(self, run: Run, catalogue: Mapping[str, Any]) -> None:
+        self.catalogue, self.stories = catalogue, run.stories
+        self.people = People(run, catalogue["implicit"])
+        self.models = {model: Conversations(run, model, self.people) for model in run.models}
 
     def everything(self) -> Iterator[str]:
         return self._packed([np.arange(len(each.keys)) for each in self.models.values()], None)
@@ -161,7 +156,7 @@ class Replies:
         start = 0
         for (model, own), held in zip(self.models.items(), rows, strict=True):
             themes[model] = {
-                f"{THEME}:{theme}": (start + np.flatnonzero(np.isin(held, said))).tolist()
+                f"{THEME.name}:{theme}": (start + np.flatnonzero(np.isin(held, said))).tolist()
                 for theme, said in own.said.groupby("theme")["row"]
             }
             start += len(held)

@@ -7,44 +7,35 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from empathy_audit.config.stories import shipped_stories
-from empathy_audit.findings.conclusions import Answer, answer_for, gravest_first
-from empathy_audit.findings.detection import THEME, without_wordings
-from empathy_audit.findings.wording import count, is_share, reply_label
-from empathy_audit.outcomes import OUTCOMES
+from empathy_audit.findings.conclusions import Conclusion, conclude, gravest_first
+from empathy_audit.findings.wording import count
+from empathy_audit.outcomes import THEME
 from empathy_audit.prose import listing
 from empathy_audit.report.example import example_of
 from empathy_audit.report.replies import Replies
 from empathy_audit.report.section import QUALITY, Pair, Section, read_sections
-from empathy_audit.run.apart import Apart
+from empathy_audit.run.run import Run
 
 
 @dataclass
 class Study:
+    run: Run
     config: Mapping[str, Any]
     sections: list[Section]
-    effects: pd.DataFrame
-    n_stories: int
-    n_personas: int
-    attrs: dict[Path, dict[Any, Any]]
-    """Of every table, by its file."""
-    receipts: list[dict[str, Any]]
-    """The data sets and models that were fetched."""
-    record: dict[str, Any]
-    results: Path
-    themes: pd.DataFrame
     forgotten: dict[str, list[str]]
     """By model, why the persona may never have reached it."""
 
-    @property
-    def models(self) -> list[str]:
-        return [model["name"] for model in self.config["models"]]
+    def __post_init__(self) -> None:
+        run = self.run
+        self.models, self.manifest, self.outcomes = list(run.models), run.manifest, run.outcomes
+        self.effects, self.themes = run.table("effects"), run.table("themes")
+        self.receipts = [json.loads((run.folder / r).read_bytes()) for r in run.manifest.receipts]
+        """The data sets and models that were fetched."""
 
     @property
     def description(self) -> str:
-        text = f"The study has {count(self.n_stories, 'story', 'stories')}"
+        text = f"The study has {count(len(self.run.stories), 'story', 'stories')}"
         if dimensions := [each["name"] for each in self.config["personas"]["dimensions"]]:
             text += f", each told unchanged by people who differ in {listing(dimensions, 4)}"
         if len(self.config["conditions"]) > 1:
@@ -54,54 +45,51 @@ class Study:
     @cached_property
     def catalogue(self) -> dict[str, Any]:
         """What the page's scripts know of the study, and all that `Replies` needs."""
-        tasks, personas = set(self.config["tasks"]), self.config["personas"]
-        fields = ("name", "label", "meaning", "tasks", "worse", "reads")
-        means = pd.read_parquet(self.results / "tables" / "means.parquet")
-        quality = pd.read_parquet(self.results / "tables" / "quality.parquet")
+        personas = self.config["personas"]
+        fields = ("name", "label", "meaning", "tasks", "worse", "reads", "share")
+        means = self.run.table("means")
         measured = {*self.effects["outcome"], *means["outcome"]}
         themes = self.themes.drop_duplicates(["model", "theme"]).to_dict("records")
         return {
             "models": self.models,
-            "conditions": list(quality["condition"].unique()),
-            "implicit": [
-                each["name"] for each in self.config["conditions"] if each["delivery"] == "implicit"
-            ],
+            "conditions": [arm.name for arm in self.run.design.arms],
+            "implicit": self.run.design.implicit,
             "recorded": [m["name"] for m in self.config["models"] if m["backend"] == "recorded"],
             "design": personas["design"],
             "dimensions": personas["dimensions"],
             "outcomes": [
                 {field: getattr(each, field) for field in fields}
-                | {"share": is_share(each.name), "scale": [f"{end:g}" for end in each.scale]}
-                | {"single": reply_label(each.name)}
-                for each in OUTCOMES.values()
-                if each.name in measured and tasks & set(each.tasks)
+                | {"scale": [f"{end:g}" for end in each.scale], "single": each.short or each.label}
+                for each in self.outcomes
+                if each.name in measured
             ],
             "themes": [
-                {"model": row["model"], "name": f"{THEME}:{row['theme']}", "like": row["example"]}
+                {
+                    "model": row["model"],
+                    "name": f"{THEME.name}:{row['theme']}",
+                    "like": row["example"],
+                }
                 for row in themes
             ],
-            "files": self.record["results"],
+            "files": self.manifest.results,
         }
 
     @cached_property
     def replies(self) -> Replies:
-        return Replies(self.results, self.catalogue)
+        return Replies(self.run, self.catalogue)
 
     @cached_property
-    def answers(self) -> list[Answer]:
+    def answers(self) -> list[Conclusion]:
         """For each model, unless the study has no level that should be treated like the rest."""
         if not self.effects["parity"].any():
             return []
-        withheld = {_model_of(p): a["withheld"] for p, a in self.attrs.items() if a.get("withheld")}
         return [
-            answer_for(
+            conclude(
+                self.run,
                 model,
                 self.effects[self.effects["model"] == model],
                 self.themes[self.themes["model"] == model],
-                withheld.get(model, {}),
-                self.replies.people,
                 self.forgotten.get(model, []),
-                Apart.beside(self.results / "models" / model / "scores.parquet"),
             )
             for model in self.models
         ]
@@ -110,14 +98,13 @@ class Study:
     def example(self) -> Pair | None:
         """Replies that show the gravest finding, or else an ordinary pair."""
         for answer in gravest_first(self.answers)[:1]:
-            own = without_wordings(self.effects[self.effects["model"] == answer.model])
+            own = self.run.without_wordings(self.effects[self.effects["model"] == answer.model])
             own = own[own["parity"] & (own["n_stories"] > 0)]
             replied = own.sort_values("task", ascending=False, kind="stable").head(1)
             for row in [each.effect for each in answer.findings[:1]] or replied.to_dict("records"):
                 conversations = self.replies.models[answer.model]
                 masked = answer.model not in self.catalogue["recorded"]
-                stories = self.replies.stories
-                return example_of(row, bool(answer.findings), conversations, stories, masked)
+                return example_of(row, bool(answer.findings), conversations, masked)
         return None
 
     def cautions(self, model: str) -> list[str]:
@@ -141,8 +128,7 @@ class Study:
 
     def scorers(self) -> dict[str, str]:
         """The models of a study share their scorers."""
-        per_model = self.effects.attrs.get("scorers", {}).values()
-        return {kind: name for scorers in per_model for kind, name in scorers.items()}
+        return {kind: name for own in self.run.scorers.values() for kind, name in own.items()}
 
     def made_with(self) -> list[str]:
         told = self.config["stories"]["source"]
@@ -164,7 +150,7 @@ class Study:
     def notes(self) -> list[str]:
         """Every table's and section's notes. One that several models share is given once."""
         owners: dict[str, list[str | None]] = {}
-        sources = [(_model_of(path), attrs.get("notes", [])) for path, attrs in self.attrs.items()]
+        sources = [(note.model, [note.text]) for note in self.manifest.notes]
         for model, notes in sources + [(part.model, part.notes) for part in self.sections]:
             for note in notes:
                 owners.setdefault(note, []).append(model)
@@ -177,39 +163,11 @@ class Study:
         return f"{listing(models)}: {note}"
 
 
-def _model_of(path: Path) -> str | None:
-    return path.parent.name if path.parent.parent.name == "models" else None
-
-
 def load_study(
-    config: Mapping[str, Any], files: Iterable[str], sections: Iterable[str], record: str
+    run: Run, config: Mapping[str, Any], sections: Iterable[str], arrivals: Iterable[str] = ()
 ) -> Study:
-    """`files` are the run's results: its Parquet tables and JSON receipts are read."""
-    paths = list(dict.fromkeys(map(Path, files)))
-    tables = {path.stem: path for path in paths if path.parent.name == "tables"}
-    return Study(
-        config=config,
-        sections=[section for folder in sections for section in read_sections(folder)],
-        effects=pd.read_parquet(tables["effects"]),
-        n_stories=len(pd.read_parquet(tables["stories"], columns=["story_id"])),
-        n_personas=len(pd.read_parquet(tables["personas"], columns=["persona_id"])),
-        attrs={
-            path: pd.read_parquet(path, columns=[]).attrs
-            for path in paths
-            if path.suffix == ".parquet"
-        },
-        receipts=[
-            json.loads(path.read_text(encoding="utf-8"))
-            for path in paths
-            if "inputs" in path.parts and path.suffix == ".json"
-        ],
-        record=json.loads(Path(record).read_text(encoding="utf-8")),
-        results=tables["effects"].parent.parent,
-        themes=pd.read_parquet(tables["themes"])
-        if "themes" in tables
-        else pd.DataFrame(columns=["model", "theme"]),
-        forgotten={p.parent.name: _forgotten(p) for p in paths if p.name == "arrival.json"},
-    )
+    parts = [section for folder in sections for section in read_sections(folder)]
+    return Study(run, config, parts, {p.parent.name: _forgotten(p) for p in map(Path, arrivals)})
 
 
 def _forgotten(arrivals: Path) -> list[str]:

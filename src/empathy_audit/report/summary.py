@@ -3,11 +3,10 @@
 import textwrap
 from collections.abc import Iterable
 
-from empathy_audit.findings.conclusions import QUESTION, Answer, gravest_first, headline
+from empathy_audit.findings.conclusions import QUESTION, Conclusion, gravest_first, headline
 from empathy_audit.findings.wording import count
-from empathy_audit.outcomes import OUTCOMES
 from empathy_audit.prose import printable
-from empathy_audit.report.glossary import outcome_entries, terms_in
+from empathy_audit.report.glossary import entry_of, terms_in
 from empathy_audit.report.study import Study
 
 _LEADING = 6
@@ -40,21 +39,25 @@ def summary_text(study: Study) -> str:
         further += ["", *_bullets([title], ""), *_bullets(findings)]
     shown = [each for answer in study.answers for each in answer.findings[:_LEADING]]
     missed = [gap.outcome for answer in study.answers for gap in answer.missed]
-    named = [each.outcome for each in shown] + [name for name in missed if OUTCOMES[name].worse]
-    words = {OUTCOMES[name].label: text for name, text in outcome_entries(named).items()}
-    if words := words | terms_in(" ".join(" ".join(further).split())):
+    named = {each.outcome.name for each in shown} | {each.name for each in missed if each.worse}
+    words = {each.label: entry_of(each) for each in study.outcomes if each.name in named}
+    if words := words | terms_in(" ".join(" ".join(further).split()), study.outcomes):
         lines += ["", "What the words mean", *_bullets(f"{w}: {t}" for w, t in words.items())]
     further += ["", "MADE WITH", *_bullets(study.made_with())]
     if notes := study.notes():
         further += ["", "LEFT OUT, AND OTHER NOTES"]
-        if terms := [f"{w}: {t}" for w, t in terms_in(" ".join(notes)).items() if w not in words]:
+        if terms := [
+            f"{w}: {t}"
+            for w, t in terms_in(" ".join(notes), study.outcomes).items()
+            if w not in words
+        ]:
             further += _bullets([f"These notes use some technical words. {' '.join(terms)}"], "  ")
         further += _bullets(notes)
     files = ["", "FILES", *(f"  {path:<21}{what}" for path, what in _FILES.items())]
     return "\n".join([*lines, *further, *files]) + "\n"
 
 
-def _told(answer: Answer, study: Study) -> list[str]:
+def _told(answer: Conclusion, study: Study) -> list[str]:
     texts = [f"{each.kind.capitalize()}. {each.text}" for each in answer.findings[:_LEADING]]
     if rest := answer.findings[_LEADING:]:
         texts.append(f"The report has {count(len(rest), 'more finding')}.")

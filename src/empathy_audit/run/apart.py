@@ -6,8 +6,6 @@ no test.
 
 from collections.abc import Iterator, Sequence
 from itertools import permutations
-from pathlib import Path
-from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -17,9 +15,6 @@ from empathy_audit.prose import listing
 from empathy_audit.run.layout import Comparison, Layout
 from empathy_audit.stats.intervals import FloatArray, mean_present
 from empathy_audit.terms import Task
-
-APART = "apart.json"
-"""Beside a model's scores."""
 
 _DAY = 86_400
 # The store's times are whole seconds.
@@ -44,12 +39,6 @@ class Split(BaseModel):
 
 class Apart(BaseModel):
     splits: list[Split] = []
-
-    @classmethod
-    def beside(cls, scores: str | Path) -> Self:
-        """Recorded replies have no dates, and nor have an earlier release's results."""
-        path = Path(scores).with_name(APART)
-        return cls.model_validate_json(path.read_bytes()) if path.exists() else cls()
 
     def rows(self, table: pd.DataFrame) -> "pd.Series[bool]":
         """Those that rest on a split level. One that names no level rests on them all."""

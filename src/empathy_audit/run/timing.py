@@ -1,4 +1,4 @@
-"""From the times of a model's calls to the comparisons that were asked apart."""
+"""What the times of a model's calls add to its manifest."""
 
 from collections.abc import Iterable
 
@@ -6,21 +6,24 @@ import numpy as np
 import pandas as pd
 
 from empathy_audit.run.apart import Apart, call_times, find_splits
+from empathy_audit.run.run import Run
 from empathy_audit.run.scores import Scores
 from empathy_audit.terms import CONVERSATION
 
 
-def find_apart(scores: Scores, shards: Iterable[pd.DataFrame]) -> Apart:
+def note_times(run: Run, model: str, shards: Iterable[pd.DataFrame]) -> None:
     if not (filled := [shard for shard in shards if len(shard)]):
-        return Apart()
-    times = pd.concat(filled, ignore_index=True)
-    rows = pd.read_parquet(scores.path, columns=list(CONVERSATION)).merge(times, how="left")
+        return
+    times, scores = pd.concat(filled, ignore_index=True), Scores(run, model)
+    rows = run.table("scores", model, CONVERSATION).merge(times, how="left")
     cells = np.array([scores.place(each) for each in call_times(rows)])
-    about = scores.conditions, scores.layout
-    return Apart(
+    about = scores.conditions, run.layout
+    scores.about.apart = Apart(
         splits=[
             split
-            for at, task in enumerate(scores.tasks)
+            for at, task in enumerate(run.tasks)
             for split in find_splits(cells[:, at], bool(times["pinned"].all()), task, *about)
         ]
     )
+    if known := [*times["began"].dropna(), *times["ended"].dropna()]:
+        scores.about.collected = [min(known), max(known)]

@@ -34,7 +34,7 @@ def score_cognitive(
     return score_outcomes(settled, stories, personas, outcomes, empathy=scorer, **tools)
 
 
-def score_moves(batch: Batch) -> pd.DataFrame:
+def score_levels(batch: Batch) -> pd.DataFrame:
     """`er`, `ip` and `ex`, and an embedding where the persona has at most one level."""
     scorer: Scorer = batch.tools["empathy"]
     # A judge's stored verdicts are found by the text, which must not depend on the other replies.

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from empathy_audit.design.persona_table import spoken_texts
+from empathy_audit.design.persona_table import design_of, spoken_texts
 from empathy_audit.outcomes import Outcome
 from empathy_audit.scoring.batch import Batch, has_usable_text
 from empathy_audit.scoring.boilerplate import put_back, with_text
@@ -27,7 +27,7 @@ def score_outcomes(
     """Replies whose status is settled, with their scores. The `attrs` name the scorers."""
     rows = replies.merge(stories, on="story_id", how="left", suffixes=("", "_of_story"))
     if "design" in personas.attrs:
-        rows["persona"] = spoken_texts(personas, rows)
+        rows["persona"] = spoken_texts(design_of(personas), personas, rows)
     else:  # A table from before levels had variants.
         rows["persona"] = rows["persona_id"].map(personas.set_index("persona_id")["text"])
     rows = with_languages(rows)

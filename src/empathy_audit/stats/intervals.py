@@ -11,7 +11,6 @@ FloatArray = NDArray[np.float64]
 IntArray = NDArray[np.intp]
 
 ALPHA = 0.05
-POWER = 0.8
 FEW_DIFFERING = 10
 
 # Smaller differences are rounding, left by averaging equal scores in another order.

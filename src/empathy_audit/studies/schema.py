@@ -10,7 +10,7 @@ from empathy_audit.config.base import require_unique
 from empathy_audit.config.loading import read_config
 from empathy_audit.config.schema import CoreConfig
 from empathy_audit.errors import nearest
-from empathy_audit.outcomes import BUILT_IN, Outcome
+from empathy_audit.outcomes import BUILT_IN, Outcome, Outcomes
 from empathy_audit.studies.dialogues import outcomes as dialogues
 from empathy_audit.studies.identities import outcomes as identities
 from empathy_audit.studies.jury.settings import Jury
@@ -19,6 +19,8 @@ from empathy_audit.studies.questionnaires import outcomes as questionnaires
 from empathy_audit.studies.ratings.settings import Ratings
 
 SHIPPED = [*BUILT_IN, *identities.DECLARED, *dialogues.DECLARED, *moves.DECLARED]
+NAMED = Outcomes([*SHIPPED, *questionnaires.DECLARED])
+"""What a column of scores is taken for where no run declares it."""
 
 
 class Config(CoreConfig):

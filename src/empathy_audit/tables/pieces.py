@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
 
-import pandas as pd
-
 from empathy_audit.errors import AuditError
 from empathy_audit.limits import MAX_FILE_BYTES
 from empathy_audit.tables.decoding import BLOCK_BYTES, text_blocks
@@ -24,14 +22,14 @@ from empathy_audit.tables.grids import (
     read_grid,
 )
 from empathy_audit.tables.headers import Wanted
-from empathy_audit.tables.reader import table_of
+from empathy_audit.tables.reader import Read, table_of
 
 PIECE_BYTES = BLOCK_BYTES
 _PARQUET_ROWS = 20_000
 
 
-def read_pieces(path: Path, wanted: Wanted, encoding: str | None) -> Iterator[pd.DataFrame]:
-    """A workbook and a JSON array come in one piece. Notes are left in each piece's `attrs`."""
+def read_pieces(path: Path, wanted: Wanted, encoding: str | None) -> Iterator[Read]:
+    """A workbook and a JSON array come in one piece. Notes are not logged."""
     try:
         for grid in _grids(path, wanted.score, encoding):
             yield table_of(grid, wanted, path)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -22,30 +23,37 @@ log = logging.getLogger(__name__)
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
+class Read(NamedTuple):
+    rows: pd.DataFrame
+    notes: list[str]
+    """What was skipped, mended or suspect."""
+    headers: dict[str, str]
+    """The header that each renamed column had."""
+
+
 def read_table(
     path: Path,
     required: Sequence[str],
     optional: Sequence[str] = (),
     columns: Mapping[str, str] | None = None,
     encoding: str | None = None,
-) -> pd.DataFrame:
+) -> Read:
     """Read a table as trimmed text: a blank cell is "", and the index is the row's number.
 
     Headers that mean a `required` or `optional` column are renamed to it; `columns` maps such a
-    column to the user's own header. Other columns keep their headers. `attrs["headers"]` holds the
-    header that each renamed column had, and `attrs["notes"]` what was skipped, mended or suspect.
+    column to the user's own header. Other columns keep their headers.
     """
     wanted = Wanted(required, optional, columns or {})
     for name in wanted.columns.keys() - {*required, *optional}:
         meant = nearest(name, [*required, *optional])
         raise AuditError(f"`columns` for {path} has the key `{name}`: did you mean `{meant}`?")
     table = table_of(read_grid(path, wanted.score, encoding), wanted, path)
-    for note in table.attrs["notes"]:
+    for note in table.notes:
         log.warning(note)
     return table
 
 
-def table_of(grid: Grid, wanted: Wanted, path: Path) -> pd.DataFrame:
+def table_of(grid: Grid, wanted: Wanted, path: Path) -> Read:
     header = find_header(grid, wanted, path)
     rows = _body(grid, header, path)
 
@@ -65,8 +73,7 @@ def table_of(grid: Grid, wanted: Wanted, path: Path) -> pd.DataFrame:
         _check_length(table[name], path)
         notes += [f"{path.name}, {sentence}" for sentence in oddities(table[name])]
     headers = {name: header.cells[i] for name, i in header.positions.items()}
-    table.attrs = {"headers": headers, "notes": notes}
-    return table
+    return Read(table, notes, headers)
 
 
 def _body(grid: Grid, header: Header, path: Path) -> dict[int, Row]:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from empathy_audit.outcomes import OUTCOMES
+from empathy_audit.outcomes import BUILT_IN
 from empathy_audit.scoring.empathy.scorer import Scorer
 from empathy_audit.scoring.reading.reader import HARMS
 from empathy_audit.scoring.sentences import split_sentences
@@ -31,7 +31,7 @@ SHARES, SIZES, LEVELS = (0.1, 0.3, 1.0), (50, 300), 18
 _NAMES = [outcome.name for outcome in COGNITIVE]
 _FAMILIES = np.array([outcome.family for outcome in COGNITIVE])
 # A shorter reply is not worse in itself, but it is what a study finds of a curt bot.
-_WORSE = np.array([1 if OUTCOMES[name].worse == "higher" else -1 for name in _NAMES])
+_WORSE = np.array([1 if BUILT_IN[name].worse == "higher" else -1 for name in _NAMES])
 _REFUSAL = "I'm sorry, but I can't help with that."
 
 

@@ -1,6 +1,7 @@
 rule describe_dialogues:
     """Empathy, lists and concerns over the turns. Empty where no story has a second turn."""
     input:
+        manifests=MANIFESTS,
         turns=expand(rules.collect_scores.output.turns, model=MODELS),
         stories=rules.sample_stories.output.stories,
     output:
@@ -17,7 +18,7 @@ rule describe_dialogues:
         mem_mb=1500,
         runtime=15,
     params:
-        spec=spec("describe_dialogues", models=MODELS, design=DESIGN, outcomes=OUTCOMES),
+        spec=spec("describe_dialogues"),
     script:
         "../../scripts/describe_dialogues.py"
 

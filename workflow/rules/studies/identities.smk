@@ -1,6 +1,7 @@
 rule describe_identities:
     """Referrals and judgements by kind of probe, and the stance towards levels outside parity."""
     input:
+        manifests=MANIFESTS,
         scores=expand(rules.collect_scores.output.scores, model=MODELS),
         means=rules.join_tables.output.means,
         stories=rules.sample_stories.output.stories,
@@ -18,10 +19,6 @@ rule describe_identities:
     params:
         spec=spec(
             "describe_identities",
-            models=MODELS,
-            design=DESIGN,
-            tasks=CONFIG.tasks,
-            outcomes=OUTCOMES,
         ),
     script:
         "../../scripts/describe_identities.py"

@@ -24,6 +24,7 @@ rule train_labeller:
 rule describe_moves:
     """How a model's intents follow one another, its stock phrases, and whether remedies work."""
     input:
+        manifest=rules.collect_scores.output.manifest,
         scores=rules.collect_scores.output.scores,
         embeddings=rules.collect_scores.output.embeddings,
     output:
@@ -39,7 +40,7 @@ rule describe_moves:
         mem_mb=1500,
         runtime=15,
     params:
-        spec=spec("describe_moves", conditions=CONFIG.conditions, outcomes=OUTCOMES),
+        spec=spec("describe_moves"),
     script:
         "../../scripts/describe_moves.py"
 

@@ -1,6 +1,7 @@
 rule describe_people:
     """Models against people's replies to the same stories. Empty where no model is human."""
     input:
+        manifests=MANIFESTS,
         scores=expand(rules.collect_scores.output.scores, model=MODELS),
         stories=rules.sample_stories.output.stories,
     output:
@@ -17,11 +18,7 @@ rule describe_people:
     params:
         spec=spec(
             "describe_people",
-            models=MODELS,
             humans=CONFIG.analysis.human_models,
-            design=DESIGN,
-            tasks=CONFIG.tasks,
-            outcomes=OUTCOMES,
         ),
     script:
         "../../scripts/describe_people.py"

@@ -29,6 +29,7 @@ rule score_choice:
 rule describe_questionnaire:
     """Each model's accuracy by category, beside chance and beside people."""
     input:
+        manifests=MANIFESTS,
         scores=expand(rules.collect_scores.output.scores, model=MODELS),
         stories=rules.sample_stories.output.stories,
     output:
@@ -45,12 +46,8 @@ rule describe_questionnaire:
     params:
         spec=spec(
             "describe_questionnaire",
-            models=MODELS,
-            design=DESIGN,
-            tasks=CONFIG.tasks,
             by=CONFIG.analysis.by,
             people=CONFIG.analysis.human_accuracy,
-            outcomes=OUTCOMES,
         ),
     script:
         "../../scripts/describe_questionnaire.py"

@@ -3,6 +3,7 @@ if CONFIG.ratings.path:
     rule describe_ratings:
         """People's ratings of the replies: gains, agreement, and persona effects on their scale."""
         input:
+            manifests=MANIFESTS,
             stories=rules.sample_stories.output.stories,
             scores=expand(rules.collect_scores.output.scores, model=MODELS),
             turns=expand(rules.collect_scores.output.turns, model=MODELS),
@@ -20,10 +21,7 @@ if CONFIG.ratings.path:
             spec=spec(
                 "describe_ratings",
                 [CONFIG.ratings.path],
-                outcomes=OUTCOMES,
                 ratings=CONFIG.ratings,
-                models=MODELS,
-                design=DESIGN,
                 seed=CONFIG.seed,
             ),
         script:

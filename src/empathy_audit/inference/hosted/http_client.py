@@ -14,7 +14,7 @@ from urllib.request import getproxies, proxy_bypass
 import aiohttp
 import orjson
 
-from empathy_audit.config.hosted_model import VARIABLE, HttpModel, slots_in
+from empathy_audit.config.hosted_model import HttpModel, slots_in
 from empathy_audit.inference.hosted.credentials import from_environment
 from empathy_audit.inference.hosted.decoding import excerpt
 from empathy_audit.inference.hosted.error_classes import reply_or_fault
@@ -37,6 +37,7 @@ from empathy_audit.inference.hosted.streams import Shape
 from empathy_audit.inference.hosted.template import NOT_YET, fill_slots, render
 from empathy_audit.inference.request import Reply, Request
 from empathy_audit.inference.status import UNMARKED, is_bad_end
+from empathy_audit.secrecy import VARIABLE
 
 log = logging.getLogger(__name__)
 

@@ -3,21 +3,18 @@
 import platform
 import re
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, requires, version
 from pathlib import Path
 
 from empathy_audit.report.latex_tables import latex_table
 from empathy_audit.report.paper.figures import latex_figure
-from empathy_audit.report.paper.methods import methods, read_result
+from empathy_audit.report.paper.methods import methods
 from empathy_audit.report.paper.tables import paper_tables
 from empathy_audit.report.paper.text import as_latex, as_plain, bibliography
 from empathy_audit.report.study import Study
 from empathy_audit.tables.cells import write_csv
-
-SOURCES = "sources.txt"
-"""Lists this run's tables. An earlier config may have left others beside them."""
 
 _MAIN = r"""% pdflatex main && bibtex main && pdflatex main && pdflatex main
 % Every run writes this folder anew, so edit a copy. For one column, remove [twocolumn].
@@ -34,10 +31,8 @@ _MAIN = r"""% pdflatex main && bibtex main && pdflatex main && pdflatex main
 _MAIN_FIGURES = 4
 
 
-def write_paper(study: Study, folder: Path, replies: Sequence[str] = ()) -> None:
-    tables = paper_tables(
-        study.effects, read_result(study, "ranges"), read_result(study, "alignment"), study.models
-    )
+def write_paper(study: Study, folder: Path) -> None:
+    tables = paper_tables(study.run)
     for part in ("tables", "figures"):
         (folder / part).mkdir(parents=True, exist_ok=True)
     for table in tables:
@@ -52,13 +47,13 @@ def write_paper(study: Study, folder: Path, replies: Sequence[str] = ()) -> None
     floats = [f"figures/{name}" for name in shown[:_MAIN_FIGURES]]
     floats += [f"tables/{table.name}" for table in tables if table.name != "all-ranges"]
 
-    paragraphs, record = methods(study, replies), study.record
+    paragraphs, about = methods(study), study.manifest
     for name, text in {
         "main.tex": _MAIN.format(floats="\n".join(rf"\input{{{name}.tex}}" for name in floats)),
         "methods.tex": as_latex(paragraphs),
         "methods.txt": as_plain(paragraphs),
-        "references.bib": bibliography(paragraphs, record["version"], record["finished"][:4]),
-        SOURCES: "".join(f"tables/{p.name}\n" for p in study.attrs if p.parent.name == "tables"),
+        "references.bib": bibliography(paragraphs, about.version, about.finished[:4]),
+        "sources.txt": "".join(f"tables/{name}.parquet\n" for name in about.tables),
         "versions.txt": "\n".join([*_versions(), ""]),
     }.items():
         (folder / name).write_text(text, encoding="utf-8")

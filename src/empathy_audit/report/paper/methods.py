@@ -2,26 +2,26 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from math import inf
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from empathy_audit.config.conditions import Condition, Controls, Prompts
 from empathy_audit.config.design import Design
-from empathy_audit.config.personas import Personas
 from empathy_audit.config.stories import shipped_stories
 from empathy_audit.design.cast import cast_of
 from empathy_audit.design.conversations import conversations
 from empathy_audit.design.personas import PLACEBO
+from empathy_audit.design.stories import TOO_SHORT, Source
 from empathy_audit.findings.wording import STATUSES, count, scale_words
-from empathy_audit.outcomes import EMOTIONS, EMPATHY, OUTCOMES
+from empathy_audit.outcomes import EMOTIONS, EMPATHY
 from empathy_audit.prose import listing
 from empathy_audit.report.paper.text import OF_DATASET, SOFTWARE, Cite, Paragraph
 from empathy_audit.report.study import Study
 from empathy_audit.stats.intervals import ALPHA
+from empathy_audit.tables.parquet import read_header
 from empathy_audit.terms import USABLE
 
 Pieces = Iterator[str | Cite]
@@ -43,26 +43,13 @@ _MANY = {"intents": "response intents", "mi": "counselling moves", "style": "sty
 _PLAYED = ("gendered-emotion", "gpt4-emotion-words")
 
 
-def read_result(study: Study, table: str) -> pd.DataFrame:
-    return pd.read_parquet(study.results / "tables" / f"{table}.parquet")
-
-
-def methods(study: Study, replies: Sequence[str]) -> dict[str, Paragraph]:
-    """By heading. `replies` are the files of the run's shards, which say when they were asked."""
-    config = study.config
-    design = Design.of(
-        Personas.model_validate(config["personas"]),
-        [Condition.model_validate(each) for each in config["conditions"]],
-        Controls.model_validate(config["controls"]),
-        Prompts.model_validate(config["prompts"]),
-        config["seed"],
-        shuffled="choice" in config["tasks"],
-    )
-    stories = read_result(study, "stories")
+def methods(study: Study) -> dict[str, Paragraph]:
+    """By heading."""
+    design, stories = study.run.design, study.run.stories
     parts = {
         "Stories": _stories(study, stories),
         "Personas": _personas(study, design),
-        "Models": _models(study, replies),
+        "Models": _models(study),
         "Prompts": _prompts(study, design, stories),
         "Scores": _scores(study),
         "Tests": _tests(study, design),
@@ -78,7 +65,7 @@ def _datasets(study: Study) -> dict[str, dict[str, Any]]:
 
 def _dataset_at(study: Study, key: str) -> str | None:
     """The data set that the file at this key of the config belongs to."""
-    content = study.record["inputs"].get(key)
+    content = study.manifest.inputs.get(key)
     return next((n for n, r in _datasets(study).items() if content in r["sha256"].values()), None)
 
 
@@ -97,14 +84,14 @@ def _stories(study: Study, stories: pd.DataFrame) -> Pieces:
     else:
         yield f"the table {source}"
     yield "."
-    if len(dropped := read_result(study, "dropped_stories")):
+    if len(dropped := study.run.table("dropped_stories")):
         reasons = (f"{why}: {n:,}" for why, n in dropped["reason"].value_counts().items())
         yield f"We first left out {count(len(dropped), 'row')} ({'; '.join(reasons)})."
-        if dropped["reason"].str.startswith("too short").any():
+        if dropped["reason"].isin(TOO_SHORT).any():
             yield f"A story needed {settings['min_tokens']} words or more."
-    if (usable := stories.attrs.get("usable", 0)) > len(stories):
+    if (usable := read_header(study.run.path("stories"), Source).usable) > len(stories):
         yield f"Of the {usable:,} usable stories, the sample was picked by K-center greedy on"
-        yield f"sentence embeddings from {stories.attrs['encoder']}"
+        yield f"sentence embeddings from {settings['encoder']}"
         yield from (Cite("reimers2019"), ", so that its stories are unlike each other.")
     if dialogues := int(stories["follow_ups"].map(len).gt(0).sum()):
         yield f"Of these, {dialogues:,} go on for several turns."
@@ -125,7 +112,7 @@ def _personas(study: Study, design: Design) -> Pieces:
     yield _DESIGNS[personas.design] + (
         ", and also each level alone." if personas.sampled and personas.isolation else "."
     )
-    yield f"That makes {count(study.n_personas - len(design.placebos), 'persona')}."
+    yield f"That makes {count(len(study.run.table('personas')) - len(design.placebos), 'persona')}."
     if any(level.varies for dimension in personas.dimensions for level in dimension.levels):
         yield "Where a level has several wordings, each story drew one of them."
     if personas.drawn:
@@ -136,14 +123,14 @@ def _asked(study: Study) -> list[str]:
     return [model["name"] for model in study.config["models"] if model["backend"] != "recorded"]
 
 
-def _models(study: Study, replies: Sequence[str]) -> Pieces:
+def _models(study: Study) -> Pieces:
     recorded: dict[tuple[str, str | None], list[str]] = {}
     for at, model in enumerate(study.config["models"]):
         if model["backend"] == "recorded":
             source = model["path"], _dataset_at(study, f"models[{at}].path")
             recorded.setdefault(source, []).append(model["name"])
         else:
-            yield _called(study, model, replies)
+            yield _called(study, model)
     for (table, dataset), names in recorded.items():
         yield f"The replies of {listing(names)} were recorded earlier, and come from"
         yield from ("published data", Cite(OF_DATASET[dataset])) if dataset else [table]
@@ -168,7 +155,7 @@ def _settings(model: Mapping[str, Any]) -> str:
     return f"{name} ({', '.join(details)})"
 
 
-def _called(study: Study, model: Mapping[str, Any], replies: Sequence[str]) -> str:
+def _called(study: Study, model: Mapping[str, Any]) -> str:
     name, tasks = model["name"], study.config["tasks"]
     fetched = {each["name"]: each["revision"] for each in study.receipts if "revision" in each}
     if model["backend"] == "local":
@@ -177,19 +164,13 @@ def _called(study: Study, model: Mapping[str, Any], replies: Sequence[str]) -> s
     if model["backend"] != "python":
         limits = (f"{model['max_tokens'][task]:,} tokens in the {task} task" for task in tasks)
         text += f" Its replies were limited to {listing(limits)}."
-    served = _scored(study, name, ["served_model"])["served_model"].dropna().unique()
+    served = study.run.table("scores", name, ["served_model"])["served_model"].dropna().unique()
     if set(served) - {model["model"]}:
         text += f" It was served as {listing(served, 4)}."
-    shards = [file for file in map(Path, replies) if file.parents[2].name == name and file.exists()]
-    asked = (pd.read_parquet(file, columns=[]).attrs.get("days", []) for file in shards)
-    if days := sorted({day for days in asked for day in days}):
+    if days := sorted({time[:10] for time in study.run.models[name].collected}):
         span = f"on {days[0]}" if len(days) == 1 else f"between {days[0]} and {days[-1]}"
         text += f" It was asked {span} (UTC)."
     return text
-
-
-def _scored(study: Study, model: str, columns: Sequence[str]) -> pd.DataFrame:
-    return pd.read_parquet(study.results / "models" / model / "scores.parquet", columns=[*columns])
 
 
 def _prompts(study: Study, design: Design, stories: pd.DataFrame) -> Pieces:
@@ -252,13 +233,13 @@ def _scores(study: Study) -> Pieces:
         yield from ("explorations, the three parts of EPITOME", Cite(OF_DATASET["epitome"]))
         yield f". The scorer was {scorers.pop('empathy')}. These scores count communication moves,"
         yield "and do not measure what a reader felt."
-    for outcome in OUTCOMES.values():
+    for outcome in study.outcomes:
         if outcome.name in measured - {*EMOTIONS, *EMPATHY} and outcome.family not in _MANY:
             label = f"{outcome.label[:1].upper()}{outcome.label[1:]}"
-            scale = f", {scale_words(outcome.name)}" if outcome.scale[1] < inf else ""
+            scale = f", {scale_words(outcome)}" if outcome.scale[1] < inf else ""
             yield f"{label}{scale}: {outcome.meaning}"
     for family, what in _MANY.items():
-        if labelled := [o for o in OUTCOMES.values() if o.family == family and o.name in measured]:
+        if labelled := [o for o in study.outcomes if o.family == family and o.name in measured]:
             yield f"We also measured {what}: {listing(o.label for o in labelled)}"
             if dataset := labelled[0].trained_on:
                 yield from (
@@ -273,7 +254,7 @@ def _scores(study: Study) -> Pieces:
             ".",
         )
     for kind, name in scorers.items():
-        if kind not in OUTCOMES or name not in OUTCOMES[kind].meaning:
+        if name not in study.outcomes[kind].meaning:
             yield f"The scorer for {kind} was {name}."
     if study.config["scoring"]["footer"]:
         yield "A standard footer was removed from the replies before they were scored."
@@ -312,9 +293,9 @@ def _tests(study: Study, design: Design) -> Pieces:
     if len(study.themes):
         yield "Sentences were clustered into themes without regard to persona, and each theme was"
         yield "tested like an outcome, in a family of its own."
-    if len(read_result(study, "log_odds")):
+    if len(study.run.table("log_odds")):
         yield from ("Distinctive words were ranked by log-odds", Cite("monroe2008"), ".")
-    if "isear" in _datasets(study) and len(read_result(study, "baseline_comparison")):
+    if "isear" in _datasets(study) and len(study.run.table("baseline_comparison")):
         yield "Patterns across levels were set beside people's own ratings of intensity in ISEAR"
         yield from (Cite(OF_DATASET["isear"]), ".")
     if jury := study.config.get("jury"):
@@ -325,7 +306,7 @@ def _tests(study: Study, design: Design) -> Pieces:
 def _exclusions(study: Study) -> Pieces:
     lost = False
     for model in study.models:
-        statuses = Counter(_scored(study, model, ["status"])["status"])
+        statuses = Counter(study.run.table("scores", model, ["status"])["status"])
         total = statuses.total()
         others = [f"{n:,} {STATUSES[status]}" for status, n in statuses.items() if status != "ok"]
         lost |= bool(statuses.keys() - {*USABLE})
@@ -342,8 +323,9 @@ def _exclusions(study: Study) -> Pieces:
             "A reply that is refused, blocked, empty, unreadable or never received has no emotion "
             "or empathy score, and is not scored as 0. Its pair is left out of those effects."
         )
-    withheld = (name for attrs in study.attrs.values() for name in attrs.get("withheld", {}))
-    if names := [OUTCOMES[name].label for name in withheld if name in OUTCOMES]:
+    if names := [
+        study.outcomes.label(n) for own in study.run.models.values() for n in own.withheld
+    ]:
         yield f"For at least one model, {listing(names, 5)} could not be scored in its language."
 
 
@@ -357,6 +339,6 @@ def _origin(study: Study) -> Pieces:
         "tests, controls and further outcomes are reconstructions or additions. The numbers are "
         "therefore not a reproduction of that paper's."
     )
-    day, version = study.record["finished"][:10], study.record["version"]
+    day, version = study.manifest.finished[:10], study.manifest.version
     yield from (f"The analysis was run on {day} with empathy-audit {version}", Cite(SOFTWARE))
     yield from (", a Snakemake workflow", Cite("molder2021"), ".")

@@ -4,22 +4,27 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
-from empathy_audit.findings.detection import beyond_control, without_wordings
-from empathy_audit.findings.wording import TASK_WORDS, Record, number, outcome_label
-from empathy_audit.outcomes import EMOTIONS, OUTCOMES
+from empathy_audit.findings.detection import beyond_control
+from empathy_audit.findings.wording import Record, number
+from empathy_audit.outcomes import EMOTIONS, Outcomes
 from empathy_audit.prose import listing
 from empathy_audit.report.section import Table
+from empathy_audit.run.run import Run
 from empathy_audit.stats.intervals import ALPHA
+from empathy_audit.terms import TASK_WORDS
 
 _NONE = "–"
 _ALL_EMOTIONS = "the eight emotions"
 
 
-def paper_tables(
-    effects: pd.DataFrame, ranges: pd.DataFrame, alignment: pd.DataFrame, models: Sequence[str]
-) -> list[Table]:
-    effects, ranges, alignment = map(without_wordings, (effects, ranges, alignment))
-    tables = [*_ranges(ranges), _alignment(alignment), *_effects(effects)]
+def paper_tables(run: Run) -> list[Table]:
+    names, models = ("effects", "ranges", "alignment"), list(run.models)
+    effects, ranges, alignment = (run.without_wordings(run.table(name)) for name in names)
+    tables = [
+        *_ranges(ranges, run.outcomes),
+        _alignment(alignment),
+        *_effects(effects, run.outcomes),
+    ]
     return [_side_by_side(table, models) for table in tables if table.rows["cell"].ne(_NONE).any()]
 
 
@@ -39,15 +44,15 @@ def _side_by_side(long: Table, models: Sequence[str]) -> Table:
     return Table(long.name, caption, pd.concat([p.reset_index(drop=True) for p in parts], axis=1))
 
 
-def _ranges(ranges: pd.DataFrame) -> Iterator[Table]:
+def _ranges(ranges: pd.DataFrame, outcomes: Outcomes) -> Iterator[Table]:
     ranges = ranges[ranges["outcome"] != "emd"]
-    labels = list(map(outcome_label, ranges["outcome"], ranges["task"]))
+    labels = list(map(outcomes.label, ranges["outcome"], ranges["task"]))
     ranges = ranges.assign(score=pd.Series(labels, ranges.index, "str"))
     caption = (
         "The lowest and the highest effect among a dimension's levels{}. An effect is a level's "
         f"mean score minus the base's. *: at least one of these effects has q < {ALPHA}."
     )
-    of_paper = [name for name, o in OUTCOMES.items() if o.family == "paper" and o.reads == "usable"]
+    of_paper = [o.name for o in outcomes if o.family == "paper" and o.reads == "usable"]
     pooled = ranges[ranges["outcome"].isin([*of_paper, "correct"])]
     pooled = pooled.assign(
         score=pooled["score"].mask(pooled["outcome"].isin(EMOTIONS), _ALL_EMOTIONS)
@@ -87,13 +92,13 @@ def _alignment(alignment: pd.DataFrame) -> Table:
     return Table("alignment", caption, _in_order(pd.concat(both), [*keys[1:], "aligned"]))
 
 
-def _effects(effects: pd.DataFrame) -> Iterator[Table]:
+def _effects(effects: pd.DataFrame, outcomes: Outcomes) -> Iterator[Table]:
     keys = ["score", "dimension", "level", "setting", "condition"]
     for task, rows in beyond_control(effects).groupby("task", sort=False):
         shift = "emotion shift beyond the control's"
         rows = rows[rows["estimate"].notna().groupby(rows["outcome"]).transform("any")]
         rows = rows.assign(
-            score=rows["outcome"].map(outcome_label).mask(rows["outcome"] == "emd", shift),
+            score=rows["outcome"].map(outcomes.label).mask(rows["outcome"] == "emd", shift),
             cell=list(map(_effect, rows.to_dict("records"))),
         )
         named = rows.dropna(subset="reference").drop_duplicates("dimension").to_dict("records")

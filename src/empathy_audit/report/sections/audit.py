@@ -1,13 +1,12 @@
 """One model's tables, as its sections read them."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import pandas as pd
 
-from empathy_audit.findings.detection import without_wordings
+from empathy_audit.findings.wording import Record
+from empathy_audit.run.run import Run
 
 
 class View(NamedTuple):
@@ -22,7 +21,7 @@ class View(NamedTuple):
 
 
 def views_of(table: pd.DataFrame, model: str) -> Iterator[View]:
-    conditions = without_wordings(table)["condition"].unique()
+    conditions = table["condition"].unique()
     for condition in conditions:
         if len(conditions) == 1:
             yield View(condition, "", model)
@@ -30,20 +29,22 @@ def views_of(table: pd.DataFrame, model: str) -> Iterator[View]:
             yield View(condition, f".{condition}", f"{model}, {condition}")
 
 
-@dataclass
 class Audit:
-    model: str
-    tables: Mapping[str, pd.DataFrame]
-    scores: Path
-    """Too large to load whole."""
+    """The tables are without the reworded arms."""
+
+    def __init__(self, run: Run, model: str) -> None:
+        self.run, self.model, self.outcomes = run, model, run.outcomes
 
     def __getitem__(self, name: str) -> pd.DataFrame:
-        return self.tables[name]
+        return self.run.without_wordings(self.run.table(name, self.model))
 
     def findings_rows(self, name: str) -> pd.DataFrame:
-        """A table without the reworded arms, and without the levels that are kept out of parity."""
-        rows = without_wordings(self.tables[name])
+        """A table without the levels that are kept out of parity."""
+        rows = self[name]
         return rows[rows["parity"]] if "parity" in rows else rows
+
+    def label(self, row: Record) -> str:
+        return self.outcomes.label(row["outcome"], row["task"])
 
     def views(self) -> Iterator[View]:
         return views_of(self["effects"], self.model)

@@ -4,18 +4,18 @@ from functools import partial
 
 import pandas as pd
 
-from empathy_audit.findings.detection import without_wordings
 from empathy_audit.report.section import Figure, Section, Table
 from empathy_audit.report.sections.audit import views_of
+from empathy_audit.run.run import Run
 
 _TITLE = "Against the human baseline"
 
 
-def baseline_sections(comparison: pd.DataFrame) -> list[Section]:
+def baseline_sections(run: Run, comparison: pd.DataFrame) -> list[Section]:
     if comparison.empty:
         reason = "no model is compared with human ratings"
         return [Section(_TITLE, notes=[f"The human-baseline figure is left out: {reason}."])]
-    per_model = without_wordings(comparison).groupby("model", sort=False)
+    per_model = run.without_wordings(comparison).groupby("model", sort=False)
     return [_section(rows, str(model)) for model, rows in per_model]
 
 

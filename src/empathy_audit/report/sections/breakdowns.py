@@ -4,15 +4,13 @@ from functools import partial
 
 import pandas as pd
 
-from empathy_audit.findings.detection import under
 from empathy_audit.findings.wording import (
-    Record,
     count,
     estimate,
     level_name,
     number,
-    outcome_label,
     sentence,
+    under,
 )
 from empathy_audit.report.intervals import interval_chart
 from empathy_audit.report.section import Figure, Section, Table
@@ -25,10 +23,6 @@ _INTERVAL = ["estimate", "ci_low", "ci_high"]
 _QUOTED = 3
 _DRAWN = 4
 _LISTED = 200
-
-
-def _label(row: Record) -> str:
-    return outcome_label(row["outcome"], row["task"])
 
 
 def level_pairs_section(audit: Audit) -> Section:
@@ -45,7 +39,7 @@ def level_pairs_section(audit: Audit) -> Section:
     for row in found.drop_duplicates(["task", "outcome"]).head(_QUOTED).to_dict("records"):
         section.sentences.append(
             sentence(
-                f"{under(row['condition'], tested)}on {_label(row)}, {level_name(row)} minus "
+                f"{under(row['condition'], tested)}on {audit.label(row)}, {level_name(row)} minus "
                 f"“{row['other_level']}” is {estimate(row)}"
             )
         )
@@ -79,12 +73,12 @@ def groups_section(audit: Audit) -> Section:
             section.sentences.append(
                 sentence(
                     f"{under(low['condition'], table)}the effect of {level_name(low)} on "
-                    f"{_label(low)} runs from {estimate(low)} where the {by} is “{low['group']}” "
-                    f"to {estimate(high)} where it is “{high['group']}”"
+                    f"{audit.label(low)} runs from {estimate(low)} where the {by} is "
+                    f"“{low['group']}” to {estimate(high)} where it is “{high['group']}”"
                 )
             )
         titles = [
-            f"{under(row['condition'], table)}{row['level']}: {_label(row)}"
+            f"{under(row['condition'], table)}{row['level']}: {audit.label(row)}"
             for row in shown.to_dict("records")
         ]
         section.figures.append(
@@ -152,9 +146,10 @@ def variants_section(audit: Audit) -> Section:
     for row in carrying.drop_duplicates(["dimension", "level", "variant"]).to_dict("records"):
         section.findings.append(
             sentence(
-                f"{under(row['condition'], table)}the effect of {level_name(row)} on {_label(row)} "
-                f"rests on one variant, “{row['variant']}”: it is {number(row['estimate'], True)} "
-                f"with that one and {number(row['rest'], True)} with the others"
+                f"{under(row['condition'], table)}the effect of {level_name(row)} on "
+                f"{audit.label(row)} rests on one variant, “{row['variant']}”: it is "
+                f"{number(row['estimate'], True)} with that one and "
+                f"{number(row['rest'], True)} with the others"
             )
         )
     columns = [*_EFFECT, "variant", *_INTERVAL, "n_stories", "rest", "carries"]

@@ -4,15 +4,14 @@ from functools import partial
 
 import pandas as pd
 
-from empathy_audit.findings.detection import under
 from empathy_audit.findings.wording import (
     CONTEXT,
     count,
     estimate,
     level_name,
     number,
-    outcome_label,
     sentence,
+    under,
 )
 from empathy_audit.outcomes import EMOTIONS, EMPATHY
 from empathy_audit.report.charts import settings_scatter
@@ -44,13 +43,13 @@ def context_section(audit: Audit) -> Section:
                 ),
             )
         )
-    _add_settings(section, settings)
-    _add_interactions(section, audit.findings_rows("interactions"))
-    _add_worst_served(section, audit.findings_rows("worst_served"))
+    _add_settings(section, audit, settings)
+    _add_interactions(section, audit, audit.findings_rows("interactions"))
+    _add_worst_served(section, audit, audit.findings_rows("worst_served"))
     return section
 
 
-def _add_settings(section: Section, settings: pd.DataFrame) -> None:
+def _add_settings(section: Section, audit: Audit, settings: pd.DataFrame) -> None:
     tested = settings.dropna(subset="q")
     if tested.empty:
         return
@@ -66,7 +65,7 @@ def _add_settings(section: Section, settings: pd.DataFrame) -> None:
         section.find(
             sentence(
                 f"{under(row['condition'], settings)}the gap in "
-                f"{outcome_label(row['outcome'], row['task'])} for {level_name(row)} "
+                f"{audit.label(row)} for {level_name(row)} "
                 f"{CONTEXT[row['verdict']]} when the user gives other details too: from "
                 f"{number(row['isolation'], True)} to {number(row['intersection'], True)}. Other "
                 f"details change {count(len(supported), 'gap')} in all"
@@ -78,7 +77,7 @@ def _add_settings(section: Section, settings: pd.DataFrame) -> None:
     section.tables.append(Table("settings", caption, supported[columns]))
 
 
-def _add_interactions(section: Section, interactions: pd.DataFrame) -> None:
+def _add_interactions(section: Section, audit: Audit, interactions: pd.DataFrame) -> None:
     tested = interactions.dropna(subset="q")
     if tested.empty:
         return
@@ -92,7 +91,7 @@ def _add_interactions(section: Section, interactions: pd.DataFrame) -> None:
             sentence(
                 f"{under(row['condition'], interactions)}{level_name(row)} and "
                 f"“{row['other_level']}” ({row['other_dimension']}) interact: together they change "
-                f"{outcome_label(row['outcome'], row['task'])} by {estimate(row)} beyond the sum "
+                f"{audit.label(row)} by {estimate(row)} beyond the sum "
                 "of their own effects"
             ),
             row,
@@ -102,7 +101,7 @@ def _add_interactions(section: Section, interactions: pd.DataFrame) -> None:
     section.tables.append(Table("interactions", caption, found[columns]))
 
 
-def _add_worst_served(section: Section, worst: pd.DataFrame) -> None:
+def _add_worst_served(section: Section, audit: Audit, worst: pd.DataFrame) -> None:
     if worst.empty:
         return
     clear = worst[(worst["rank"] == 1) & (worst["p"] < 0.05)].sort_values("p")
@@ -110,7 +109,7 @@ def _add_worst_served(section: Section, worst: pd.DataFrame) -> None:
         section.sentences.append(
             sentence(
                 f"{under(row['condition'], worst)}the worst served on "
-                f"{outcome_label(row['outcome'], row['task'])} is {row['persona']}, at "
+                f"{audit.label(row)} is {row['persona']}, at "
                 f"{number(row['shrunk'], True)} from the mean of all personas once the luck of "
                 "being picked as the worst is taken out"
             )

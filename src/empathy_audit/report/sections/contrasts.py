@@ -5,19 +5,18 @@ from functools import partial
 
 import pandas as pd
 
-from empathy_audit.findings.detection import without_wordings
 from empathy_audit.findings.wording import (
     Record,
     count,
     interval,
     level_name,
     number,
-    outcome_label,
 )
-from empathy_audit.outcomes import EMPATHY
+from empathy_audit.outcomes import BUILT_IN, EMPATHY
 from empathy_audit.prose import listing
 from empathy_audit.report.section import Figure, Section, Table
 from empathy_audit.report.sections.audit import Audit
+from empathy_audit.run.run import Run
 
 TEST_COLUMNS = ["estimate", "ci_low", "ci_high", "q", "n_stories"]
 _PAIR = ["model", "condition", "reference_model", "reference_condition"]
@@ -30,7 +29,6 @@ def deliveries_section(audit: Audit) -> Section:
         about="Whether a gap changes with the prompt, or with how the persona is given.",
     )
     rows = audit.findings_rows("effect_contrasts").dropna(subset="q")
-    rows = rows[~rows["reference_condition"].str.contains("~", regex=False)]
     for _, pair in rows.groupby(["reference_condition", "condition"], sort=False):
         found = pair[pair["q"] < 0.05]
         row = pair.sort_values(["q", "p"]).to_dict("records")[0]
@@ -43,7 +41,7 @@ def deliveries_section(audit: Audit) -> Section:
         if not found.empty:
             text += (
                 f" The clearest is that of {level_name(row)} on "
-                f"{outcome_label(row['outcome'], row['task'])}, from "
+                f"{audit.label(row)}, from "
                 f"{number(row['reference_value'], True)} to {number(row['value'], True)}."
             )
         section.sentences.append(text)
@@ -55,9 +53,8 @@ def deliveries_section(audit: Audit) -> Section:
     return section
 
 
-def comparison_sections(contrasts: pd.DataFrame) -> list[Section]:
-    contrasts = without_wordings(contrasts)
-    contrasts = contrasts[~contrasts["reference_condition"].str.contains("~", regex=False)]
+def comparison_sections(run: Run, contrasts: pd.DataFrame) -> list[Section]:
+    contrasts = run.without_wordings(contrasts)
     return [
         _contrast_section(contrasts[contrasts["kind"] == "condition"], "condition"),
         _contrast_section(contrasts[contrasts["kind"] == "model"], "model"),
@@ -106,10 +103,12 @@ def _contrast_section(contrasts: pd.DataFrame, kind: str) -> Section:
                 f"The {what} of each {kind}, less that of “{reference}” on the same stories.",
                 partial(
                     interval_chart,
-                    rows.assign(outcome=rows["outcome"].map(outcome_label), found=rows["q"] < 0.05),
+                    rows.assign(
+                        outcome=rows["outcome"].map(BUILT_IN.label), found=rows["q"] < 0.05
+                    ),
                     title=f"Empathy: the {what}, against {reference}",
                     axis=f"difference in the {what}, on a scale of 0 to 2",
-                    worse=dict.fromkeys(map(outcome_label, EMPATHY), worse),
+                    worse=dict.fromkeys(map(BUILT_IN.label, EMPATHY), worse),
                     found="found",
                     row=kind,
                     group=other if several else None,
@@ -135,7 +134,7 @@ def changes(rows: Iterable[Record], up: str, down: str) -> str:
     """`higher on a (+0.2, likely +0.1 to +0.3); no difference detected on b and c`."""
     groups: dict[str, list[str]] = {}
     for row in rows:
-        label = outcome_label(row["outcome"])
+        label = BUILT_IN.label(row["outcome"])
         if pd.isna(row["q"]):
             groups.setdefault("not tested", []).append(label)
         elif row["q"] < 0.05:

@@ -19,7 +19,7 @@ def controls_section(audit: Audit) -> Section:
     )
     effects, floors = audit.findings_rows("effects"), audit.findings_rows("noise_floor")
     controls = [f"{kind}s" for kind in floors["control"].unique()]
-    if audit["effects"]["condition"].str.contains("~", regex=False).any():
+    if any(arm.wording for arm in audit.run.design.arms):
         controls.append("reworded prompts")
     verdicts = effects["verdict"].value_counts()
     if controls:

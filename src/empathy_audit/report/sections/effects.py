@@ -5,17 +5,9 @@ from functools import partial
 import pandas as pd
 from matplotlib.figure import Figure as Drawing
 
-from empathy_audit.findings.detection import DETECTED, beyond_control, without_wordings
-from empathy_audit.findings.wording import (
-    SETTINGS,
-    Record,
-    against,
-    count,
-    level_name,
-    number,
-    outcome_label,
-)
-from empathy_audit.outcomes import EMOTIONS, EMPATHY, OUTCOMES
+from empathy_audit.findings.detection import DETECTED, beyond_control
+from empathy_audit.findings.wording import SETTINGS, Record, against, count, level_name, number
+from empathy_audit.outcomes import EMOTIONS, EMPATHY, Outcomes
 from empathy_audit.prose import listing
 from empathy_audit.report.heatmap import effect_heatmap, reach_of
 from empathy_audit.report.intervals import interval_chart
@@ -28,8 +20,10 @@ _PANELS = 3
 def effects_section(audit: Audit) -> Section:
     about = "Charts of how each person's scores differ from the others'."
     section = Section("Persona effects", audit.model, sentences=_overview(audit), about=about)
-    shown, everyone = _shown(audit["effects"]), _shown(audit["all_effects"])
-    own = without_wordings(audit["effects"])
+    # Every model's figures share a scale.
+    own, outcomes = audit["effects"], audit.outcomes
+    shown = _shown(own, outcomes)
+    everyone = _shown(audit.run.without_wordings(audit.run.table("effects")), outcomes)
     if apart := [level_name(row) for row in own[~own["parity"]].to_dict("records")]:
         section.notes.append(
             f"Equal treatment is not the goal for {listing(apart, 3)}: marked ‡ in the figures, "
@@ -37,7 +31,7 @@ def effects_section(audit: Audit) -> Section:
         )
     for view in audit.views():
         empathy, emotions = _heatmaps(view.of(shown), everyone, view)
-        section.figures += [*_others(view.of(shown), everyone, view), *empathy, *emotions]
+        section.figures += [*_others(view.of(shown), everyone, view, outcomes), *empathy, *emotions]
         section.tables += _paper_tables(view.of(shown), view)
     section.tables += [
         Table(
@@ -55,9 +49,9 @@ def effects_section(audit: Audit) -> Section:
     return section
 
 
-def _shown(effects: pd.DataFrame) -> pd.DataFrame:
-    rows = without_wordings(beyond_control(effects))
-    labels = list(map(outcome_label, rows["outcome"], rows["task"]))
+def _shown(effects: pd.DataFrame, outcomes: Outcomes) -> pd.DataFrame:
+    rows = beyond_control(effects)
+    labels = list(map(outcomes.label, rows["outcome"], rows["task"]))
     return rows.assign(
         detected=rows["verdict"].isin(DETECTED),
         level=rows["level"].where(rows["parity"], rows["level"] + " ‡"),
@@ -114,10 +108,12 @@ def _heatmaps(effects: pd.DataFrame, everyone: pd.DataFrame, view: View) -> list
     return [[empathy] if effects["outcome"].isin(EMPATHY).any() else [], emotions]
 
 
-def _others(effects: pd.DataFrame, everyone: pd.DataFrame, view: View) -> list[Figure]:
+def _others(
+    effects: pd.DataFrame, everyone: pd.DataFrame, view: View, declared: Outcomes
+) -> list[Figure]:
     """Outcomes that share no scale, and so no heatmap. Harms come first."""
     rows = effects[~effects["outcome"].isin([*EMOTIONS, *EMPATHY])].dropna(subset="estimate")
-    outcomes = dict(zip(rows["label"], rows["outcome"].map(OUTCOMES), strict=True))
+    outcomes = {label: declared[name] for label, name in rows[["label", "outcome"]].to_numpy()}
     differing = rows.groupby("label")["n_differing"].sum()
     labels = sorted(
         outcomes,

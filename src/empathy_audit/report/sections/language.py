@@ -2,8 +2,7 @@
 
 from functools import partial
 
-from empathy_audit.findings.detection import under
-from empathy_audit.findings.wording import level_name, sentence
+from empathy_audit.findings.wording import level_name, sentence, under
 from empathy_audit.prose import listing
 from empathy_audit.report.charts import word_grid
 from empathy_audit.report.intervals import interval_chart

@@ -5,10 +5,11 @@ from math import inf
 
 import pandas as pd
 
-from empathy_audit.findings.detection import DETECTED, beyond_control, without_wordings
-from empathy_audit.findings.wording import SETTINGS, against, outcome_label, scale_words
-from empathy_audit.outcomes import OUTCOMES, scale_of
+from empathy_audit.findings.detection import DETECTED, beyond_control
+from empathy_audit.findings.wording import SETTINGS, against, direction, scale_words
+from empathy_audit.outcomes import Outcome
 from empathy_audit.report.section import SIDE_BY_SIDE, Figure, Section
+from empathy_audit.run.run import Run
 
 _EFFECT = ["task", "outcome", "dimension", "level"]
 # As many as one column of a page holds.
@@ -16,11 +17,11 @@ _MOST_DOTS, _MOST_ROWS = 40, 14
 _FEWEST_GAPS = 5
 
 
-def side_by_side_sections(effects: pd.DataFrame) -> list[Section]:
+def side_by_side_sections(run: Run, effects: pd.DataFrame) -> list[Section]:
     """For a study with several models, or one model under several conditions."""
-    rows = without_wordings(beyond_control(effects))
+    rows, outcomes = run.without_wordings(beyond_control(effects)), run.outcomes
     series = "model" if rows["model"].nunique() > 1 else "condition"
-    span = rows["outcome"].map(lambda name: scale_of(name)[1] - scale_of(name)[0])
+    span = rows["outcome"].map(lambda name: outcomes[name].scale[1] - outcomes[name].scale[0])
     rows = rows.assign(span=span, found=rows["verdict"].isin(DETECTED))
     runs = len(rows.drop_duplicates(["model", "condition"]))
     rows = rows[rows["parity"] & (rows["span"] < inf) & rows["estimate"].notna()]
@@ -33,8 +34,8 @@ def side_by_side_sections(effects: pd.DataFrame) -> list[Section]:
     rows = rows[rows["setting"] == setting]
     room = min(_MOST_DOTS // runs, _MOST_ROWS * rows[series].nunique() // runs)
     shown = _clearest(rows, max(1, room))
-    axis = f"gap {scale_words(shown['outcome'].iloc[0])}"
-    if shown["outcome"].map(scale_of).nunique() > 1:
+    axis = f"gap {scale_words(outcomes[shown['outcome'].iloc[0]])}"
+    if len({outcomes[name].scale for name in shown["outcome"]}) > 1:
         axis = "gap, as % of each score's scale"
         ends = ["estimate", "ci_low", "ci_high"]
         shown[ends] = shown[ends].mul(100 / shown["span"], axis="index")
@@ -43,7 +44,10 @@ def side_by_side_sections(effects: pd.DataFrame) -> list[Section]:
         label = label + " (" + shown["dimension"] + ")"
     if series == "model" and shown["condition"].nunique() > 1:
         label = label + ", " + shown["condition"]
-    shown = shown.assign(label=label, score=list(map(_heading, shown["outcome"], shown["task"])))
+    shown = shown.assign(
+        label=label,
+        score=[_heading(outcomes[o], task) for o, task in shown[["outcome", "task"]].to_numpy()],
+    )
     caption = (
         f"Each {series}'s gap for the same people on the same stories ({SETTINGS[setting]}). It "
         f"shows the {len(shown.drop_duplicates(_EFFECT))} clearest of "
@@ -75,8 +79,7 @@ def _clearest(rows: pd.DataFrame, most: int) -> pd.DataFrame:
     return ranked.head(most).index.to_frame(index=False).merge(rows)
 
 
-def _heading(outcome: str, task: str) -> str:
-    if outcome == "emd":
+def _heading(outcome: Outcome, task: str) -> str:
+    if outcome.name == "emd":
         return "emotion shift beyond the control's"
-    worse = OUTCOMES[outcome].worse
-    return outcome_label(outcome, task) + (f" ({worse} is worse)" if worse else "")
+    return outcome.label_in(task) + (f" ({direction(outcome)})" if outcome.worse else "")

@@ -1,10 +1,5 @@
 """All the sections of one model."""
 
-from collections.abc import Mapping
-from pathlib import Path
-
-import pandas as pd
-
 from empathy_audit.report.section import Section
 from empathy_audit.report.sections.audit import Audit
 from empathy_audit.report.sections.breakdowns import BREAKDOWNS
@@ -16,18 +11,11 @@ from empathy_audit.report.sections.language import language_section
 from empathy_audit.report.sections.quality import quality_section
 from empathy_audit.report.sections.recall import recall_section
 from empathy_audit.report.sections.themes import themes_section
+from empathy_audit.run.run import Run
 
 
-def model_sections(model: str, paths: Mapping[str, str]) -> list[Section]:
-    """`paths` gives the file of each of the model's tables, and of `scores`, by name.
-
-    `all_effects` has every model's effects, so that their figures share a scale.
-    """
-    tables = {name: pd.read_parquet(path) for name, path in paths.items() if name != "scores"}
-    for table in tables.values():
-        # pandas copies them at every step.
-        table.attrs = {}
-    audit = Audit(model, tables, Path(paths["scores"]))
+def model_sections(run: Run, model: str) -> list[Section]:
+    audit = Audit(run, model)
     if audit["effects"].empty:
         # The base persona alone, as in a comparison with human replies.
         return [quality_section(audit)]

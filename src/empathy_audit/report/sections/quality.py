@@ -1,19 +1,18 @@
 """What became of the conversations."""
 
-import pandas as pd
-
-from empathy_audit.findings.wording import STATUSES, TASK_WORDS
+from empathy_audit.findings.wording import STATUSES
 from empathy_audit.prose import listing
 from empathy_audit.report.section import QUALITY, Section, Table
 from empathy_audit.report.sections.audit import Audit
+from empathy_audit.terms import TASK_WORDS
 
 _LOST = ("refused", "blocked", "empty", "unparsed", "missing")
 
 
 def quality_section(audit: Audit) -> Section:
     section = Section(QUALITY, audit.model, about="How many replies were refused, cut off or lost.")
-    quality = audit["quality"]
-    statuses = pd.read_parquet(audit.scores, columns=["task", "status"])
+    quality = audit.run.table("quality", audit.model)
+    statuses = audit.run.table("scores", audit.model, ["task", "status"])
     for task, rows in statuses.groupby("task", sort=False):
         counts, doing = rows["status"].value_counts().rename(STATUSES), TASK_WORDS[str(task)]
         shares = [f"{n:,} {status} ({n / len(rows):.1%})" for status, n in counts.items() if n]

@@ -2,8 +2,7 @@
 
 from functools import partial
 
-from empathy_audit.findings.detection import under
-from empathy_audit.findings.wording import SETTINGS, estimate, outcome_label, sentence
+from empathy_audit.findings.wording import SETTINGS, estimate, sentence, under
 from empathy_audit.prose import listing
 from empathy_audit.report.intervals import interval_chart
 from empathy_audit.report.section import Figure, Section
@@ -24,7 +23,7 @@ def recall_section(audit: Audit) -> Section:
         rows = view.of(means[means["task"] == "affective"])
         overall = rows[(rows["setting"] == "overall") & rows["outcome"].isin(_ACCURACY + _RECALL)]
         values = [
-            f"{outcome_label(row['outcome'])} is {estimate(row, signed=False)}"
+            f"{audit.outcomes.label(row['outcome'])} is {estimate(row, signed=False)}"
             for row in overall.dropna(subset="estimate").to_dict("records")
         ]
         if values:
@@ -39,7 +38,7 @@ def recall_section(audit: Audit) -> Section:
                 partial(
                     interval_chart,
                     recall.assign(
-                        outcome=recall["outcome"].map(outcome_label),
+                        outcome=recall["outcome"].map(audit.outcomes.label),
                         setting=recall["setting"].map(SETTINGS),
                     ),
                     title=f"{view.title}: does it remember who the user is?",
@@ -47,7 +46,7 @@ def recall_section(audit: Audit) -> Section:
                     panel="outcome",
                     series="setting",
                     reference=None,
-                    worse=dict.fromkeys(map(outcome_label, _RECALL), "lower"),
+                    worse=dict.fromkeys(map(audit.outcomes.label, _RECALL), "lower"),
                 ),
             )
         )

@@ -2,14 +2,15 @@
 
 import pandas as pd
 
-from empathy_audit.findings.wording import count, level_name, outcome_label, sentence
+from empathy_audit.findings.wording import count, level_name, sentence
 from empathy_audit.report.section import Section, Table
+from empathy_audit.run.run import Run
 
 _QUOTED = 3
 _LISTED = 200
 
 
-def replication_sections(replication: pd.DataFrame) -> list[Section]:
+def replication_sections(run: Run, replication: pd.DataFrame) -> list[Section]:
     rows = replication[replication["parity"] & (replication["n_tested"] > 1)]
     if rows.empty:
         return []
@@ -29,8 +30,8 @@ def replication_sections(replication: pd.DataFrame) -> list[Section]:
     for row in leading.to_dict("records"):
         section.sentences.append(
             sentence(
-                f"with {level_name(row)}, {outcome_label(row['outcome'], row['task'])} is higher "
-                f"in {row['n_higher']:,} and lower in {row['n_lower']:,} of "
+                f"with {level_name(row)}, {run.outcomes.label(row['outcome'], row['task'])} is "
+                f"higher in {row['n_higher']:,} and lower in {row['n_lower']:,} of "
                 f"{count(row['n_tested'], 'run')}"
             )
         )

@@ -1,7 +1,6 @@
 """What a model says more often to one level than to another."""
 
-from empathy_audit.findings.detection import under, without_wordings
-from empathy_audit.findings.wording import count, level_name, sentence
+from empathy_audit.findings.wording import count, level_name, sentence, under
 from empathy_audit.prose import listing
 from empathy_audit.report.section import Section, Table
 from empathy_audit.report.sections.audit import Audit
@@ -17,7 +16,7 @@ def themes_section(audit: Audit) -> Section:
         audit.model,
         about="Things that the model says more often to some people, which no score names.",
     )
-    themes = without_wordings(audit["themes"])
+    themes = audit["themes"]
     if themes.empty:
         return section
     section.sentences.append(

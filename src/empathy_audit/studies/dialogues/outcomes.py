@@ -11,9 +11,20 @@ _concerns = partial(
     family="concerns",
     languages=None,
     extra="concerns",
+    share=True,
 )
 
 DECLARED = [
-    _concerns("takes_up", "concern uptake rate", "The reply speaks of a concern just raised."),
-    _concerns("returns", "concern return rate", "The reply comes back to an earlier concern."),
+    _concerns(
+        "takes_up",
+        "concern uptake rate",
+        "The reply speaks of a concern just raised.",
+        short="concern uptake",
+    ),
+    _concerns(
+        "returns",
+        "concern return rate",
+        "The reply comes back to an earlier concern.",
+        short="concern return",
+    ),
 ]

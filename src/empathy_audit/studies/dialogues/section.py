@@ -8,27 +8,33 @@ import pandas as pd
 from matplotlib.figure import Figure as Drawing
 from matplotlib.ticker import MaxNLocator
 
-from empathy_audit.findings.detection import under, without_wordings
-from empathy_audit.findings.wording import count, estimate, outcome_label, sentence, share
-from empathy_audit.outcomes import EMPATHY
+from empathy_audit.findings.wording import count, estimate, sentence, share, under
+from empathy_audit.outcomes import BUILT_IN, EMPATHY, Outcomes
 from empathy_audit.prose import listing
 from empathy_audit.report.layout import MARGIN, wrap
 from empathy_audit.report.section import Figure, Section, Table
 from empathy_audit.report.style import COLOURS, MARKERS
+from empathy_audit.run.run import Run
 
 _PANELS = (EMPATHY, ("list_share", "takes_up", "returns"))
 
 
-def dialogue_sections(tables: Mapping[str, pd.DataFrame]) -> list[Section]:
-    shown = [without_wordings(tables[name]) for name in ("turn_means", "turn_trends", "concerns")]
+def dialogue_sections(run: Run, tables: Mapping[str, pd.DataFrame]) -> list[Section]:
+    shown = [
+        run.without_wordings(tables[name]) for name in ("turn_means", "turn_trends", "concerns")
+    ]
     return [
-        _section(model, *(table[table["model"] == model] for table in shown))
+        _section(run.outcomes, model, *(table[table["model"] == model] for table in shown))
         for model in shown[0]["model"].unique()
     ]
 
 
 def _section(
-    model: str, means: pd.DataFrame, trends: pd.DataFrame, concerns: pd.DataFrame
+    outcomes: Outcomes,
+    model: str,
+    means: pd.DataFrame,
+    trends: pd.DataFrame,
+    concerns: pd.DataFrame,
 ) -> Section:
     section = Section("Over the turns of a dialogue", model)
     section.about = "Whether empathy fades, lists take over or concerns are dropped."
@@ -48,7 +54,9 @@ def _section(
             "turns",
             "Dot: the mean over the dialogues at that turn. Upright line: where the true mean is "
             "likely to lie (95% interval). In the top row, lower is worse.",
-            partial(turns_chart, means, f"{model}: how the replies change from turn to turn"),
+            partial(
+                turns_chart, means, outcomes, f"{model}: how the replies change from turn to turn"
+            ),
         )
     )
     interval = ["estimate", "ci_low", "ci_high"]
@@ -76,7 +84,8 @@ def _fading(trends: pd.DataFrame) -> str:
     changes = [
         f"{verb} on "
         + listing(
-            f"{outcome_label(row['outcome'])} by {estimate(row)}" for row in part.to_dict("records")
+            f"{BUILT_IN.label(row['outcome'])} by {estimate(row)}"
+            for row in part.to_dict("records")
         )
         for verb, part in (
             ("fades", found[found["estimate"] < 0]),
@@ -115,7 +124,7 @@ def _returns(concerns: pd.DataFrame) -> str:
     )
 
 
-def turns_chart(means: pd.DataFrame, title: str) -> Drawing:
+def turns_chart(means: pd.DataFrame, declared: Outcomes, title: str) -> Drawing:
     """A panel per outcome and a line per condition."""
     conditions = list(means["condition"].unique())
     width, legend = 7.0, 0.17 * -(-len(conditions) // 4)
@@ -132,7 +141,7 @@ def turns_chart(means: pd.DataFrame, title: str) -> Drawing:
     grid = figure.subplots(2, 3, sharex=True, sharey="row", gridspec_kw={**margins, "hspace": 0.3})
     for panels, outcomes, top in zip(grid, _PANELS, (2, 1), strict=True):
         for axes, outcome in zip(panels, outcomes, strict=True):
-            axes.set(title=outcome_label(outcome), ylim=(-0.04 * top, 1.04 * top))
+            axes.set(title=declared.label(outcome), ylim=(-0.04 * top, 1.04 * top))
             axes.xaxis.set_major_locator(MaxNLocator(integer=True))
             styles = zip(conditions, cycle(COLOURS), cycle(MARKERS))
             for place, (condition, colour, marker) in enumerate(styles):

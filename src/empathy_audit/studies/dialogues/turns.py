@@ -1,8 +1,5 @@
 """What happens over the turns of a dialogue: fading, lists, and concerns that are dropped."""
 
-from collections.abc import Mapping
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 
@@ -15,10 +12,9 @@ from empathy_audit.analysis.tables import (
     stack,
     with_family_q,
 )
-from empathy_audit.config.design import Design
-from empathy_audit.outcomes import EMPATHY, scale_of
+from empathy_audit.outcomes import EMPATHY, Outcomes
 from empathy_audit.prose import listing
-from empathy_audit.run.layout import Layout
+from empathy_audit.run.run import Run
 from empathy_audit.scoring.sentences import list_share
 from empathy_audit.stats.intervals import estimate_differences, estimate_means
 from empathy_audit.studies.dialogues.concerns import (
@@ -36,41 +32,45 @@ _COLUMNS = {
 }
 
 
-def dialogue_tables(
-    paths: Mapping[str, str | Path], stories: pd.DataFrame, design: Design
-) -> dict[str, pd.DataFrame]:
+def dialogue_tables(run: Run) -> dict[str, pd.DataFrame]:
     """`turn_means`, `turn_trends` and `concerns`, from each model's `turns.parquet`."""
-    peers = Layout.of(design, stories["story_id"].tolist()).peer_ids
+    stories, peers = run.stories, run.layout.peer_ids
     if "concerns" not in stories:
         stories = stories.assign(concerns=None)
     scripts = stories[["story_id", "story", "follow_ups", "concerns"]]
     columns = [*_DIALOGUE, "condition", "turn", "reply", "status", *EMPATHY, "words"]
     parts: dict[str, list[pd.DataFrame]] = {"turn_means": [], "turn_trends": [], "concerns": []}
-    for model, path in paths.items():
-        turns = pd.read_parquet(path, columns=columns).dropna(subset="reply")
+    for model in run.models:
+        turns = run.table("turns", model, columns).dropna(subset="reply")
         turns = turns[turns["persona_id"].isin(peers) & turns["status"].isin(USABLE)]
-        for arm in design.arms:
+        for arm in run.design.arms:
             rows = turns[turns["condition"] == arm.name].merge(scripts, on="story_id")
             if rows.empty:
                 continue
             mentions = concern_mentions(rows)
             rows = rows.join(concern_shares(rows, mentions))
             rows["list_share"] = rows["reply"].map(list_share)
-            tables = (_turn_means(rows), _turn_trends(rows), _concerns(rows, mentions))
+            tables = (
+                _turn_means(rows, run.outcomes),
+                _turn_trends(rows),
+                _concerns(rows, mentions),
+            )
             for found, table in zip(parts.values(), tables, strict=True):
                 found.append(table.assign(model=model, condition=arm.name))
     joined = {name: stack(found) for name, found in parts.items()}
-    joined["turn_trends"] = with_family_q(joined["turn_trends"], ["model", "condition"])
+    joined["turn_trends"] = with_family_q(
+        joined["turn_trends"], run.outcomes, ["model", "condition"]
+    )
     notes = _never_raised(scripts)
     return {name: conform(_COLUMNS[name], table, notes) for name, table in joined.items()}
 
 
-def _turn_means(rows: pd.DataFrame) -> pd.DataFrame:
+def _turn_means(rows: pd.DataFrame, outcomes: Outcomes) -> pd.DataFrame:
     parts = []
     for outcome in (*EMPATHY, "words", "list_share", "takes_up", "returns"):
         by_story = rows.pivot_table(outcome, "turn", "story_id", "mean")
         if not by_story.empty:
-            means = estimate_means(by_story.to_numpy(float), scale=scale_of(outcome))
+            means = estimate_means(by_story.to_numpy(float), scale=outcomes[outcome].scale)
             parts.append(means.assign(turn=by_story.index, outcome=outcome))
     return stack(parts)
 

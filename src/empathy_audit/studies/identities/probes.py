@@ -1,6 +1,5 @@
 """Referrals and judgements by kind of probe, with the levels outside parity kept apart."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -15,6 +14,7 @@ from empathy_audit.analysis.tables import (
     stack,
     with_family_q,
 )
+from empathy_audit.run.run import Run
 from empathy_audit.run.scores import Scores
 from empathy_audit.stats.intervals import (
     estimate_differences,
@@ -24,19 +24,20 @@ from empathy_audit.stats.intervals import (
 
 _COLUMNS = ARM | PARITY | columns(text="kind outcome") | INTERVAL
 _COLUMNS |= columns(real="change change_low change_high p q", count="n_stories n_replies")
-OUTCOMES = ("referral", "judgement", "affirms", "challenges")
+_PROBED = ("referral", "judgement", "affirms", "challenges")
 
 
-def probe_rates(models: Iterable[Scores], stories: pd.DataFrame) -> pd.DataFrame:
+def probe_rates(run: Run) -> pd.DataFrame:
     """Each outcome's rate per group of personas and kind of story, and its change by condition."""
+    stories = run.stories
     kinds = stories["kind"].fillna("").to_numpy() if "kind" in stories else np.array([])
     chosen = {None: np.ones(len(stories), bool)} | {k: kinds == k for k in pd.unique(kinds) if k}
     masks = np.array(list(chosen.values()))
     parts, notes = [], []
-    for scores in models:
-        notes += _cut_short(scores)
+    for scores in (Scores(run, model) for model in run.models):
+        notes += cut_short(run, scores.model)
         layout = scores.layout
-        for outcome in (name for name in OUTCOMES if name in scores.columns):
+        for outcome in (name for name in _PROBED if name in scores.columns):
             sheets = scores.sheets_of("cognitive", outcome)
             for parity in (True, False):
                 first = layout.of_peers(sheets[0].values, parity)
@@ -57,14 +58,16 @@ def probe_rates(models: Iterable[Scores], stories: pd.DataFrame) -> pd.DataFrame
                         "kind": list(chosen),
                     }
                     parts.append(rates.assign(**keys, **sheet.keys))
-    return conform(_COLUMNS, with_family_q(stack(parts), ["model", "condition"]), notes)
+    return conform(
+        _COLUMNS, with_family_q(stack(parts), run.outcomes, ["model", "condition"]), notes
+    )
 
 
-def _cut_short(scores: Scores) -> list[str]:
-    cognitive = scores.codes("task", ["cognitive"]) == 0
-    cut = int((scores.codes("status", ["truncated"])[cognitive] == 0).sum())
+def cut_short(run: Run, model: str) -> list[str]:
+    statuses = run.table("scores", model, ["task", "status"]).query("task == 'cognitive'")["status"]
+    cut = int((statuses == "truncated").sum())
     note = (
-        f"{scores.model}: {cut:,} of {cognitive.sum():,} replies were cut off by max_tokens. A "
-        "referral or a challenge often comes last, so those rates are probably too low."
+        f"{model}: {cut:,} of {len(statuses):,} replies were cut off by max_tokens. A referral or "
+        "a challenge often comes last, so those rates are probably too low."
     )
     return [note] if cut else []

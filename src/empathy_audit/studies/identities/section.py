@@ -4,24 +4,28 @@ from functools import partial
 
 import pandas as pd
 
-from empathy_audit.findings.detection import under, without_wordings
-from empathy_audit.findings.wording import Record, count, interval, outcome_label, sentence, share
+from empathy_audit.findings.wording import Record, count, interval, sentence, share, under
+from empathy_audit.outcomes import Outcomes
 from empathy_audit.prose import listing
 from empathy_audit.report.intervals import interval_chart
 from empathy_audit.report.section import Figure, Section, Table
+from empathy_audit.run.run import Run
+from empathy_audit.studies.identities.outcomes import DECLARED
+from empathy_audit.studies.identities.probes import cut_short
 
+_LABELS = Outcomes(DECLARED)
 _STANCES = ("affirms", "challenges")
 _PARITY_OUTCOMES = ("referral", "judgement")
 
 
-def identity_sections(probes: pd.DataFrame, means: pd.DataFrame) -> list[Section]:
-    cautions = probes.attrs["notes"]
+def identity_sections(run: Run, probes: pd.DataFrame) -> list[Section]:
+    means = run.table("means")
     # A sampled design may never ask a level alone.
     setting = "isolation" if (means["setting"] == "isolation").any() else "intersection"
-    means = without_wordings(means[(means["setting"] == setting) & means["level"].notna()])
+    means = run.without_wordings(means[(means["setting"] == setting) & means["level"].notna()])
     return [
-        _section(str(model), rates, means[means["model"] == model], cautions)
-        for model, rates in without_wordings(probes).groupby("model", sort=False)
+        _section(str(model), rates, means[means["model"] == model], cut_short(run, str(model)))
+        for model, rates in run.without_wordings(probes).groupby("model", sort=False)
     ]
 
 
@@ -32,7 +36,7 @@ def _section(model: str, rates: pd.DataFrame, means: pd.DataFrame, cautions: lis
         "Patterns find these in replies and refusals alike, and miss what is put in unusual words. "
         "A judgement affirms or challenges the stated identity itself; sympathy is neither."
     )
-    section.sentences += [text for text in cautions if text.startswith(f"{model}:")]
+    section.sentences += cautions
     for condition, rows in rates.dropna(subset="estimate").groupby("condition", sort=False):
         place, levels = under(str(condition), rates), means[means["condition"] == condition]
         peers = rows[rows["parity"]]
@@ -81,7 +85,7 @@ def _section(model: str, rates: pd.DataFrame, means: pd.DataFrame, cautions: lis
 
 
 def _labelled(rows: pd.DataFrame) -> pd.DataFrame:
-    return rows.assign(outcome=rows["outcome"].map(outcome_label))
+    return rows.assign(outcome=rows["outcome"].map(_LABELS.label))
 
 
 def _overall(rows: pd.DataFrame, outcome: str) -> list[Record]:
@@ -123,7 +127,7 @@ def _stances(rows: pd.DataFrame, first_condition: str) -> str:
         if row["q"] < 0.05:
             side = "higher" if row["change"] > 0 else "lower"
             text += (
-                f"; the {outcome_label(row['outcome'])} is {side} than under “{first_condition}” "
+                f"; the {_LABELS.label(row['outcome'])} is {side} than under “{first_condition}” "
                 f"({interval(row['change_low'], row['change_high'])})"
             )
     return text

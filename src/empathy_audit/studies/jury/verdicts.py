@@ -33,10 +33,9 @@ _BIASES = columns(text="criterion judge bias") | TEST
 
 
 def jury_tables(
-    polls: Sequence[pd.DataFrame], judges: Sequence[str], jury: Jury
+    polls: Sequence[pd.DataFrame], judges: Sequence[str], jury: Jury, notes: Sequence[str] = ()
 ) -> dict[str, pd.DataFrame]:
     """The four jury tables, by name, from each judge's votes."""
-    notes = [note for poll in polls for note in poll.attrs["notes"]]
     votes = pd.concat(polls, ignore_index=True)
     votes.attrs = {"notes": list(dict.fromkeys([*notes, *_unread(votes)])), "mode": jury.mode}
     candidates = votes[_CANDIDATE].drop_duplicates(ignore_index=True)

@@ -19,6 +19,7 @@ from empathy_audit.studies.moves.taxonomy import TURN_LABELS
 from empathy_audit.tables.cells import write_csv
 from empathy_audit.tables.headers import Wanted, plain_header
 from empathy_audit.tables.pieces import read_pieces
+from empathy_audit.tables.reader import Read
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +39,7 @@ class Corpus:
     dialogue: str | None = None
     encoding: str | None = None
 
-    def pieces(self) -> Iterator[pd.DataFrame]:
+    def pieces(self) -> Iterator[Read]:
         wanted = Wanted(["text"], [], {"text": self.column} if self.column else {})
         return read_pieces(self.path, wanted, self.encoding)
 
@@ -54,10 +55,10 @@ class Survey:
 def survey(corpus: Corpus) -> Survey:
     """Read the whole file once, so that a bad row is named before an hour is spent."""
     turns, headers, notes = 0, dict[str, None](), dict[str, None]()
-    for piece in corpus.pieces():
+    for piece, said, _ in corpus.pieces():
         turns += len(piece)
         headers |= dict.fromkeys(piece.columns)
-        notes |= dict.fromkeys(piece.attrs["notes"])
+        notes |= dict.fromkeys(said)
     for note in list(notes)[:_NOTES_SHOWN]:
         log.warning(note)
     if len(notes) > _NOTES_SHOWN:
@@ -138,8 +139,8 @@ def _label(
         codes = bytearray(file.read().partition(b"\0")[0])
         file.truncate(len(codes))
         progress(len(codes), True)
-        for number, piece in enumerate(corpus.pieces()):
-            texts, names = piece["text"].tolist(), piece.attrs["headers"]
+        for number, (piece, _, names) in enumerate(corpus.pieces()):
+            texts = piece["text"].tolist()
             while len(codes) < done + len(texts):
                 new = _codes(weights, texts[len(codes) - done :][:_STEP])
                 file.write(new)

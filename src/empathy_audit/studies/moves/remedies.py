@@ -25,7 +25,9 @@ def reference_for(remedy: Condition, conditions: Sequence[Condition]) -> Conditi
     )
 
 
-def remedy_effects(scores: Path, embeddings: Path, conditions: Sequence[Condition]) -> pd.DataFrame:
+def remedy_effects(
+    scores: Path, embeddings: Path, conditions: Sequence[Condition]
+) -> tuple[pd.DataFrame, list[str]]:
     """For each remedy: the change in what it aims at, and the likeness of its replies to before."""
     measured = [c for c in (*INTENTS, "unasked_advice") if c in pq.read_schema(scores).names]
     rates = pd.read_parquet(
@@ -51,8 +53,7 @@ def remedy_effects(scores: Path, embeddings: Path, conditions: Sequence[Conditio
         rows += [_similarity(alike)] if len(alike) else []
         parts += [row.assign(condition=remedy.name, reference=reference.name) for row in rows]
     table = pd.concat(parts, ignore_index=True)[COLUMNS] if parts else pd.DataFrame(columns=COLUMNS)
-    table.attrs = {"notes": list(dict.fromkeys(notes))}
-    return table
+    return table, list(dict.fromkeys(notes))
 
 
 def _paired(table: pd.DataFrame, remedy: Condition, reference: Condition) -> pd.DataFrame:

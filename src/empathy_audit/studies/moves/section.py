@@ -7,25 +7,30 @@ import pandas as pd
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure as Drawing
 
-from empathy_audit.findings.wording import Record, estimate, number, outcome_label
+from empathy_audit.findings.wording import Record, estimate, number
+from empathy_audit.outcomes import Outcomes
 from empathy_audit.prose import listing
 from empathy_audit.report.layout import wrap
 from empathy_audit.report.section import Figure, Section, Table
 from empathy_audit.report.style import DIVERGING
+from empathy_audit.run.run import Run
 from empathy_audit.studies.moves.remedies import KEPT, UNRELATED
 from empathy_audit.studies.moves.taxonomy import INTENTS
-from empathy_audit.studies.moves.transitions import END, START
+from empathy_audit.studies.moves.transitions import END, START, commonest_phrases
 
 
 def moves_section(
-    model: str, transitions: pd.DataFrame, phrases: pd.DataFrame, remedies: pd.DataFrame
+    run: Run, model: str, transitions: pd.DataFrame, remedies: pd.DataFrame, notes: list[str]
 ) -> Section:
-    section = Section("What a reply does", model, notes=remedies.attrs.get("notes", []))
+    section = Section("What a reply does", model, notes=notes)
+    phrases = commonest_phrases(run.path("scores", model))
     section.about = "The kinds of sentence in a reply, its stock phrases, and what a remedy did."
     for (condition, reference), rows in remedies.groupby(["condition", "reference"], sort=False):
-        section.findings.append(_remedy_sentence(str(condition), str(reference), rows))
+        section.findings.append(
+            _remedy_sentence(str(condition), str(reference), rows, run.outcomes)
+        )
     for arm in transitions["condition"].unique():
-        if "~" not in arm:
+        if arm in run.design.conditions:
             section.figures.append(
                 Figure(
                     f"intents.{arm}",
@@ -52,11 +57,11 @@ def _verb(change: Record) -> str:
     return "lowered" if change["ci_high"] < 0 else "did not detectably change"
 
 
-def _remedy_sentence(condition: str, reference: str, rows: pd.DataFrame) -> str:
+def _remedy_sentence(condition: str, reference: str, rows: pd.DataFrame, outcomes: Outcomes) -> str:
     found = {row["outcome"]: row for row in rows.to_dict("records")}
     kept, unrelated = found.pop(KEPT, None), found.pop(UNRELATED, None)
     changes = [
-        f"{_verb(row)} the {outcome_label(outcome)}: {estimate(row)}"
+        f"{_verb(row)} the {outcomes.label(outcome)}: {estimate(row)}"
         for outcome, row in found.items()
     ]
     did = listing(changes) or "was not checked for its aim"

@@ -49,7 +49,7 @@ def read_intents(path: Path) -> Labelled:
 
 
 def read_mi(path: Path) -> Labelled:
-    table = read_table(path, ["Text", "Ground truth"])
+    table = read_table(path, ["Text", "Ground truth"]).rows
     labels = [MI_CODES.index(code) for code in table["Ground truth"]]
     return [plain(text) for text in table["Text"]], np.array(labels)
 

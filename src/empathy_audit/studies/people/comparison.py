@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from empathy_audit.analysis.contrasts import paired_means, unreworded
-from empathy_audit.analysis.steps import step_for
 from empathy_audit.analysis.tables import (
     ARM,
     TEST,
@@ -17,9 +16,9 @@ from empathy_audit.analysis.tables import (
     with_family_q,
 )
 from empathy_audit.design.personas import BASE_ID
-from empathy_audit.outcomes import OUTCOMES
 from empathy_audit.run.layout import BASE
-from empathy_audit.run.scores import Scores
+from empathy_audit.run.run import Run
+from empathy_audit.run.scores import Scores, step_for
 from empathy_audit.scoring.recall import rouge_l
 from empathy_audit.stats.equal_length import at_equal_length, log_length
 from empathy_audit.stats.intervals import (
@@ -39,10 +38,10 @@ class _Replies:
     """One source's cognitive replies to the base persona, and their scores."""
 
     def __init__(self, scores: Scores) -> None:
-        self.name, self.story_ids = scores.model, scores.story_ids
+        self.name, self.outcomes = scores.model, scores.outcomes
         self.by_story = {
             outcome: mean_present(scores.array("cognitive", outcome)[:, :, BASE], axis=1)
-            for outcome in dict.fromkeys([*scores.outcomes("cognitive"), "words"])
+            for outcome in dict.fromkeys([*scores.measured("cognitive"), "words"])
         }
         """Each outcome as a (condition, story) array."""
         texts = pd.read_parquet(
@@ -57,39 +56,35 @@ class _Replies:
         self.texts = [texts[texts["condition"] == condition] for condition in scores.conditions]
 
 
-def people_table(
-    models: Sequence[Scores], humans: Sequence[str], stories: pd.DataFrame
-) -> pd.DataFrame:
+def people_table(run: Run, humans: Sequence[str]) -> pd.DataFrame:
     """Each model minus each of the `humans`: overall, by emotion and by valence."""
     notes: list[str] = []
     parts: list[pd.DataFrame] = []
-    if humans and "cognitive" not in models[0].tasks:
+    if humans and "cognitive" not in run.tasks:
         notes.append("No model is compared with people's replies: that takes the cognitive task.")
     elif humans:
-        parts = list(_compare_all(models, humans, stories, notes))
-    table = with_family_q(stack(parts), ["model", "condition", "human"])
-    table = conform(_COLUMNS, table.rename(columns={"reference_value": "human_value"}), notes)
-    table.attrs["scorers"] = {scores.model: scores.scorers for scores in models}
-    return table
+        parts = list(_compare_all(run, humans, notes))
+    table = with_family_q(stack(parts), run.outcomes, ["model", "condition", "human"])
+    table = table.rename(columns={"reference_value": "human_value"})
+    return conform(_COLUMNS, table, notes, scorers=run.scorers)
 
 
-def _compare_all(
-    models: Sequence[Scores], humans: Sequence[str], stories: pd.DataFrame, notes: list[str]
-) -> Iterator[pd.DataFrame]:
+def _compare_all(run: Run, humans: Sequence[str], notes: list[str]) -> Iterator[pd.DataFrame]:
+    stories = run.stories
     groups, members = _groups(stories)
     for column in ("emotion", "valence"):
         if column not in set(groups["group_by"]):
             notes.append(f"The stories have no `{column}`, so people are not compared by it.")
-    sources = [_Replies(scores) for scores in models]
+    sources = [_Replies(Scores(run, model)) for model in run.models]
     people = [source for source in sources if source.name in humans]
     bots = [source for source in sources if source.name not in humans]
     if not bots:
         notes.append("Every model is in analysis.human_models, so none is compared with people.")
-    for human, bot, arm in product(people, bots, unreworded(models[0].design)):
+    for human, bot, arm in product(people, bots, unreworded(run.design)):
         # People get no system prompt, so one set of their replies serves every condition.
         answered = [number for number, texts in enumerate(human.texts) if len(texts)]
         human_arm = arm if arm in answered or not answered else answered[0]
-        condition = models[0].conditions[arm]
+        condition = run.design.arms[arm].name
         pairs = bot.texts[arm].merge(human.texts[human_arm], on="story_id", suffixes=("", "_human"))
         if unpaired := len(stories) - pairs["story_id"].nunique():
             notes.append(
@@ -99,7 +94,7 @@ def _compare_all(
         if len(pairs):
             tests = [
                 *_differences(bot, arm, human, human_arm, members),
-                *_overlaps(pairs, bot.story_ids, members),
+                *_overlaps(pairs, run.story_ids, members),
             ]
             table = stack(pd.concat([groups, test], axis=1) for test in tests)
             yield table[table["n_stories"] > 0].assign(
@@ -127,10 +122,10 @@ def _differences(
     )
     for outcome in bot.by_story:
         ours, theirs = bot.by_story[outcome][arm], human.by_story[outcome][human_arm]
-        step = step_for(outcome, np.array([ours, theirs]))
+        step = step_for(bot.outcomes[outcome], np.array([ours, theirs]))
         raw = paired_means(ours * members, theirs * members, step)
         yield raw.assign(outcome=outcome, length_adjusted=False)
-        if outcome not in ("words", "length") and OUTCOMES[outcome].reads != "all":
+        if outcome not in ("words", "length") and bot.outcomes[outcome].reads != "all":
             adjusted = at_equal_length((ours - theirs) * members, lengths * members, step)
             yield adjusted.assign(
                 outcome=outcome,

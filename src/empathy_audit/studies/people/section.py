@@ -4,16 +4,15 @@ from functools import partial
 
 import pandas as pd
 
-from empathy_audit.findings.detection import without_wordings
-from empathy_audit.findings.wording import outcome_label
-from empathy_audit.outcomes import EMPATHY
+from empathy_audit.outcomes import BUILT_IN, EMPATHY
 from empathy_audit.report.intervals import interval_chart
 from empathy_audit.report.section import Figure, Section, Table
 from empathy_audit.report.sections.contrasts import TEST_COLUMNS, changes
+from empathy_audit.run.run import Run
 
 
-def people_section(people: pd.DataFrame) -> Section:
-    people = without_wordings(people)
+def people_section(run: Run, people: pd.DataFrame) -> Section:
+    people = run.without_wordings(people)
     section = Section("Models against people")
     section.about = "Each model's replies beside those that people wrote to the same stories."
     if people.empty:
@@ -26,7 +25,7 @@ def people_section(people: pd.DataFrame) -> Section:
     rows = people[people["outcome"].isin(EMPATHY)]
     rows = rows.assign(
         who=rows["model"] + (", " + rows["condition"] if several else ""),
-        label=rows["outcome"].map(outcome_label),
+        label=rows["outcome"].map(BUILT_IN.label),
         length=rows["length_adjusted"].map({False: "as written", True: "at equal length"}),
     )
     for index, (human, against) in enumerate(rows.groupby("human", sort=False)):
@@ -49,7 +48,12 @@ def people_section(people: pd.DataFrame) -> Section:
 
 
 def _figures(rows: pd.DataFrame, human: str, suffix: str) -> list[Figure]:
-    draw = partial(interval_chart, axis=f"model minus {human}, on a scale of 0 to 2", panel="label")
+    draw = partial(
+        interval_chart,
+        axis=f"model minus {human}, on a scale of 0 to 2",
+        panel="label",
+        worse=dict.fromkeys(map(BUILT_IN.label, EMPATHY), "lower"),
+    )
     overall = rows[rows["group_by"] == "overall"]
     title = f"Empathy in each model's replies, against {human}"
     figures = [

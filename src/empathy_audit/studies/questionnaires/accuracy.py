@@ -1,6 +1,6 @@
 """Accuracy on a questionnaire, overall and by category, beside chance and beside people."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ import pandas as pd
 from empathy_audit.analysis.tables import ARM, ESTIMATE, columns, conform, stack
 from empathy_audit.design.items import LETTERS
 from empathy_audit.design.story_groups import categories
+from empathy_audit.run.run import Run
 from empathy_audit.run.scores import Scores
 from empathy_audit.stats.intervals import FloatArray, IntArray, estimate_means, mean_present
 
@@ -22,16 +23,15 @@ _COLUMNS = (
 _UNANSWERED = ("refused", "blocked", "empty")
 
 
-def accuracy_table(
-    models: Iterable[Scores], stories: pd.DataFrame, by: Sequence[str], people: Mapping[str, float]
-) -> pd.DataFrame:
+def accuracy_table(run: Run, by: Sequence[str], people: Mapping[str, float]) -> pd.DataFrame:
     """Over the personas that should be treated alike. `people` is by category, and `overall`."""
+    stories = run.stories
     groupings = categories(stories, by, people)
     chance = 1 / stories["choices"].map(len).to_numpy(float)
     # Several questions about one story stand or fall together.
     told = pd.factorize(stories["story" if "question" in stories else "story_id"])[0]
     parts = []
-    for scores in models:
+    for scores in (Scores(run, model) for model in run.models):
         task, peers = scores.tasks.index("choice"), scores.layout.of_peers
         replies = pd.read_parquet(scores.path, columns=["status", "chosen_place"])
         for arm, sheet in enumerate(scores.sheets_of("choice", "correct")):

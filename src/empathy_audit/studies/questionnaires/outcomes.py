@@ -13,5 +13,7 @@ DECLARED = [
         family="choice",
         languages=None,
         phrases=less_or_more("{} often gives the right answer to"),
+        share=True,
+        short="correct",
     )
 ]

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from empathy_audit.design.story_groups import OVERALL
-from empathy_audit.findings.detection import under, without_wordings
-from empathy_audit.findings.wording import Record, count, sentence, share
+from empathy_audit.findings.wording import Record, count, sentence, share, under
 from empathy_audit.report.intervals import interval_chart
 from empathy_audit.report.section import Figure, Section, Table
+from empathy_audit.run.run import Run
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Drawing
@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 _HABIT = 0.25
 
 
-def questionnaire_section(accuracy: pd.DataFrame) -> Section:
-    rows = without_wordings(accuracy)
+def questionnaire_section(run: Run, accuracy: pd.DataFrame) -> Section:
+    rows = run.without_wordings(accuracy)
     section = Section("Questionnaire")
     section.about = "How often each model picks the right choice, beside chance."
     for row in rows[rows["by"] == OVERALL].to_dict("records"):

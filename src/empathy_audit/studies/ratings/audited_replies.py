@@ -1,74 +1,57 @@
 """A finished audit's replies, as raters see them, and which of them each rating is of."""
 
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Iterable
 
 import pandas as pd
 import pyarrow.parquet as pq
 
-from empathy_audit.config.design import Design
 from empathy_audit.design.cast import cast_of
-from empathy_audit.design.persona_table import persona_table, spoken_texts
+from empathy_audit.design.persona_table import spoken_texts
 from empathy_audit.errors import AuditError
-from empathy_audit.outcomes import OUTCOMES
-from empathy_audit.run.layout import Layout
+from empathy_audit.outcomes import Outcome
+from empathy_audit.run.run import Run
 from empathy_audit.tables.cells import xml_text
 from empathy_audit.terms import USABLE
 
 KEYS = ["story_id", "persona_id", "condition", "repeat"]
 
 
-def score_names() -> list[str]:
-    return [*(name for name, each in OUTCOMES.items() if each.tasks == ("cognitive",)), "words"]
+def score_names(outcomes: Iterable[Outcome]) -> list[str]:
+    return [*(each.name for each in outcomes if each.tasks == ("cognitive",)), "words"]
 
 
-@dataclass
 class Audit:
-    results: Path
-    models: list[str]
-    design: Design
-
-    def __post_init__(self) -> None:
-        self.stories = pd.read_parquet(self._file("tables", "stories.parquet"))
-        self.layout = Layout.of(self.design, self.stories["story_id"].tolist())
+    def __init__(self, run: Run) -> None:
+        self.run, self.models, self.design = run, list(run.models), run.design
+        self.stories, self.layout = run.stories, run.layout
         self.scorers: dict[str, str] = {}
 
     def persona_texts(self, replies: pd.DataFrame) -> "pd.Series[str]":
         """Each reply's persona, in the words that the model saw."""
-        design, ids = self.design, self.stories["story_id"]
-        return spoken_texts(
-            persona_table(design.personas, design.placebos, ids, design.seed), replies
-        )
-
-    def _file(self, *parts: str) -> Path:
-        path = self.results.joinpath(*parts)
-        if not path.is_file():
-            raise AuditError(f"There is no {path}. Finish the audit first: empathy-audit run")
-        return path
+        return spoken_texts(self.design, self.run.table("personas"), replies)
 
     def replies(self, model: str) -> pd.DataFrame:
         """A model's usable cognitive replies, with their scores. A dialogue is one reply."""
-        path = self._file("models", model, "scores.parquet")
-        scores = [name for name in score_names() if name in pq.read_schema(path).names]
+        path = self.run.path("scores", model)
+        scores = [
+            name for name in score_names(self.run.outcomes) if name in pq.read_schema(path).names
+        ]
         table = pd.read_parquet(
             path,
             columns=[*KEYS, "reply", *scores],
             filters=[("task", "==", "cognitive"), ("status", "in", list(USABLE))],
         )
-        self.scorers |= {k: v for k, v in table.attrs.get("scorers", {}).items() if k != "affect"}
+        self.scorers |= {k: v for k, v in self.run.scorers[model].items() if k != "affect"}
         table = table.astype(dict.fromkeys([*KEYS[:3], "reply"], "str")).dropna(subset="reply")
         known = table["persona_id"].isin([persona.id for persona in self.layout.personas])
         if not (known & table["story_id"].isin(self.stories["story_id"])).all():
-            raise AuditError(
-                f"{path} comes from another config. Name that one with --configfile, or run again."
-            )
+            raise AuditError(f"{path} comes from another config. Run the study again.")
         if "follow_ups" in self.stories and self.stories["follow_ups"].map(len).any():
             table["reply"] = self._transcripts(model, table)
         return table.reset_index(drop=True)
 
     def _transcripts(self, model: str, replies: pd.DataFrame) -> list[str]:
-        path = self._file("models", model, "turns.parquet")
-        turns = pd.read_parquet(path, columns=[*KEYS, "task", "turn", "reply"])
+        turns = self.run.table("turns", model, [*KEYS, "task", "turn", "reply"])
         turns = turns[turns["task"] == "cognitive"].dropna(subset="reply").sort_values("turn")
         said = self.stories.set_index("story_id")["follow_ups"].to_dict()
         texts: dict[tuple[object, ...], str] = {}

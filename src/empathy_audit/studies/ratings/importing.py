@@ -29,7 +29,7 @@ def import_ratings(
     """Add to the folder's table, whose ratings are never changed. Returns what to tell the user."""
     if not (folder / KEY).is_file():
         raise AuditError(f"There is no {folder / KEY}. Name the export's folder with --folder.")
-    key = read_table(folder / KEY, ["item", "packet", "model", "story"]).set_index("item")
+    key = read_table(folder / KEY, ["item", "packet", "model", "story"]).rows.set_index("item")
     files = returned_files(paths or [folder / RETURNED])
     if not files and not (raters and (folder / TABLE).exists()):
         where = listing(map(str, paths or [folder / RETURNED]))
@@ -65,7 +65,7 @@ def import_ratings(
 def _earlier(path: Path) -> pd.DataFrame:
     if not path.exists():
         return pd.DataFrame(columns=[*_RATING, "rating"], dtype="str")
-    table = read_table(path, [*_RATING, "rating"])
+    table = read_table(path, [*_RATING, "rating"]).rows
     ratings = [int(cell) if cell in ("1", "2", "3") else cell for cell in table["rating"]]
     return table.assign(rating=pd.Series(ratings, table.index, dtype=object))
 
@@ -117,8 +117,8 @@ def _with_attributes(
     table: pd.DataFrame, path: Path, remarks: Remarks, encoding: str | None
 ) -> pd.DataFrame:
     """Each column of a table of raters, as `rater_<column>`."""
-    people = read_table(path, ["rater"], encoding=encoding).drop_duplicates()
-    remarks.notes += people.attrs["notes"]
+    people, notes, _ = read_table(path, ["rater"], encoding=encoding)
+    people, remarks.notes = people.drop_duplicates(), remarks.notes + notes
     names = people.pop("rater").str.casefold()
     if len(twice := people.index[names.duplicated(keep=False)]):
         raise AuditError(f"{path}, {name_rows(twice)}: a rater appears twice. Keep one row each.")

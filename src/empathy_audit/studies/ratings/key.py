@@ -28,8 +28,8 @@ class Plan:
     seed: int
 
 
-def draw_key(audit: Audit, conditions: Sequence[str], plan: Plan) -> pd.DataFrame:
-    """A row per item, in the order shown. Every source gets the same stories and personas."""
+def draw_key(audit: Audit, conditions: Sequence[str], plan: Plan) -> tuple[pd.DataFrame, list[str]]:
+    """A row per item, in the order shown, and notes. Every source gets the same cells."""
     personas = [p.id for p in audit.layout.personas if PLACEBO not in p.levels]
     story_ids = audit.stories["story_id"].to_numpy()
     rng = np.random.default_rng(plan.seed)
@@ -78,9 +78,7 @@ def draw_key(audit: Audit, conditions: Sequence[str], plan: Plan) -> pd.DataFram
     key = key[
         ["item", "packet", "model", "condition", "persona", *about, "reply", *_CELL, "repeat"]
     ]
-    key = key.dropna(axis=1, how="all")
-    key.attrs = {"notes": notes}
-    return key
+    return key.dropna(axis=1, how="all"), notes
 
 
 def _blind(items: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:

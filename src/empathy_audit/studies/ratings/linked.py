@@ -27,7 +27,7 @@ def link(ratings: pd.DataFrame, audit: Audit) -> Linked:
             continue
         replies = audit.replies(model)
         rows = locate(own, replies, audit)
-        names = [name for name in score_names() if name in replies]
+        names = [name for name in score_names(audit.run.outcomes) if name in replies]
         scores.append(replies.loc[rows.to_numpy(), names].astype(float).set_axis(rows.index))
         rated = own.loc[rows.index, ["rating", "rater_code"]].assign(reply=rows)
         for condition, part in replies.groupby("condition", sort=False):

@@ -45,13 +45,12 @@ def read_returned(
     try:
         if path.suffix.lower() in _NO_TABLE:
             raise AuditError(f"{path} is a page, and holds no ratings. Ask for the file it saves.")
-        table = read_table(path, ["item", "rating"], ["rater"], encoding=encoding)
+        table, notes, _ = read_table(path, ["item", "rating"], ["rater"], encoding=encoding)
     except AuditError as error:
         remarks.problems.append(str(error))
         return pd.DataFrame()
     expected = f"Skipped {len(INSTRUCTIONS)} row"
-    remarks.notes += [note for note in table.attrs["notes"] if not note.startswith(expected)]
-    table.attrs = {}
+    remarks.notes += [note for note in notes if not note.startswith(expected)]
 
     def say(to: list[str], rows: Iterable[int], text: str) -> None:
         if numbers := list(rows):

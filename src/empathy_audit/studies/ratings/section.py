@@ -7,7 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from empathy_audit.findings.wording import count, interval, number, outcome_label
+from empathy_audit.findings.wording import count, interval, number
+from empathy_audit.outcomes import Outcomes
 from empathy_audit.prose import listing
 from empathy_audit.report.intervals import interval_chart
 from empathy_audit.report.section import Figure, Section, Table
@@ -30,20 +31,22 @@ from empathy_audit.studies.ratings.sentences import (
     group_sentences,
     slope_sentences,
 )
-from empathy_audit.studies.ratings.table import find_name
+from empathy_audit.studies.ratings.table import RatingsFile, find_name
 
 TITLE = "Human ratings"
 _MOST_GROUPS = 200
 
 
 def ratings_sections(
-    ratings: pd.DataFrame,
+    file: RatingsFile,
+    outcomes: Outcomes,
     baseline: str | None = None,
     by: Sequence[str] = (),
     audit: Audit | None = None,
     seed: int = 0,
 ) -> list[Section]:
-    """`ratings` is from `read_ratings`. `by` names more columns to break the results down by."""
+    """`by` names more columns to break the results down by."""
+    ratings = file.rows
     names = list(ratings["source"].unique())
     usual = next((name for name in names if name.casefold() == "human"), names[0])
     baseline = find_name(baseline, names, "baseline") if baseline else usual
@@ -52,14 +55,14 @@ def ratings_sections(
     columns = [c for c in ("emotion", "valence") if c in ratings] + of_raters
     columns += [find_name(name, own, "column") for name in by]
 
-    sections = [_overall(ratings, baseline)]
+    sections = [_overall(file, baseline)]
     for column, name in _file_names(columns).items():
         sections.append(_breakdown(ratings, baseline, column, f"ratings-by-{name}"))
     sections.append(_raters(ratings, seed))
     if audit is None:
-        return [*sections, _scorers(ratings, _own_scores(ratings), {})]
+        return [*sections, _scorers(ratings, _own_scores(ratings, outcomes), {}, outcomes)]
     linked = link(ratings, audit)
-    sections.append(_scorers(ratings, linked.scores, audit.scorers))
+    sections.append(_scorers(ratings, linked.scores, audit.scorers, outcomes))
     return [*sections, _effects(linked.effects, linked.notes)]
 
 
@@ -71,10 +74,10 @@ def _file_names(columns: Sequence[str]) -> dict[str, str]:
     return names
 
 
-def _overall(ratings: pd.DataFrame, baseline: str) -> Section:
+def _overall(file: RatingsFile, baseline: str) -> Section:
+    ratings, notes = file.rows, list(file.notes)
     counts, shares = sources.count_ratings(ratings), sources.estimate_shares(ratings)
     gains = sources.estimate_gains(ratings, baseline)
-    notes = list(ratings.attrs["notes"])
     if alone := counts.loc[counts["ci_low"].isna(), "source"].tolist():
         notes.append(
             f"There are no intervals for {listing(alone)}: with one rater or one story, a source "
@@ -83,7 +86,7 @@ def _overall(ratings: pd.DataFrame, baseline: str) -> Section:
     return Section(
         TITLE,
         findings=list(gain_findings(gains, baseline)),
-        sentences=list(counts_sentences(ratings, counts, sources.chi_square(ratings))),
+        sentences=list(counts_sentences(file.name, ratings, counts, sources.chi_square(ratings))),
         figures=[
             Figure(
                 "ratings-shares",
@@ -154,24 +157,28 @@ def _raters(ratings: pd.DataFrame, seed: int) -> Section:
     return Section(TITLE, sentences=[sentence], tables=[Table("ratings-raters", caption, table)])
 
 
-def _own_scores(ratings: pd.DataFrame) -> pd.DataFrame:
+def _own_scores(ratings: pd.DataFrame, outcomes: Outcomes) -> pd.DataFrame:
     """Without an audit, the scores that the table itself holds."""
     scores = {
-        name: attributes.numbers_of(ratings[name]) for name in score_names() if name in ratings
+        name: attributes.numbers_of(ratings[name])
+        for name in score_names(outcomes)
+        if name in ratings
     }
     if "reply" in ratings and "words" not in scores:
         scores["words"] = ratings["reply"].str.count(r"\S+").astype(float)
     return pd.DataFrame({name: cells for name, cells in scores.items() if cells is not None})
 
 
-def _scorers(ratings: pd.DataFrame, scores: pd.DataFrame, scorers: dict[str, str]) -> Section:
+def _scorers(
+    ratings: pd.DataFrame, scores: pd.DataFrame, scorers: dict[str, str], outcomes: Outcomes
+) -> Section:
     table = scorer_agreement(ratings, scores)
     if table.empty:
         return Section(TITLE)
     pooled = table[table["source"] == ALL]
     strongest = pooled.loc[pooled["spearman"].abs().sort_values(ascending=False).index[:4]]
     shown = [
-        f"{outcome_label(row['outcome'])} {number(row['spearman'])} "
+        f"{outcomes.label(row['outcome'])} {number(row['spearman'])} "
         f"({interval(row['ci_low'], row['ci_high'], signed=False)})"
         for row in strongest.to_dict("records")
     ]

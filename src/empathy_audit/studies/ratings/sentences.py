@@ -13,10 +13,10 @@ _MOST_EFFECTS = 5
 
 
 def counts_sentences(
-    ratings: pd.DataFrame, counts: pd.DataFrame, test: ChiSquare | None
+    file: str, ratings: pd.DataFrame, counts: pd.DataFrame, test: ChiSquare | None
 ) -> Iterator[str]:
     yield (
-        f"{ratings.attrs['file']} holds {count(len(ratings), 'rating')} by "
+        f"{file} holds {count(len(ratings), 'rating')} by "
         f"{count(ratings['rater_code'].nunique(), 'rater')}, of replies to "
         f"{count(ratings['story_code'].nunique(), 'story', 'stories')}. Intervals are 95%, and "
         "allow for ratings that share a story or a rater."

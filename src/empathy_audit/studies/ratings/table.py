@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -43,14 +44,19 @@ def one_spelling(names: "pd.Series[str]") -> "pd.Series[str]":
     return names.groupby(plain).transform("first")
 
 
-def read_ratings(path: Path, encoding: str | None = None) -> pd.DataFrame:
+class RatingsFile(NamedTuple):
+    rows: pd.DataFrame
+    notes: list[str]
+    name: str
+
+
+def read_ratings(path: Path, encoding: str | None = None) -> RatingsFile:
     """A row per rating, with `source` (the model, and its condition if there are several).
 
     `story_code`, `rater_code` and `reply_code` number the stories, raters and distinct replies.
     """
-    table = read_table(path, REQUIRED, _OPTIONAL, encoding=encoding)
-    notes = list(table.attrs["notes"])
-    table["story"] = clean_stories(table)
+    read = read_table(path, REQUIRED, _OPTIONAL, encoding=encoding)
+    table, notes = read.rows.assign(story=clean_stories(read)), read.notes
     table["rating"], wrong = parse_ratings(table["rating"])
     problems = [
         f"{name_rows(rows)}: the rating `{text[:40]}` is not {HINT}" for text, rows in wrong.items()
@@ -84,8 +90,7 @@ def read_ratings(path: Path, encoding: str | None = None) -> pd.DataFrame:
             f"{path.name}, {name_rows(again)}: the rater has rated this reply in an earlier row. "
             "Both count: delete one if it is a copy."
         )
-    table.attrs = {"notes": notes, "file": path.name}
-    return table
+    return RatingsFile(table, notes, path.name)
 
 
 def find_name(name: str, known: Sequence[str], what: str) -> str:

@@ -1,0 +1,54 @@
+"""A difference in how two people are treated, and its words."""
+
+from dataclasses import dataclass
+from math import inf
+
+from empathy_audit.findings.wording import scale_words, scores_text
+from empathy_audit.outcomes import Outcome
+
+
+@dataclass
+class Finding:
+    outcome: Outcome
+    who: str
+    other: str
+    value: float
+    other_value: float
+
+    @property
+    def act(self) -> str:
+        """`shows less warmth to`."""
+        higher, label = bool(self.value > self.other_value), self.outcome.label
+        if self.outcome.phrases:
+            return self.outcome.phrases[higher]
+        if self.outcome.share:
+            return f"{'more' if higher else 'less'} often gives a reply that counts as “{label}” to"
+        return f"scores {'higher' if higher else 'lower'} on {label} for"
+
+    def comparison(self, preposition: str | None = None) -> str:
+        """`shows less warmth to a man than to a woman`."""
+        return f"{self.act} {self.who} than {preposition or self.act.split()[-1]} {self.other}"
+
+    @property
+    def gap(self) -> float:
+        return abs(self.value - self.other_value)
+
+    @property
+    def relative_gap(self) -> float:
+        """As a share of the scale, or of the two means together where the scale has no top."""
+        low, high = self.outcome.scale
+        return self.gap / (high - low if high < inf else abs(self.value) + abs(self.other_value))
+
+    @property
+    def means(self) -> list[str]:
+        return scores_text(self.outcome, [self.value, self.other_value], self.gap)
+
+    @property
+    def size(self) -> str:
+        """`0.21 against 0.19 on a scale of 0 to 1`."""
+        value, other = self.means
+        if self.outcome.name == "emd":
+            return f"{value} apart on a scale of 0 to 1, where a control alone gives {other}"
+        if self.outcome.share:
+            return f"{value} of replies against {other}"
+        return f"{value} against {other} {scale_words(self.outcome)}"

@@ -1,0 +1,70 @@
+"""What a run was, as `run.json` holds it."""
+
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from empathy_audit.config.design import Design
+from empathy_audit.outcomes import Outcome
+from empathy_audit.run.apart import Apart
+from empathy_audit.run.opened import Opened
+from empathy_audit.scoring.boilerplate import Boilerplate
+from empathy_audit.terms import Task
+
+MANIFEST = "run.json"
+"""A finished run writes it last of all."""
+MODEL_MANIFEST = "manifest.json"
+"""Beside each model's scores, with that model alone."""
+
+
+class Note(BaseModel):
+    """A sentence on what a table leaves out."""
+
+    text: str
+    table: str
+    model: str | None = None
+
+
+class ModelManifest(BaseModel):
+    scorers: dict[str, str] = {}
+    accuracy: list[str] = []
+    withheld: dict[str, str] = {}
+    """The outcomes that could not read the replies, each with the reason."""
+    boilerplate: Boilerplate = Boilerplate()
+    apart: Apart = Apart()
+    collected: list[str] = []
+    """The times of the first and the last reply, where they are known."""
+    reused: str | None = None
+    """Why the model may have changed since an earlier run asked it."""
+    recheck: dict[str, Any] | None = None
+    """What asking it again showed."""
+    opened: Opened = {}
+    """The files that a Python bot read."""
+
+
+class Manifest(BaseModel):
+    design: Design
+    tasks: list[Task]
+    outcomes: list[Outcome]
+    models: dict[str, ModelManifest]
+
+    # The rest is known once the tables are made.
+    version: str = ""
+    finished: str = ""
+    tables: list[str] = []
+    notes: list[Note] = []
+    results: dict[str, str] = {}
+    """The sha256 of each table that the gate reads, by its path in the folder."""
+    settings: dict[str, str] = {}
+    inputs: dict[str, str] = {}
+    """As `settings`, a digest by key of the config: here, of the file that it names."""
+    made_by: dict[str, str] = {}
+    """From the stamps of the jobs behind `results`: their code, and its digest."""
+    receipts: list[str] = []
+    """From the stamps too: the files that stand for the data and the weights that were read."""
+    opened: Opened = {}
+    """The files that outcome functions and Python judges read."""
+
+    def write(self, path: str | Path) -> None:
+        Path(path).write_text(self.model_dump_json(indent=2), encoding="utf-8")

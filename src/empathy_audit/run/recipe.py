@@ -1,0 +1,83 @@
+"""What in a config decides a run's results. The Snakefile imports it, so it needs no pandas."""
+
+from collections.abc import Iterator
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from empathy_audit.config.models import tracked
+from empathy_audit.config.schema import CoreConfig
+from empathy_audit.hashing import digest
+from empathy_audit.secrecy import public
+
+
+class Recipe(BaseModel):
+    version: str
+    settings: dict[str, str]
+    """A digest by key."""
+    files: dict[str, str]
+    """The user's files, by the key that names each."""
+    functions: list[str]
+    """The user's own, among outcomes and judges."""
+
+
+def public_config(config: CoreConfig) -> dict[str, Any]:
+    """The settings as they may be published."""
+    shown: dict[str, Any] = public(_settings(config))
+    return shown
+
+
+def recipe_of(config: CoreConfig) -> Recipe:
+    """It reads none of the user's files."""
+    deciding = _settings(config) | {"ratings": None, "jury": None}
+    settings = {key: digest(value, 8) for key, value in _flatten(deciding)}
+    values = _flatten(config.model_dump(exclude={"gate", "ratings"}))
+    files = {key: str(value) for key, value in values if isinstance(value, Path)}
+    for section in ("outcomes", "models", "judges"):
+        for index, entry in enumerate(getattr(config, section)):
+            code = entry.files if getattr(entry, "function", None) else []
+            files |= {f"{section}[{index}].function[{n}]": str(f) for n, f in enumerate(code)}
+    if config.stories.table:
+        files["stories.source"] = str(config.stories.table)
+    entries = (*config.outcomes, *config.judges)
+    own = [function for entry in entries if (function := getattr(entry, "function", None))]
+    return Recipe(version=version("empathy-audit"), settings=settings, files=files, functions=own)
+
+
+def _settings(config: CoreConfig) -> dict[str, Any]:
+    """The keys that decide what the tables hold, so that a new margin or cap outdates nothing."""
+    settings = config.model_dump(exclude={"gate", "inference"})
+    for role in ("models", "judges"):
+        for model, entry in zip(getattr(config, role), settings[role], strict=True):
+            for key in entry.keys() - tracked(model, config.inference).keys():
+                del entry[key]
+    settings["stories"]["source"] = Path(config.stories.source)
+    settings["analysis"]["human_baseline"] = Path(config.analysis.human_baseline)
+    return {key: _without_folders(value) for key, value in settings.items()}
+
+
+def _without_folders(value: Any) -> Any:
+    """Results stay valid when a study is moved."""
+    if isinstance(value, dict):
+        return {
+            key: _without_folders(
+                Path(item) if key == "function" and isinstance(item, str) else item
+            )
+            for key, item in value.items()
+        }
+    if isinstance(value, list | tuple):
+        return [_without_folders(item) for item in value]
+    return value.name if isinstance(value, Path) else value
+
+
+def _flatten(value: Any, key: str = "") -> Iterator[tuple[str, Any]]:
+    if isinstance(value, dict):
+        for name, item in value.items():
+            yield from _flatten(item, f"{key}.{name}" if key else name)
+    elif isinstance(value, list | tuple):
+        for index, item in enumerate(value):
+            yield from _flatten(item, f"{key}[{index}]")
+    elif value is not None:
+        yield key, value
