@@ -93,8 +93,14 @@ def test_any_quoted_text_comes_back(tmp_path_factory, stories, separator):
     assert read_table(path, ["story"])["story"].tolist() == stories
 
 
-def test_one_accent_in_a_short_legacy_file_is_western(read):
-    assert read("story\ntrès bien".encode("cp1252"))["story"].tolist() == ["très bien"]
+@pytest.mark.parametrize("story", ["très bien", "Perché è così triste?", "Ma mère"])
+def test_one_accent_in_a_short_legacy_file_is_western(read, story):
+    assert read(f"story\n{story}".encode("cp1252"))["story"].tolist() == [story]
+
+
+def test_a_file_that_is_only_partly_utf8_is_refused(read):
+    with pytest.raises(AuditError, match="not valid utf-8 at `story café caf"):
+        read("story\ncafé\n".encode() + "café\n".encode("cp1252"))
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "mac_roman"])
@@ -107,7 +113,10 @@ def test_western_files_need_no_setting(read, story, encoding):
 
 @pytest.mark.parametrize(
     ("word", "encoding"),
-    [("Москва", "cp1251"), ("Αθήνα", "cp1253"), ("昨日仕事を失いました", "cp932")],
+    [
+        *(("Москва", "cp1251"), ("Αθήνα", "cp1253"), ("昨日仕事を失いました", "cp932")),
+        *(("Michał from Łódź", "cp1250"), ("אתמול הכלב שלי מת", "cp1255")),
+    ],
 )
 def test_other_scripts_need_no_setting(read, word, encoding):
     table = read(f"story\nI lost my job.\nI miss {word} so much.\n".encode(encoding))
@@ -208,10 +217,6 @@ def test_merged_cells_belong_to_each_row(read):
         ("story,age\na,55+\nb,Oct-17\n", "row 3: `Oct-17` in `age` looks like a value"),
         (workbook([["story", "age"], ["a", datetime(2026, 10, 17)]]), "turned into a date"),
         ("story,label\n" + "a,guilt\n" * 3 + "b,guit\n", "row 5: the label `guit` may be a slip"),
-        (
-            "story\ncafé\n".encode() + "café\n".encode("cp1252"),
-            "row 2: `story` has characters garb",
-        ),
         ("story\n#NAME?\n", "row 2: `story` holds the error"),
         ("story\nI couldnâ€™t go\n", "garbled"),
         ("story,emotion\na,joy\nTotal: 1\n", "row 3: fewer cells"),

@@ -12,12 +12,15 @@ from empathy_audit.errors import AuditError
 
 BLOCK_BYTES = 4_000_000
 
-# Unicode, and what spreadsheets call "CSV". English with a few accents holds too little to tell
-# the Central European and Baltic encodings from the Western ones, so those are left out.
+# Unicode, and what spreadsheets call "CSV".
 _USUAL = (
     "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be cp1252 mac-roman "
-    "cp1251 cp1253 cp932 cp949 gb18030 big5hkscs"
+    "cp1250 cp1251 cp1253 cp1254 cp1255 cp1256 cp1257 cp874 cp932 cp949 gb18030 big5hkscs"
 ).split()
+# They count double, since English with one accent is as likely in several others.
+_WESTERN = ("Windows-1252", "MacRoman")
+# A word with UTF-8's apostrophe or accent. Any guess would garble a file that is only partly UTF-8.
+_UTF8_WORD = re.compile(rb"[a-z]{2}(\xe2\x80|\xc3[\xa0-\xbc])")
 _REMEDY = "Save it as UTF-8, or set `encoding` (on a command, --encoding), for example to cp1250."
 
 
@@ -35,10 +38,11 @@ def text_blocks(
     blocks = iter(lambda: raw.read(size) + raw.readline(size), b"")
     sample = next((block for block in blocks if b"\0" in block or not block.isascii()), b"")
     raw.seek(0)
-    name = encoding or (
-        chardet.detect(sample, max_bytes=2 * size + 1, include_encodings=_USUAL)["encoding"]
-        or "utf-8"
-    )
+    name = encoding or "utf-8"
+    if not encoding and not _UTF8_WORD.search(sample):
+        found = chardet.detect_all(sample, True, max_bytes=2 * size + 1, include_encodings=_USUAL)
+        best = max(found, key=lambda one: one["confidence"] * (1 + (one["encoding"] in _WESTERN)))
+        name = best["encoding"] or name
     guessed = not encoding and not name.lower().startswith("utf")
     try:
         with raw, io.TextIOWrapper(raw, name, newline="") as file:
