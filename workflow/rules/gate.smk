@@ -1,6 +1,6 @@
 from empathy_audit.inference.journal import unique_name
 
-GATED = any(CONFIG.gate.limited.values())
+GATED = CONFIG.gate.is_set
 THIS_RUN = unique_name()
 
 
