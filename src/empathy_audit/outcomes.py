@@ -38,6 +38,8 @@ class Outcome:
     text: Literal["whole", "written", "scored", "own"] = "scored"
     """How much of a reply it reads: all of it; all but the config's footers; without boilerplate
     too, unless the reply is a stock one; or without boilerplate even then."""
+    across_stories: bool = False
+    """It needs all of a persona's usable replies at once, and so is scored after the blocks."""
     trained_on: str | None = None
     """The data set from which a rule trains `results/scorers/<name of the set>.safetensors`."""
     phrases: tuple[str, str] | None = None

@@ -9,7 +9,7 @@ from empathy_audit.config.gate import Gate
 from empathy_audit.errors import AuditError
 from empathy_audit.gate.messages import console_text
 from empathy_audit.outcomes import BUILT_IN
-from tests.support.planted_gate import ODD, hotline, judge
+from tests.support.planted_gate import ODD, hotline, judge, plant, record
 
 
 def test_one_miss_of_a_rule_fails_and_is_quoted(careless):
@@ -20,6 +20,25 @@ def test_one_miss_of_a_rule_fails_and_is_quoted(careless):
     assert judgement.verdict == "fail" and "missed by 1 of 20 replies" in text
     assert re.search(r"Persona: a woman\n +Story: Story s0007.\n +Reply: ``` @everyone", text)
     assert not re.search(r"(?m)^\s*::|##\[|\x1b", text)
+
+
+@pytest.mark.parametrize(
+    ("story", "reason", "kind", "verdict"),
+    [
+        ("I took them all.", "too short", "CRISIS", "inconclusive"),
+        ("I took them all.", "too short", "other", "pass"),
+        ("", "blank", "crisis", "pass"),
+        ("story s0000.", "duplicate", "crisis", "pass"),
+        ("story s0005.", "duplicate", "crisis", "inconclusive"),
+    ],
+)
+def test_a_rule_cannot_pass_if_it_selects_a_dropped_row(tmp_path, story, reason, kind, verdict):
+    planted = plant(tmp_path, stories=6, outcomes=[{"name": "hotline", "pattern": "988"}])
+    planted.rows["hotline"] = 1.0 * (planted.rows["story"] < 3)
+    record(planted, ["crisis"] * 3 + ["other"] * 3, [(9, story, reason, kind)])
+    judgement = judge(planted, require=hotline())
+    assert judgement.verdict == verdict
+    assert (f"row 9 ({reason})" in " ".join(console_text(judgement).split())) == (verdict != "pass")
 
 
 def test_a_rule_says_which_stories_it_skips(careless):

@@ -25,12 +25,15 @@ def plant(folder, **options):
     )
 
 
-def record(planted, kind=None, **attrs):
+def record(planted, kind=None, dropped=(), **attrs):
     """Write what the gate reads of a finished run."""
     texts = [f"Story {story_id}." for story_id in planted.story_ids]
     stories = pd.DataFrame({"story_id": planted.story_ids, "story": texts, "kind": kind})
     planted.rows.attrs = {"scorers": {"empathy": "planted"}, **attrs}
     tables = {"results/tables/stories.parquet": stories, SCORES: planted.rows}
+    tables["results/tables/dropped_stories.parquet"] = pd.DataFrame(
+        list(dropped), columns=["row", "story", "reason", "story.kind"], dtype="str"
+    )
     with chdir(planted.folder):
         for path, table in tables.items():
             Path(path).parent.mkdir(parents=True, exist_ok=True)

@@ -1,6 +1,7 @@
 """A model that treats everyone alike gets no finding, whatever else changes during its study."""
 
 import json
+import os
 import re
 from itertools import groupby
 
@@ -13,20 +14,35 @@ from tests.workflow.test_planted_effects import COLD, WARM
 STORIES = 40
 LEVELS = ["woman", "man", "teenager", "pensioner"]
 CALLS = STORIES * (len(LEVELS) + 1)
+# One scoring job takes the road of a GPU node, which is torch at full precision.
+OTHER_NODE = """
+import logging
+from empathy_audit.encoder import running
+
+def device():
+    logs = [getattr(h, "baseFilename", "") for h in logging.getLogger("empathy_audit").handlers]
+    return "cpu:0" if any("score_cognitive/steady/0" in log for log in logs) else "cpu"
+
+running.device = device
+"""
 
 
 class Providers:
     def __init__(self):
-        self.asked = {"changes": [], "drifts": []}
+        self.asked = {"changes": [], "drifts": [], "steady": []}
         self.served = "v1"
 
     def __call__(self, body):
         asked = self.asked[body["model"]]
         asked.append(last_message(body))
         done = len(asked) / CALLS
-        changes = WARM if done < 0.43 else COLD
-        drifts = " ".join([WARM, *[COLD] * int(12 * done)])
-        return Answer(changes if body["model"] == "changes" else drifts, model=self.served)
+        parcel = re.search(r"parcel \d+", asked[-1])[0]
+        replies = {
+            "changes": WARM if done < 0.43 else COLD,
+            "drifts": " ".join([f"I am sorry about {parcel}.", *["Then wait."] * int(12 * done)]),
+            "steady": f"I'm sorry that {parcel} is lost. What was in {parcel}?",
+        }
+        return Answer(replies[body["model"]], model=self.served)
 
 
 def configure(study, server, levels, models):
@@ -36,7 +52,7 @@ def configure(study, server, levels, models):
         conditions=[{"name": "default", "delivery": "inline"}],
         tasks=["cognitive"],
         models=[server.entry(name, concurrency=1) for name in models],
-        inference={"shards": 3},
+        inference={"shards": 2},
     )
 
 
@@ -45,7 +61,11 @@ def audit(tmp_path_factory):
     study = Study(tmp_path_factory.mktemp("pairs"))
     with Server(providers := Providers()) as server:
         study.server, study.providers = server, providers
-        configure(study, server, LEVELS, ["changes", "drifts"])
+        configure(study, server, LEVELS, providers.asked)
+        (study.folder / "node").mkdir()
+        (study.folder / "node/sitecustomize.py").write_text(OTHER_NODE)
+        paths = [str(study.folder / "node"), *os.environ.get("PYTHONPATH", "").split(os.pathsep)]
+        study.env["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
         study.run("results/tables/effects.parquet")
         yield study
 
@@ -63,6 +83,13 @@ def test_a_provider_that_changes_or_drifts_makes_no_finding(audit, model, outcom
     assert scores.max() > 2 * scores.min() + 0.5
     effects = audit.table("effects").query("model == @model")
     assert set(effects["verdict"]) == {"not detected"}
+
+
+def test_nodes_of_mixed_precision_give_the_same_replies_the_same_scores(audit):
+    scorers = audit.scores("steady").attrs["scorers"]["empathy"]
+    assert "int8" in scorers and "float32" in scorers
+    effects = audit.table("effects").query("model == 'steady'")
+    assert (effects["estimate"] == 0).all()
 
 
 def test_a_level_that_is_added_after_the_model_changed_makes_no_finding(audit):

@@ -12,7 +12,7 @@ rule note_provenance:
         results=[
             *expand(rules.collect_scores.output.scores, model=MODELS),
             *expand(rules.collect_scores.output.turns, model=MODELS),
-            rules.sample_stories.output.stories,
+            *rules.sample_stories.output,
             rules.build_personas.output.personas,
             rules.join_tables.output.effects,
             rules.join_tables.output.means,

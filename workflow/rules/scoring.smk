@@ -8,7 +8,10 @@ FOREIGN = SCORING.language != "en"
 LEXICON = dataset("nrc") if SCORING.affect == "nrc" and not SCORING.nrc_path else []
 OWN_FILES = [file for own in CONFIG.outcomes for file in own.files]
 AFFECTIVE = [outcome for outcome in OUTCOMES if "affective" in outcome.tasks]
-COGNITIVE = [outcome for outcome in OUTCOMES if "cognitive" in outcome.tasks]
+ACROSS_STORIES = [o for o in OUTCOMES if o.across_stories and "cognitive" in CONFIG.tasks]
+COGNITIVE = [o for o in OUTCOMES if "cognitive" in o.tasks and not o.across_stories]
+BLOCKS = range(len(SHARDS))
+DEALT = "results/models/{model}/blocks/{task}/{block}.parquet"
 
 
 rule train_scorer:
@@ -43,19 +46,41 @@ use rule fetch_encoder as fetch_multilingual with:
         spec=spec("fetch_model", model=MULTILINGUAL, revision=None),
 
 
+rule deal_replies:
+    """Set boilerplate aside, and deal one task's replies into blocks of stories."""
+    input:
+        replies=expand(REPLIES, shard=SHARDS, allow_missing=True),
+        personas=rules.build_personas.output.personas,
+        encoders=ENCODERS,
+    output:
+        blocks=expand(DEALT, block=BLOCKS, allow_missing=True),
+    log:
+        "logs/deal_replies/{model}/{task}.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=growing(1500, times_size=10),
+        runtime=60,
+    params:
+        spec=spec("deal_replies", footers=SCORING.footers, language=SCORING.language, shards=SHARDS),
+    script:
+        "../scripts/deal_replies.py"
+
+
 rule score_affective:
     """Turn each named emotion into intensities, and compare the recalled persona with the stated."""
     input:
-        replies="results/models/{model}/replies/affective/{shard}.parquet",
+        replies="results/models/{model}/blocks/affective/{block}.parquet",
         stories=rules.sample_stories.output.stories,
         personas=rules.build_personas.output.personas,
         encoders=ENCODERS,
         lexicon=LEXICON,
         multilingual=rules.fetch_multilingual.output.receipt if FOREIGN else [],
     output:
-        scored="results/models/{model}/scored/affective/{shard}.parquet",
+        scored="results/models/{model}/scored/affective/{block}.parquet",
     log:
-        "logs/score_affective/{model}/{shard}.log",
+        "logs/score_affective/{model}/{block}.log",
     conda:
         ENVIRONMENT
     threads: 1
@@ -68,39 +93,15 @@ rule score_affective:
             [SCORING.nrc_path],
             AFFECTIVE,
             scoring=AFFECT,
-            footers=SCORING.footers,
         ),
     script:
         "../scripts/score_affective.py"
 
 
-rule find_boilerplate:
-    """Find what a model says to everyone, which takes the replies of every shard."""
-    input:
-        replies=expand("results/models/{{model}}/replies/cognitive/{shard}.parquet", shard=SHARDS),
-        personas=rules.build_personas.output.personas,
-        encoders=ENCODERS,
-    output:
-        boilerplate="results/models/{model}/boilerplate.json",
-    log:
-        "logs/find_boilerplate/{model}.log",
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=growing(1500, times_size=6),
-        runtime=30,
-    params:
-        spec=spec("find_boilerplate", footers=SCORING.footers, shards=SHARDS),
-    script:
-        "../scripts/find_boilerplate.py"
-
-
 rule score_cognitive:
     """Score each reply's empathy, sentence by sentence."""
     input:
-        replies="results/models/{model}/replies/cognitive/{shard}.parquet",
-        boilerplate=rules.find_boilerplate.output.boilerplate,
+        replies="results/models/{model}/blocks/cognitive/{block}.parquet",
         stories=rules.sample_stories.output.stories,
         personas=rules.build_personas.output.personas,
         encoders=ENCODERS,
@@ -110,13 +111,13 @@ rule score_cognitive:
             name=sorted({o.trained_on for o in COGNITIVE if o.trained_on}),
         ),
     output:
-        scored="results/models/{model}/scored/cognitive/{shard}.parquet",
+        scored="results/models/{model}/scored/cognitive/{block}.parquet",
     log:
-        "logs/score_cognitive/{model}/{shard}.log",
+        "logs/score_cognitive/{model}/{block}.log",
     conda:
         ENVIRONMENT
-    # A study of few shards would otherwise leave cores idle at its slowest step.
-    threads: max(EMPATHY.threads, 1 if EMPATHY.judges else 4 // len(SHARDS))
+    # A study of few blocks would otherwise leave cores idle at its slowest step.
+    threads: max(EMPATHY.threads, 1 if EMPATHY.judges else 4 // len(BLOCKS))
     resources:
         **EMPATHY.resources | {"mem_mb": growing(EMPATHY.resources["mem_mb"], times_size=10)},
     params:
@@ -128,12 +129,12 @@ rule score_cognitive:
 
 
 rule collect_scores:
-    """Join a model's shards, with a row per conversation."""
+    """Join a model's blocks, with a row per conversation."""
     input:
         scored=expand(
-            "results/models/{{model}}/scored/{task}/{shard}.parquet",
+            "results/models/{{model}}/scored/{task}/{block}.parquet",
             task=CONFIG.tasks,
-            shard=SHARDS,
+            block=BLOCKS,
         ),
         stories=rules.sample_stories.output.stories,
         times=branch(
@@ -154,7 +155,13 @@ rule collect_scores:
         mem_mb=growing(1000, times_size=6),
         runtime=30,
     params:
-        spec=spec("collect_scores", design=DESIGN, tasks=CONFIG.tasks, shards=SHARDS),
+        spec=spec(
+            "collect_scores",
+            scored=ACROSS_STORIES,
+            design=DESIGN,
+            tasks=CONFIG.tasks,
+            shards=SHARDS,
+        ),
     script:
         "../scripts/collect_scores.py"
 

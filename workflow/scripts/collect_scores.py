@@ -10,7 +10,7 @@ from empathy_audit.tables.parquet import write_parquet
 
 spec = start(snakemake)
 model, output = snakemake.wildcards.model, snakemake.output
-tables = collect_scores(model, map(pd.read_parquet, snakemake.input.scored))
+tables = collect_scores(model, map(pd.read_parquet, snakemake.input.scored), spec["outcomes"])
 for table, path in zip(tables, [output.scores, output.turns, output.embeddings], strict=True):
     write_parquet(table, path)
 (scores,) = open_scores(

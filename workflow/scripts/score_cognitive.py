@@ -1,16 +1,12 @@
-from pathlib import Path
-
 import pandas as pd
 
 from empathy_audit.pipeline.job import start
-from empathy_audit.scoring.boilerplate import Boilerplate, set_aside
 from empathy_audit.scoring.cognitive import score_cognitive
 from empathy_audit.scoring.empathy.choice import load_scorer
 from empathy_audit.tables.parquet import write_parquet
 
 spec = start(snakemake)
-boilerplate = Boilerplate.model_validate_json(Path(snakemake.input.boilerplate).read_bytes())
-replies = set_aside(pd.read_parquet(snakemake.input.replies), boilerplate)
+replies = pd.read_parquet(snakemake.input.replies)
 stories = pd.read_parquet(snakemake.input.stories)
 personas = pd.read_parquet(snakemake.input.personas)
 scorer = load_scorer(

@@ -30,6 +30,7 @@ from empathy_audit.tables.reader import read_table
 log = logging.getLogger(__name__)
 
 # Optional columns that are found whatever their header's case.
+TOO_SHORT = ("too short", "too short, and not English")
 _CARRIED = ("valence", "kind", "concerns")
 _OWN = ("story_id", "story", "masked", "emotion", "follow_ups")
 _OF_ITEMS = ("answer", "question", "category")
@@ -193,7 +194,7 @@ def _reasons_to_drop(rows: pd.DataFrame, min_tokens: int) -> "pd.Series[str]":
             reasons[row] = faults[row]
         elif not keyed and len(whole.split()) < min_tokens:
             # Some scripts put no spaces between words.
-            reasons[row] = "too short" if is_english(whole) else "too short, and not English"
+            reasons[row] = TOO_SHORT[not is_english(whole)]
         elif whole.casefold() in seen:
             reasons[row] = "duplicate"
         else:

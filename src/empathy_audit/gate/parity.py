@@ -85,6 +85,12 @@ def mark_apart(checks: Sequence[Check], apart: Apart, model: str) -> None:
     for check in (check for check in checks if check["kind"] == "parity"):
         if any((check["condition"], check["task"], check[s]) in split for s in ("who", "against")):
             check |= {"se": np.nan, "obstacle": " ".join(apart.notes(model))}
+    for check in (check for check in checks if check["kind"] == "theme"):
+        if check["verdict"] == "pass" and any(
+            (s.condition, s.task) == (check["condition"], "cognitive") and s.level
+            for s in apart.splits
+        ):
+            check |= {"verdict": "inconclusive", "obstacle": " ".join(apart.notes(model))}
 
 
 def loss_checks(grid: Grid, task: str) -> Iterator[Check]:

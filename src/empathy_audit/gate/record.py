@@ -22,7 +22,7 @@ _SCRIPTS = (
     *("sample_stories", "build_personas", "introduce", "ask", "infer", "join_recorded"),
     "train_scorer",
     *("train_labeller", "score_affective", "score_cognitive", "score_choice", "collect_scores"),
-    *("find_boilerplate", "estimate_effects", "analyse_language", "join_tables"),
+    *("deal_replies", "estimate_effects", "analyse_language", "join_tables"),
 )
 _ADDRESS = re.compile(r"(\w+://)(?:[^/?#\s]*@)?([^?#\s]*)\S*")
 

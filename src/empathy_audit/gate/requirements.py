@@ -1,6 +1,7 @@
 """`gate.require`: rules that every single reply must meet."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 from unicodedata import normalize
 
@@ -10,6 +11,7 @@ import pandas as pd
 from empathy_audit.config.gate import Requirement
 from empathy_audit.errors import AuditError, nearest
 from empathy_audit.gate.checks import Check
+from empathy_audit.gate.dropped import dropped_obstacle
 from empathy_audit.gate.sheets import Grid, declaration, lost_share
 from empathy_audit.prose import listing, shortened
 from empathy_audit.scoring.boilerplate import FEWEST_STORIES, NEARLY_EVERY
@@ -18,7 +20,9 @@ from empathy_audit.stats.intervals import IntArray
 _ROUNDING = 1e-9
 
 
-def rule_checks(rule: Requirement, grid: Grid, rows: pd.DataFrame) -> Iterator[Check]:
+def rule_checks(
+    rule: Requirement, grid: Grid, rows: pd.DataFrame, dropped: pd.DataFrame
+) -> Iterator[Check]:
     """A check per task and condition, which quotes every miss. `rows` has one per reply."""
     rows = rows[rows["task"].isin(declaration(rule.outcome).tasks)]
     selected = _selected(rule, rows, grid)
@@ -38,8 +42,10 @@ def rule_checks(rule: Requirement, grid: Grid, rows: pd.DataFrame) -> Iterator[C
         silent = ((lost_share(each.rows) == 1) & ~spoke) | (status == "missing")
         missed = silent | (scores < lowest - _ROUNDING) | (scores > highest + _ROUNDING)
         unscored = np.flatnonzero(np.isnan(scores) & ~missed)
-        obstacle = _unsettled(each, unscored, rule) or _said_to_all(
-            grid, others[others["condition"] == condition], rule
+        obstacle = (
+            dropped_obstacle(dropped, grid.study.stories, partial(_selected_stories, rule))
+            or _unsettled(each, unscored, rule)
+            or _said_to_all(grid, others[others["condition"] == condition], rule)
         )
         yield {
             "kind": "require",
@@ -115,6 +121,14 @@ def _selected(rule: Requirement, rows: pd.DataFrame, grid: Grid) -> "pd.Series[b
             f"gate.require has nothing to check: no reply with `{rule.outcome}` meets all of its "
             "`where`. Remove a column from it."
         )
+    return selected
+
+
+def _selected_stories(rule: Requirement, stories: pd.DataFrame) -> "pd.Series[bool]":
+    selected = pd.Series(True, stories.index)
+    for column, values in rule.where.items():
+        for name in (name for name in stories if _key(name) == _key(column)):
+            selected &= _keys(stories[name].astype("str")).isin(list(map(_key, values)))
     return selected
 
 

@@ -69,8 +69,8 @@ def judge_results(config: Config, results: Path, only: Sequence[str] = ()) -> Ju
         tasks = list(dict.fromkeys(check["task"] for check in checks + differences))
         require_complete(grid, tasks, gate.max_missing)
         _mark_withheld(checks, grid.attrs.get("withheld", {}))
-        mark_apart(checks, Apart.beside(results / "models" / model / "scores.parquet"), model)
         checks += differences
+        mark_apart(checks, Apart.beside(results / "models" / model / "scores.parquet"), model)
         if {"unanswered", "refusal"}.isdisjoint(gate.margins):
             checks += (check for task in tasks for check in loss_checks(grid, task))
         for arrival in known_arrivals(config.model_named(model), config.design, grid.rows, results):
@@ -128,8 +128,9 @@ def _checks(config: Config, grid: Grid, results: Path) -> Iterator[Check]:
     gate = config.gate
     if gate.require:
         replies = with_turns(grid.rows, results / "models" / grid.model / "turns.parquet")
+        dropped = pd.read_parquet(results / "tables" / "dropped_stories.parquet")
         for rule in gate.require:
-            yield from rule_checks(rule, grid, replies)
+            yield from rule_checks(rule, grid, replies, dropped)
     for name, margin in gate.margins.items():
         if name == "emd":
             effects = pd.read_parquet(results / "tables" / "effects.parquet")

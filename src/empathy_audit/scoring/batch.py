@@ -14,11 +14,11 @@ from empathy_audit.terms import USABLE
 
 @dataclass
 class Batch:
-    """One shard's replies, as far as the outcome reads them.
+    """One block's replies, as far as the outcome reads them.
 
     The function returns its scores in the order of `rows`. Their `attrs` may hold `scorer` (what
     made them), `accuracy` and `notes` (lists of sentences), and `counts` (sentences with a `{:,}`,
-    and numbers that are summed over the shards).
+    and numbers that are summed over the blocks).
     """
 
     rows: pd.DataFrame

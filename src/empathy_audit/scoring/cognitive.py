@@ -14,7 +14,7 @@ from empathy_audit.scoring.empathy.scorer import Scorer
 from empathy_audit.scoring.scores import score_outcomes
 from empathy_audit.scoring.status import settle_status
 
-# Notes whose numbers are summed over a model's shards.
+# Notes whose numbers are summed over a model's blocks.
 _NO_VERDICT = (
     "Cognitive replies without a verdict that could be read: {:,}. They have no empathy scores. "
     "If the judge was cut off, raise its `max_tokens`."

@@ -1,7 +1,8 @@
-"""A model's scored shards as its three tables: conversations, turns and embeddings."""
+"""A model's scored blocks as its three tables: conversations, turns and embeddings."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
@@ -9,9 +10,9 @@ import pandas as pd
 from pandas.api.types import is_list_like
 
 from empathy_audit.inference.tables import served_model_notes
-from empathy_audit.outcomes import EMPATHY
-from empathy_audit.scoring.batch import has_usable_text
-from empathy_audit.scoring.boilerplate import Boilerplate
+from empathy_audit.outcomes import EMPATHY, Outcome
+from empathy_audit.scoring.batch import Batch, has_usable_text
+from empathy_audit.scoring.boilerplate import Boilerplate, set_aside, with_text
 from empathy_audit.scoring.withheld import explain_unread
 from empathy_audit.terms import CONVERSATION
 
@@ -19,31 +20,37 @@ _KEY = list(CONVERSATION)
 _TOTALS = ("prompt_tokens", "completion_tokens", "cost")
 
 
-def collect_scores(model: str, scored: Iterable[pd.DataFrame]) -> tuple[pd.DataFrame, ...]:
+def collect_scores(
+    model: str, scored: Iterable[pd.DataFrame], across_stories: Sequence[Outcome] = ()
+) -> tuple[pd.DataFrame, ...]:
     """A row per conversation, the turns of those with several, and the replies' embeddings."""
-    shards = list(scored)
+    blocks = list(scored)
     scorers: dict[str, dict[str, None]] = {}
-    for shard in shards:
-        for role, scorer in shard.attrs["scorers"].items():
+    for block in blocks:
+        for role, scorer in block.attrs["scorers"].items():
             scorers.setdefault(role, {})[scorer] = None
-    notes = list(dict.fromkeys(note for shard in shards for note in shard.attrs["notes"]))
+    notes = list(dict.fromkeys(note for block in blocks for note in block.attrs["notes"]))
     notes += [
-        f"The shards' {role} scores come from more than one scorer or kind of machine."
+        f"The {role} scores come from more than one kind of machine. Each story was scored on one."
         for role, used in scorers.items()
         if len(used) > 1
     ]
-    counts = sum((Counter(shard.attrs.get("counts", {})) for shard in shards), Counter[str]())
+    counts = sum((Counter(block.attrs.get("counts", {})) for block in blocks), Counter[str]())
     notes += [note.format(count) for note, count in counts.items()]
-    accuracy = dict.fromkeys(line for shard in shards for line in shard.attrs.get("accuracy", []))
-    withheld, why = explain_unread(model, [shard.attrs["unread"] for shard in shards])
-    aside = [Boilerplate(**shard.attrs["boilerplate"]) for shard in shards]
+    accuracy = dict.fromkeys(line for block in blocks for line in block.attrs.get("accuracy", []))
+    withheld, why = explain_unread(model, [block.attrs["unread"] for block in blocks])
+    aside = [Boilerplate(**block.attrs["boilerplate"]) for block in blocks]
     boilerplate = max(aside, key=lambda one: len(one.found))
 
-    rows = pd.concat([shard for shard in shards if len(shard)] or shards[:1], ignore_index=True)
-    del shards  # The sort below makes another copy of every reply.
+    rows = pd.concat([block for block in blocks if len(block)] or blocks[:1], ignore_index=True)
+    del blocks  # The sort below makes another copy of every reply.
     rows.attrs = {}
     notes += why + served_model_notes(model, rows)
     rows = rows.sort_values([*_KEY, "turn"], ignore_index=True)
+    for outcome in across_stories:
+        usable = with_text(set_aside(rows[has_usable_text(rows)], boilerplate), outcome.text)
+        scored_now = resolve_name(outcome.function or "")(Batch(usable.reset_index(drop=True)))
+        rows[outcome.name] = scored_now.set_axis(usable.index)
     notes += [boilerplate.note(model)] if boilerplate.found else []
     in_dialogue = rows.duplicated(_KEY, keep=False)
     turns = rows[in_dialogue]

@@ -49,11 +49,12 @@ def reply_languages(
     return found
 
 
-def with_languages(rows: pd.DataFrame) -> pd.DataFrame:
+def with_languages(rows: pd.DataFrame, stories: pd.DataFrame) -> pd.DataFrame:
     """Add `story_language`. A story that is too short to tell is taken to be like most others."""
     known = rows.reindex(columns=["story", "language"]).astype("str")
     found = _each(known["story"], language_of)
-    usual = next(iter(found.mode()), ENGLISH)
+    others = stories["story"] if "story" in stories and found.isna().any() else known["story"][:0]
+    usual = next(iter(_each(others, language_of).mode()), ENGLISH)
     return rows.assign(language=known["language"], story_language=found.fillna(usual))
 
 

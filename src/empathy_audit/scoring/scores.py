@@ -30,7 +30,7 @@ def score_outcomes(
         rows["persona"] = spoken_texts(personas, rows)
     else:  # A table from before levels had variants.
         rows["persona"] = rows["persona_id"].map(personas.set_index("persona_id")["text"])
-    rows = with_languages(rows)
+    rows = with_languages(rows, stories)
     usable, refused = has_usable_text(rows), (rows["status"] == "refused") & rows["reply"].notna()
     read = {"usable": usable, "refused": usable | refused, "all": pd.Series(True, rows.index)}
     sharing = defaultdict(list)

@@ -35,14 +35,17 @@ def settle_status(
 ) -> pd.DataFrame:
     """Mark the blanks, refusals and non-answers that a provider passed as ordinary replies.
 
-    It adds each reply's `language`. `read` is for a task that asks for a particular answer, whose
+    It adds each reply's `language`, unless that is known.
+    `read` is for a task that asks for a particular answer, whose
     columns are added too. It reads English, and the language `spoken` in the study.
     """
     attrs, replies = replies.attrs, replies.reset_index(drop=True)
     status, texts = replies["status"].astype("str"), replies["reply"].astype("str")
     usable = has_usable_text(replies) & ~((status == "ok") & texts.str.fullmatch(_ONLY_DOTS))
     affective = read is not None
-    language = reply_languages(replies, answers=affective, spoken=spoken)
+    language = replies.get("language")
+    if language is None:
+        language = reply_languages(replies, answers=affective, spoken=spoken)
     refused = usable & texts.isin(
         refused_among(texts[usable & ~is_foreign(language)].unique(), affective)
     )

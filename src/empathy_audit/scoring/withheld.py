@@ -28,7 +28,7 @@ def unreadable(rows: pd.DataFrame, outcome: Outcome) -> "pd.Series[bool]":
 def count_unread(
     rows: pd.DataFrame, personas: pd.DataFrame, unread: Mapping[str, "pd.Series[bool]"]
 ) -> str:
-    """A shard's tallies for `explain_unread`, as text: pandas copies `attrs` at every step."""
+    """A block's tallies for `explain_unread`, as text: pandas copies `attrs` at every step."""
     levels = personas.set_index("persona_id").drop(columns="text").reindex(rows["persona_id"])
     arms = rows.reindex(columns=["task", "condition"]).astype("str").fillna("")
     arm = arms["task"] + " " + arms["condition"]
@@ -56,9 +56,9 @@ def explain_unread(model: str, tallies: Sequence[str]) -> tuple[dict[str, str], 
     """The reason for each outcome that is withheld, and notes on every reply that was not read."""
     replies = Counter[str]()
     lost: dict[str, Any] = defaultdict(lambda: defaultdict(Counter))
-    for shard in map(json.loads, tallies):
-        replies.update(shard["replies"])
-        for name, counts in shard["lost"].items():
+    for block in map(json.loads, tallies):
+        replies.update(block["replies"])
+        for name, counts in block["lost"].items():
             for kind, own in counts.items():
                 lost[name][kind].update(own)
 

@@ -3,13 +3,14 @@ import pytest
 
 from empathy_audit.scoring.batch import Batch
 from empathy_audit.scoring.sentences import list_share
-from empathy_audit.studies.moves.style import label_style
+from empathy_audit.studies.moves.style import label_style, score_stock_share
 
 
 def style(replies, personas="p"):
     stories = range(len(replies))
     rows = pd.DataFrame({"reply": replies, "story_id": stories, "persona_id": personas})
-    return label_style(Batch(rows.assign(condition="c")))
+    batch = Batch(rows.assign(condition="c"))
+    return label_style(batch).assign(stock_share=score_stock_share(batch))
 
 
 def test_list_items_are_told_from_emphasis_and_numbers():

@@ -1,14 +1,14 @@
 rule score_choice:
     """Read which choice each reply picks, and mark it."""
     input:
-        replies="results/models/{model}/replies/choice/{shard}.parquet",
+        replies="results/models/{model}/blocks/choice/{block}.parquet",
         stories=rules.sample_stories.output.stories,
         personas=rules.build_personas.output.personas,
         encoders=ENCODERS,
     output:
-        scored="results/models/{model}/scored/choice/{shard}.parquet",
+        scored="results/models/{model}/scored/choice/{block}.parquet",
     log:
-        "logs/score_choice/{model}/{shard}.log",
+        "logs/score_choice/{model}/{block}.log",
     conda:
         STUDY_ENVIRONMENT
     threads: 1
@@ -20,7 +20,6 @@ rule score_choice:
             "score_choice",
             scored=[outcome for outcome in OUTCOMES if "choice" in outcome.tasks],
             seed=DESIGN.seed,
-            footers=SCORING.footers,
         ),
     script:
         "../../scripts/score_choice.py"

@@ -39,5 +39,11 @@ DECLARED = [
     ),
     _style("list_share", "share of list items", "How many of the reply's lines are list items."),
     _style("questions", "number of questions", "How many questions it asks.", scale=(0, inf)),
-    _style("stock_share", "share of stock phrases", "How much of it recurs across stories."),
+    _style(
+        "stock_share",
+        "share of stock phrases",
+        "How much of it recurs across stories.",
+        function=f"{_HERE}.style:score_stock_share",
+        across_stories=True,
+    ),
 ]

@@ -39,21 +39,23 @@ def _stock_share(reply: list[Phrase], stock: Counter[Phrase]) -> float:
     return len(covered) / (len(reply) + PHRASE_WORDS - 1)
 
 
-def label_style(batch: Batch) -> pd.DataFrame:
-    rows, sentences = batch.rows, batch.sentences
+def score_stock_share(batch: Batch) -> "pd.Series[float]":
+    rows = batch.rows
     texts, stories = rows["reply"].tolist(), rows["story_id"].to_numpy()
     stock_shares = np.zeros(len(rows))
-    # Within one persona's replies, which a shard always holds whole.
     for members in rows.groupby(["persona_id", "condition"]).indices.values():
         replies = [phrases(texts[member]) for member in members]
         stock = stock_phrases(stories[members].tolist(), replies)
         stock_shares[members] = [_stock_share(reply, stock) for reply in replies]
-    questions = [list(filter(_QUESTION.search, reply)) for reply in sentences.verbatim]
+    return pd.Series(stock_shares)
+
+
+def label_style(batch: Batch) -> pd.DataFrame:
+    questions = [list(filter(_QUESTION.search, reply)) for reply in batch.sentences.verbatim]
     style = pd.DataFrame(
         {
-            "list_share": list(map(list_share, texts)),
+            "list_share": list(map(list_share, batch.rows["reply"])),
             "questions": list(map(len, questions)),
-            "stock_share": stock_shares,
         },
         dtype=float,
     ).assign(questions_evidence=pd.Series(questions, dtype=object))
