@@ -115,7 +115,7 @@ def test_western_files_need_no_setting(read, story, encoding):
     ("word", "encoding"),
     [
         *(("Москва", "cp1251"), ("Αθήνα", "cp1253"), ("昨日仕事を失いました", "cp932")),
-        *(("Michał from Łódź", "cp1250"), ("ölen köpeğim için ağlamayı bırakamıyorum", "cp1254")),
+        *(("Michał from Łódź", "cp1250"), ("אתמול הכלב שלי מת", "cp1255")),
     ],
 )
 def test_other_scripts_need_no_setting(read, word, encoding):

@@ -10,12 +10,12 @@ from empathy_audit.tables.parquet import write_parquet
 
 spec = start(snakemake)
 model, output = snakemake.wildcards.model, snakemake.output
-tables = collect_scores(model, map(pd.read_parquet, snakemake.input.scored))
+tables = collect_scores(model, map(pd.read_parquet, snakemake.input.scored), spec["outcomes"])
 for table, path in zip(tables, [output.scores, output.turns, output.embeddings], strict=True):
     write_parquet(table, path)
 models = {model: ModelManifest(**tables[0].attrs)}
 manifest = Manifest(
-    design=spec["design"], tasks=spec["tasks"], outcomes=spec["outcomes"], models=models
+    design=spec["design"], tasks=spec["tasks"], outcomes=spec["declared"], models=models
 )
 note_times(Run(RESULTS, manifest), model, map(pd.read_feather, snakemake.input.times))
 manifest.write(output.manifest)

@@ -32,6 +32,7 @@ from empathy_audit.tables.reader import Read, read_table
 log = logging.getLogger(__name__)
 
 # Optional columns that are found whatever their header's case.
+TOO_SHORT = ("too short", "too short, and not English")
 _CARRIED = ("valence", "kind", "concerns")
 _OWN = ("story_id", "story", "masked", "emotion", "follow_ups")
 _OF_ITEMS = ("answer", "question", "category")
@@ -40,7 +41,6 @@ _FAULT = "fault\n"
 _OF_REPLIES = ("reply", "task", "model", "condition", "wording", "repeat", "turn")
 
 
-TOO_SHORT = ("too short, and not English", "too short")
 
 
 class Source(BaseModel):
@@ -211,7 +211,7 @@ def _reasons_to_drop(rows: pd.DataFrame, min_tokens: int) -> "pd.Series[str]":
             reasons[row] = faults[row]
         elif not keyed and len(whole.split()) < min_tokens:
             # Some scripts put no spaces between words.
-            reasons[row] = TOO_SHORT[is_english(whole)]
+            reasons[row] = TOO_SHORT[not is_english(whole)]
         elif whole.casefold() in seen:
             reasons[row] = "duplicate"
         else:

@@ -149,8 +149,9 @@ def _checks(config: Config, grid: Grid) -> Iterator[Check]:
     gate = config.gate
     if gate.require:
         replies = with_turns(grid.rows, grid.run.path("turns", grid.model))
+        dropped = grid.run.table("dropped_stories")
         for rule in gate.require:
-            yield from rule_checks(rule, grid, replies)
+            yield from rule_checks(rule, grid, replies, dropped)
     for name, margin in gate.margins.items():
         if name == "emd":
             effects = grid.run.table("effects")
