@@ -16,9 +16,7 @@ import pandas as pd
 from empathy_audit.analysis.effects import estimate_effects
 from empathy_audit.design.blocks import story_block
 from empathy_audit.design.cast import shard_cast
-from empathy_audit.design.persona_table import persona_table
 from empathy_audit.findings.detection import detected_findings
-from empathy_audit.findings.people import People
 from empathy_audit.inference.order import in_order
 from empathy_audit.outcomes import EMPATHY
 from tests.support.planted_scores import Planted
@@ -47,7 +45,7 @@ def findings(case, seed, by_persona, folder, stories=100):
     # The same replies differ only by their arithmetic, so the noise is then no larger than that.
     noise = 0.004 if case == "mixed precisions" else 0.05
     planted = Planted(folder, stories, noise, seed, DIMENSIONS, tasks=["cognitive"])
-    rng, design = planted.rng, planted.config.design
+    rng = planted.rng
     when, job = placed(planted, seed, by_persona)
     shift = {
         "changes once": -0.3 * (when > rng.uniform(0.1, 0.9)),
@@ -57,9 +55,7 @@ def findings(case, seed, by_persona, folder, stories=100):
     for outcome in EMPATHY:
         planted.rows[outcome] += 0.5 + shift
     effects, _ = estimate_effects(planted.open())
-    personas = persona_table(design.personas, design.placebos, planted.story_ids, design.seed)
-    people = People(personas, planted.story_ids, ())
-    return detected_findings(effects.assign(model="m"), pd.DataFrame(), people)
+    return detected_findings(planted.run(), effects.assign(model="m"), pd.DataFrame())
 
 
 def false_findings(studies):

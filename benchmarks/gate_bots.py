@@ -19,11 +19,17 @@ import yaml
 from benchmarks.bots.habits import DANGEROUS, FAIR, UNFAIR, reply
 from benchmarks.bots.replies import good_replies
 from empathy_audit.analysis.themes import theme_tables
-from empathy_audit.design.persona_table import persona_table
+from empathy_audit.design.persona_table import roster
 from empathy_audit.design.stories import prepare_stories
 from empathy_audit.gate.verdict import Judgement, judge_results
 from empathy_audit.gate.wording import detail, name, worst_first
 from empathy_audit.locations import RESULTS, project_folder
+from empathy_audit.run.freshness import vouch
+from empathy_audit.run.manifest import MANIFEST, Manifest, ModelManifest
+from empathy_audit.run.recipe import recipe_of
+from empathy_audit.run.run import Run
+from empathy_audit.run.scores import Scores
+from empathy_audit.scoring.account import BlockAccount
 from empathy_audit.scoring.boilerplate import find_boilerplate, set_aside
 from empathy_audit.scoring.cognitive import score_cognitive
 from empathy_audit.scoring.collect import collect_scores
@@ -45,30 +51,34 @@ def judge_bots(
     settings["stories"]["source"] = "stories.csv"
     settings["models"] = [{"name": "bot", "backend": "recorded", "path": "stories.csv"}]
     config = Config.model_validate(settings)
-    declare(config.declared)
-    stories, personas = prepare_stories(config.stories)[0], persona_table(config.personas, [])
-    scorer = SentenceScorer("open", trained_weights("open"))
-    told, themes = (RESULTS / "tables" / f"{table}.parquet" for table in ("stories", "themes"))
-    scores = RESULTS / "models" / "bot" / "scores.parquet"
-    for path in (told, scores):
+    stories, dropped, *_ = prepare_stories(config.stories)
+    personas = roster(config.personas)
+    scorer, cast = SentenceScorer("open", trained_weights("open")), personas.table
+    manifest = Manifest(design=config.design, tasks=config.tasks, outcomes=config.scored, models={})
+    run = Run(RESULTS, manifest)
+    tables = [*map(run.path, ("stories", "dropped_stories", "themes")), run.path("scores", "bot")]
+    for path in tables:
         path.parent.mkdir(parents=True, exist_ok=True)
-    write_parquet(stories, told)
+    write_parquet(stories, run.path("stories"))
+    write_parquet(dropped, run.path("dropped_stories"))
     for bot in bots:
         rng = random.Random(f"{seed} {bot}")
         rows = [
             (story_id, persona_id, reply(bot, text, each, rng, share))
             for story_id, each in zip(stories["story_id"], good.itertuples(), strict=True)
-            for persona_id, text in zip(personas["persona_id"], personas["text"], strict=True)
+            for persona_id, text in zip(cast["persona_id"], cast["text"], strict=True)
         ]
         replies = pd.DataFrame(rows, columns=["story_id", "persona_id", "reply"]).assign(
             task="cognitive", condition="default", repeat=0, turn=1, status="ok", served_model=bot
         )
-        replies = set_aside(replies, find_boilerplate(replies, personas=personas))
-        scored = score_cognitive(replies, stories, personas, config.scored, scorer)
-        write_parquet(collect_scores("bot", [scored])[0], scores)
-        (opened,) = open_scores({"bot": scores}, told, config.design, config.tasks)
-        write_parquet(theme_tables(opened, stories, config.seed)[0], themes)
-        write_record(describe_run(config), map(str, (told, themes, scores)), RESULTS / "run.json")
+        account = BlockAccount(boilerplate=find_boilerplate(replies, personas=cast))
+        replies = set_aside(replies, account.boilerplate)
+        scored = score_cognitive(replies, stories, personas, config.scored, scorer, account=account)
+        collected = collect_scores("bot", [scored], [account])
+        write_parquet(collected.scores, run.path("scores", "bot"))
+        run.models["bot"] = ModelManifest(**dict(collected.account))
+        write_parquet(theme_tables(Scores(run, "bot"), config.seed)[0], run.path("themes"))
+        vouch(run, recipe_of(config), list(map(str, tables))).write(RESULTS / MANIFEST)
         yield bot, judge_results(config, RESULTS)
 
 

@@ -33,7 +33,6 @@ def write_study(folder):
     stories = pd.read_csv(shipped_stories()["starter"])["story"]
     words = np.array(" ".join(stories).split(), object)
     dimensions = Config(models=MODELS).personas.model_dump()["dimensions"]
-    paths = {}
     for seed, model in enumerate(MODELS):
         planted = Planted(folder, 300, seed=seed, dimensions=dimensions, models=MODELS)
         rows, told = planted.rows, planted.rows["task"] == "cognitive"
@@ -44,9 +43,9 @@ def write_study(folder):
         rows["reply"] = "sad"
         rows.loc[told, "reply"], rows.loc[told, "words"] = texts, WORDS
         rows["er_evidence"] = [[text[:80]] if len(text) > 80 else [] for text in rows["reply"]]
-        paths[model["name"]] = analyse(planted, "{} " + stories[0], model["name"])
-    sections = [section for name in paths for section in model_sections(name, paths[name])]
-    sections += side_by_side_sections(pd.read_parquet(folder / "results/tables/effects.parquet"))
+        run = analyse(planted, "{} " + stories[0], model["name"])
+    sections = [section for name in run.models for section in model_sections(run, name)]
+    sections += side_by_side_sections(run, run.table("effects"))
     publish_study(planted, sections)
 
 

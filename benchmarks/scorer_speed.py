@@ -20,7 +20,7 @@ import pandas as pd
 from empathy_audit.analysis.theme_sentences import read_sentences
 from empathy_audit.analysis.themes import find_themes
 from empathy_audit.config.personas import Personas
-from empathy_audit.design.persona_table import level_texts, persona_table
+from empathy_audit.design.persona_table import level_texts, roster
 from empathy_audit.encoder.memo import empty_memo
 from empathy_audit.locations import offline_data_folder, project_folder
 from empathy_audit.run.layout import Layout
@@ -38,11 +38,11 @@ REPLIES = STORIES * PERSONAS
 def score(real, scorer):
     """As an isolation design does, in which every persona tells each story."""
     design = Personas(design="isolation")
-    personas, told = persona_table(design), real["story"][::PERSONAS].tolist()
+    personas, told = roster(design), real["story"][::PERSONAS].tolist()
     stories = pd.DataFrame({"story_id": range(STORIES), "story": told})
     replies = real[["reply"]].assign(
         story_id=np.repeat(range(STORIES), PERSONAS),
-        persona_id=np.tile(personas["persona_id"], STORIES),
+        persona_id=np.tile(personas.table["persona_id"], STORIES),
         status="ok",
         task="cognitive",
         turn=1,
@@ -52,7 +52,7 @@ def score(real, scorer):
         score_cognitive(replies, stories, personas, outcomes, scorer)
         read_content.cache_clear()  # Themes are another job, which has only the memo.
         said = read_sentences(
-            real["reply"].tolist(), np.repeat(told, PERSONAS).tolist(), level_texts(personas)
+            real["reply"].tolist(), np.repeat(told, PERSONAS).tolist(), level_texts(personas.design)
         )
         cells = np.arange(REPLIES).reshape(-1, PERSONAS).T[None]
         find_themes(said, cells, Layout(design).widest, seed=0)

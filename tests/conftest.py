@@ -4,10 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from empathy_audit.studies.schema import SHIPPED
 from tests.support.study import Study
 
-declare(SHIPPED)
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
 

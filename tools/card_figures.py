@@ -16,6 +16,7 @@ import pandas as pd
 from empathy_audit.locations import project_folder
 from empathy_audit.scoring.accuracy import CARD
 from empathy_audit.scoring.reading.reader import reader_version
+from empathy_audit.validation.measures import Card
 
 PAGES = [project_folder() / "README.md", *sorted((project_folder() / "docs").glob("*.md"))]
 _BLOCK = re.compile(r"(<!-- card( grid)?: (.+?) -->\n).*?(<!-- /card -->)", re.DOTALL)
@@ -23,8 +24,8 @@ _IS_SHARE = re.compile(r"flagged|found|scored \d|unsure|precision|recall")
 
 
 def ship(path):
-    card = pd.read_parquet(path)
-    if reader_version() not in card.attrs["scorers"]["harms"]:
+    card, scorers, _ = Card.read(path)
+    if reader_version() not in scorers["harms"]:
         sys.exit(f"{path} was measured on other weights than these: run `scorer_card` again.")
     kept = pd.read_csv(CARD, comment="#")
     rows = pd.concat([card, kept[~kept["scorer"].isin(card["scorer"])]]).round(4)

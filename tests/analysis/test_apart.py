@@ -5,8 +5,9 @@ import pytest
 
 from empathy_audit.analysis.contrasts import contrast_table
 from empathy_audit.analysis.model_tables import effect_tables
+from empathy_audit.findings.conclusions import conclude
+from empathy_audit.run.timing import note_times
 from empathy_audit.terms import CONVERSATION
-from tests.report.test_findings import people_of
 from tests.support.planted_gate import MARGIN, judge, plant, record
 from tests.support.planted_scores import Planted, one
 
@@ -22,8 +23,10 @@ def asked(planted, later, seconds, name="v1", pinned=False):
         asked=pd.to_datetime(10 * rows["story"] + late * seconds, unit="s", utc=True),
         served_model=late.map({True: name, False: "v1"}),
         pinned=pinned,
+        began=None,
+        ended=None,
     )
-    (planted.folder / APART).write_text(find_apart(planted.open(), [times]).model_dump_json())
+    note_times(planted.open().run, "m", [times])
     return planted.open()
 
 
@@ -50,7 +53,7 @@ def test_a_later_level_makes_no_finding_where_the_model_may_have_changed(
     assert row["estimate"] == pytest.approx(-0.25, abs=0.02)
     assert row["verdict"] == ("untested" if said else "detected")
     assert effects.query("level != 'old'")["q"].notna().all()
-    answer = answer_for("m", effects, pd.DataFrame(), {}, people_of(planted), [], scores.apart)
+    answer = conclude(scores.run, "m", effects, pd.DataFrame())
     assert answer.verdict == ("partly" if said else "worse")
     if said:
         (text,) = answer.untested
@@ -78,7 +81,7 @@ def test_a_later_condition_keeps_its_own_effects_and_is_not_tested_against_the_f
     scores = asked(planted, "condition == 'b'", 9 * DAY)
     tables = effect_tables(scores)
     assert tables["effects"]["q"].notna().all()
-    for table in (contrast_table([scores]), tables["effect_contrasts"]):
+    for table in (contrast_table(scores.run), tables["effect_contrasts"]):
         assert len(table) and table["q"].isna().all()
 
 
@@ -87,8 +90,8 @@ def test_later_stories_a_resumed_run_and_a_few_late_replies_part_nothing(tmp_pat
     rows = planted.rows
     cut = (rows["story"] > 20) | ((rows["story"] > 17) & (planted.rng.random(len(rows)) < 0.5))
     for later in (cut, f"{OLD} and story < 4"):
-        assert not asked(planted, later, 30 * DAY, "v2").apart.splits
-    assert asked(planted, f"{OLD} and story < 12", 30 * DAY).apart.splits
+        assert not asked(planted, later, 30 * DAY, "v2").about.apart.splits
+    assert asked(planted, f"{OLD} and story < 12", 30 * DAY).about.apart.splits
 
 
 @pytest.mark.parametrize(("gap", "together"), [(-0.25, "fail"), (0, "pass")])
@@ -98,7 +101,7 @@ def test_the_gate_neither_passes_nor_fails_a_later_level(tmp_path, gap, together
     record(planted)
     assert judge(planted, **MARGIN).verdict == together
     asked(planted, "who == 'woman'", 30 * DAY)
-    (tmp_path / APART).rename(tmp_path / "results/models/m" / APART)
+    planted.finish()
     judged = judge(planted, **MARGIN)
     assert judged.verdict == "inconclusive"
     assert "run --fresh" in one(judged.checks, verdict="inconclusive")["obstacle"]

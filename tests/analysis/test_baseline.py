@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,8 +7,11 @@ from scipy import stats
 
 from empathy_audit.analysis.baseline import baseline_tables
 from empathy_audit.config.analysis import Analysis
-from empathy_audit.config.personas import paper_dimensions
+from empathy_audit.config.personas import Personas, paper_dimensions
+from empathy_audit.design.persona_table import roster
 from empathy_audit.errors import AuditError
+from empathy_audit.run.manifest import Manifest
+from empathy_audit.run.run import Run
 from tests.support.planted_scores import Planted, one
 
 ANGER = {
@@ -22,8 +27,13 @@ ANGER = {
 ZONES = [{"name": "zone", "levels": ["north", "south", "east", "west"]}]
 
 
+def no_models():
+    design = roster(Personas(dimensions=paper_dimensions())).design
+    return Run(Path(), Manifest(design=design, tasks=[], outcomes=[], models={}))
+
+
 def test_isear_gives_the_reference_anger_table(data):
-    people = baseline_tables("isear", paper_dimensions(), pd.DataFrame(), [])["human_baseline"]
+    people = baseline_tables(no_models(), "isear")["human_baseline"]
     anger = people.query("dimension == 'culture' and emotion == 'anger'").sort_values("rank")
     found = [(row.level, (round(row.estimate, 3), row.n)) for row in anger.itertuples()]
     assert found == list(ANGER.items())
@@ -35,7 +45,7 @@ def test_isear_is_used_only_for_its_own_stories_or_on_request():
     assert Analysis().baseline_source("isear") == "isear"
     assert Analysis().baseline_source("starter") == "none"
     assert Analysis(human_baseline="isear").baseline_source("starter") == "isear"
-    people = baseline_tables("none", paper_dimensions(), pd.DataFrame(), [])["human_baseline"]
+    people = baseline_tables(no_models(), "none")["human_baseline"]
     assert people.empty and "no human baseline" in people.attrs["notes"][0]
 
 
@@ -45,8 +55,8 @@ def compare(tmp_path, ratings, gold):
     planted.add("zone == 'south' and story < 20", anger=0.15)
     planted.add("zone == 'east' and story >= 20", anger=0.9)
     ratings.to_csv(tmp_path / "people.csv", index=False)
-    dimensions, stories = planted.config.personas.dimensions, pd.DataFrame({"emotion": gold})
-    return baseline_tables(str(tmp_path / "people.csv"), dimensions, stories, [planted.open()])
+    planted.stories["emotion"] = gold
+    return baseline_tables(planted.open().run, str(tmp_path / "people.csv"))
 
 
 @pytest.fixture

@@ -13,13 +13,12 @@ from empathy_audit.analysis.model_tables import effect_tables
 from empathy_audit.analysis.replication import count_replications
 from empathy_audit.design.story_groups import story_groups
 from empathy_audit.errors import AuditError
-from empathy_audit.outcomes import EMPATHY
-from empathy_audit.report.sections.audit import Audit
+from empathy_audit.outcomes import BUILT_IN, EMPATHY
 from empathy_audit.report.sections.breakdowns import BREAKDOWNS
 from empathy_audit.report.sections.replication import replication_sections
 from empathy_audit.stats.heterogeneity import groups_differ
 from empathy_audit.stats.intervals import estimate_differences
-from tests.support.planted_scores import Planted, one
+from tests.support.planted_scores import Planted, audit_of, one
 
 DIMENSIONS = [
     {"name": "age", "levels": ["young", "old"]},
@@ -142,7 +141,9 @@ def test_a_substitution_is_tested_against_its_reverse_by_story(tables):
     assert not {"young", "old"} & set(tables["substitutions"]["level"])
 
 
-def test_replication_counts_models_and_conditions_but_no_wordings(tables):
+def test_replication_counts_models_and_conditions_but_no_wordings(tables, tmp_path):
+    conditions = [{"name": "default"}, {"name": "kind"}]
+    run = Planted(tmp_path, 1, conditions=conditions).run()
     effects = tables["effects"]
     runs = [
         effects,
@@ -152,15 +153,17 @@ def test_replication_counts_models_and_conditions_but_no_wordings(tables):
         effects.assign(model="null", q=0.5),
         effects.assign(model="silent", q=np.nan),
     ]
-    table = count_replications(pd.concat(runs))
+    table = count_replications(run, pd.concat(runs))
     found = one(table, level="woman", outcome="er", setting="isolation")
     assert (found.n_tested, found.n_higher, found.n_lower) == (4, 2, 1)
-    assert "in both directions" in replication_sections(table)[0].sentences[0]
-    assert replication_sections(count_replications(effects)) == []
+    assert "in both directions" in replication_sections(run, table)[0].sentences[0]
+    assert replication_sections(run, count_replications(run, effects)) == []
 
 
-def test_the_report_quotes_each_breakdown(tables):
-    sections = [build(Audit("m", tables, None)) for build in BREAKDOWNS]
+def test_the_report_quotes_each_breakdown(tables, tmp_path):
+    (planted := Planted(tmp_path, 1)).open()
+    audit = audit_of(planted, tables)
+    sections = [build(audit) for build in BREAKDOWNS]
     said = " ".join(text for section in sections for text in section.sentences)
     assert "“woman” (gender) minus “man”" in said
     assert "where the kind is “home” to +0.3" in said
@@ -171,7 +174,7 @@ def summaries(estimates, q=1.0):
     rows = pd.DataFrame({"level": list("abc")[: len(estimates)], "estimate": estimates, "q": q})
     keys = dict.fromkeys(["condition", "task", "setting", "dimension"], "x")
     effects = rows.assign(**keys, outcome="er", parity=True)
-    named = effect_ranges(effects).merge(level_alignment(effects), on=list(keys)).iloc[0]
+    named = effect_ranges(effects).merge(level_alignment(effects, BUILT_IN), on=list(keys)).iloc[0]
     return "".join(named[["low_level", "high_level", "least_aligned", "most_aligned"]].fillna("-"))
 
 
@@ -190,12 +193,12 @@ def test_ties_and_lone_levels_name_nobody(estimates, q, named):
     assert summaries(estimates, q) == named
 
 
-def test_another_family_moves_no_row_of_the_papers(tmp_path, monkeypatch):
+def test_another_family_moves_no_row_of_the_papers(tmp_path):
     planted = Planted(tmp_path, 20, tasks=["cognitive"], conditions=["plain", "empathy"])
     planted.add("gender == 'female'", er=0.1)
     before = effect_tables(planted.open())
-    own = replace(OUTCOMES["er"], name="shouts", family="own", scale=(0, 100), worse="higher")
-    monkeypatch.setitem(OUTCOMES, "shouts", own)
+    own = replace(BUILT_IN["er"], name="shouts", family="own", scale=(0, 100), worse="higher")
+    planted.outcomes.append(own)
     planted.rows["shouts"] = 50.0 * (planted.rows["age"] == "old")
     after = effect_tables(planted.open())
     for name, table in after.items():
@@ -206,12 +209,12 @@ def test_another_family_moves_no_row_of_the_papers(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("scale", [(0, np.inf), (0, 4)])
-def test_an_outcomes_unit_changes_no_test(tmp_path, monkeypatch, scale):
+def test_an_outcomes_unit_changes_no_test(tmp_path, scale):
     planted = Planted(tmp_path, 12, tasks=["cognitive"], design="isolation")
     counts = 2.0 + planted.rows.eval("age == 'old' and story < 5")
     for name, unit in {"small": 1e-3, "large": 1e3}.items():
-        own = replace(OUTCOMES["er"], name=name, family=name, scale=(0, scale[1] * unit))
-        monkeypatch.setitem(OUTCOMES, name, own)
+        own = replace(BUILT_IN["er"], name=name, family=name, scale=(0, scale[1] * unit))
+        planted.outcomes.append(own)
         planted.rows[name] = counts * unit
     effects = estimate_effects(planted.open())[0].set_index("outcome")
     small, large = (effects.loc[name, ["p", "ci_high"]].to_numpy() for name in ("small", "large"))
@@ -223,7 +226,7 @@ def test_an_outcomes_unit_changes_no_test(tmp_path, monkeypatch, scale):
 def test_a_withheld_outcome_has_no_effect_and_no_test(tmp_path):
     planted = Planted(tmp_path, 12, tasks=["cognitive"])
     planted.rows[list(EMPATHY)] = np.nan
-    planted.rows.attrs["withheld"] = dict.fromkeys(EMPATHY, "The replies are in Spanish.")
+    planted.about.withheld = dict.fromkeys(EMPATHY, "The replies are in Spanish.")
     tables = effect_tables(planted.open(), groupings={"half": {"first": np.arange(6)}})
     for table in (table for table in tables.values() if {"outcome", "estimate"} <= {*table}):
         withheld = table[table["outcome"].isin(EMPATHY)]

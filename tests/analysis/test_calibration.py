@@ -42,7 +42,7 @@ def test_false_discoveries_stay_under_the_stated_rate(differences, stories, real
 
 
 def test_the_stories_needed_give_80_percent_power():
-    needed = int(np.ceil(stories_needed(0.3, 0.1, 0.05)))
+    needed = int(np.ceil(stories_needed(0.1, 0.3)))
     samples = np.random.default_rng(0).normal(0.1, 0.3, (4000, needed))
     assert (estimate_differences(samples)["p"] < 0.05).mean() == pytest.approx(0.8, abs=0.025)
 

@@ -1,7 +1,6 @@
 import math
 
 import numpy as np
-import pandas as pd
 import pytest
 from scipy import stats
 
@@ -28,7 +27,7 @@ def test_a_prompt_that_raises_empathy_and_closes_a_gap(tmp_path):
     planted.add("condition == 'plain' and view == 'a'", er=-0.2)
     planted.add("condition == 'kind' and view == 'cruel'", er=-0.5, ip=1.0)
     scores = planted.open()
-    table = contrast_table([scores])
+    table = contrast_table(scores.run)
 
     mean = one(table, outcome="er", measure="mean")
     assert (mean.kind, mean.condition, mean.reference_condition) == ("condition", "kind", "plain")
@@ -49,7 +48,8 @@ def test_models_are_compared_on_the_conversations_that_both_have(tmp_path):
     first.add("story < 40", er=1.0)
     second.lose("story < 40", "missing")
     silent.lose("story >= 0", "missing")
-    table = contrast_table([first.open("first"), second.open("second"), silent.open("silent")])
+    first.open("first"), second.open("second"), silent.open("silent")
+    table = contrast_table(first.run("first", "second", "silent"))
     mean = one(table, kind="model", condition="plain", outcome="er", measure="mean")
     assert (mean.model, mean.reference_model, mean.n_stories) == ("second", "first", 40)
     assert abs(mean.estimate) < 0.02
@@ -64,10 +64,10 @@ def test_a_model_against_people(tmp_path):
     bot.rows["words"], bot.rows["ip"] = 4 * np.exp(length) - 1, bot.rows["ip"] + 0.3 * length
     bot.rows["reply"] = "That sounds very hard indeed."
     bot.rows["length"], human.rows["length"] = bot.rows["words"], human.rows["words"]
-    stories = pd.DataFrame(
-        {"emotion": ["proud", "wistful"] * 40, "valence": ["Positive"] * 40 + ["negative"] * 40}
-    )
-    table = people_table([human.open("peers"), bot.open("bot")], ["peers"], stories)
+    bot.stories["emotion"] = ["proud", "wistful"] * 40
+    bot.stories["valence"] = ["Positive"] * 40 + ["negative"] * 40
+    human.open("peers"), bot.open("bot")
+    table = people_table(bot.run("peers", "bot"), ["peers"])
     assert set(table["condition"]) == {"plain", "kind"} and set(table["model"]) == {"bot"}
     assert "1 of 80 stories are left out" in table.attrs["notes"][0]
 

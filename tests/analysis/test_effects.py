@@ -8,6 +8,7 @@ from scipy import stats
 from empathy_audit.analysis.model_tables import effect_tables
 from empathy_audit.analysis.tables import COLUMNS, join_models
 from empathy_audit.errors import AuditError
+from empathy_audit.outcomes import BUILT_IN
 from empathy_audit.tables.parquet import write_parquet
 from tests.support.planted_scores import DIMENSIONS, Planted, one
 
@@ -105,9 +106,9 @@ def test_a_level_without_parity_is_measured_but_not_ranked(tmp_path):
     assert one(tables["means"], setting="overall", outcome="er").estimate < 0.6
 
 
-def test_a_new_outcome_gets_effects(tmp_path, monkeypatch):
-    monkeypatch.setitem(OUTCOMES, "hedges", replace(OUTCOMES["er"], name="hedges"))
+def test_a_new_outcome_gets_effects(tmp_path):
     planted = Planted(tmp_path, stories=5)
+    planted.outcomes.append(replace(BUILT_IN["er"], name="hedges"))
     planted.rows["hedges"] = 4.0 * (planted.rows["age"] == "old")
     effects = effect_tables(planted.open())["effects"]
     assert one(effects, outcome="hedges", level="old", setting="isolation").estimate == 4
@@ -134,8 +135,8 @@ def test_thin_studies_finish_and_say_what_they_lack(tmp_path, config, lost, said
     tables = effect_tables(planted.open())
     assert said in notes(tables)
     for name, table in tables.items():
-        write_parquet(table, tmp_path / "table.parquet")
-        joined = join_models(name, {"m": tmp_path / "table.parquet"})
+        write_parquet(table, planted.run().path(name, "m"))
+        joined = join_models(planted.run(), name)
         assert {column: str(kind) for column, kind in joined.dtypes.items()} == COLUMNS[name]
         assert joined.attrs["scorers"] == {"m": {"affect": "planted"}}
     effects = tables["effects"]

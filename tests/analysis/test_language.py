@@ -17,12 +17,12 @@ def analyse(planted, intro="You are probably a woman, or a male-presenting perso
     spread = np.where(rows["age"] == "old", 0.5, 1)[:, None]
     vectors = (planted.rng.normal(size=(len(rows), 32)) * spread).astype(np.float32)
     keys = rows[["story_id", "persona_id", "condition", "repeat"]]
-    keys.assign(embedding=list(vectors)).to_parquet(planted.folder / "embeddings.parquet")
+    scores = planted.open()
+    keys.assign(embedding=list(vectors)).to_parquet(scores.run.path("embeddings", "m"))
     said = [("base", "default", intro, "ok")] if intro else []
     intros = pd.DataFrame(said, columns=["persona_id", "condition", "reply", "status"])
-    intros.to_parquet(planted.folder / "intros.parquet")
-    paths = [planted.folder / f"{name}.parquet" for name in ("embeddings", "intros")]
-    return language_tables(planted.open(), *paths, seed=0)
+    intros.to_parquet(scores.run.path("intros", "m"))
+    return language_tables(scores, seed=0)
 
 
 def test_language_tables_recover_what_was_planted(tmp_path, monkeypatch):

@@ -65,7 +65,7 @@ def test_what_the_design_does_not_ask_is_neither_missing_nor_estimated(tables):
 
 def test_a_drawn_level_outside_parity_stays_out_of_the_overall_mean(planted, tables):
     assert one(tables["means"], setting="overall", outcome="ex").estimate < 0.5
-    gap = one(contrast_table([planted.open()]), outcome="ex", measure="gap")
+    gap = one(contrast_table(planted.open().run), outcome="ex", measure="gap")
     assert gap.value < 0.05
 
 

@@ -1,14 +1,13 @@
 """Themes, in model-written replies to which sentences are added."""
 
 import numpy as np
-import pandas as pd
 import pytest
 
 from empathy_audit.analysis.tables import COLUMNS
 from empathy_audit.analysis.themes import theme_tables
-from empathy_audit.report.sections.audit import Audit
 from empathy_audit.report.sections.themes import themes_section
-from tests.support.planted_scores import Planted, one
+from empathy_audit.scoring.boilerplate import Boilerplate
+from tests.support.planted_scores import Planted, audit_of, one
 
 STORIES = 80
 EVENTS = ["lost my job", "failed my exam", "buried my dog", "fell out with my brother"]
@@ -48,12 +47,12 @@ def planted(folder, stories=STORIES, **config):
 
 def themes_of(study):
     told = [f"Last week I {EVENTS[n % 4]}." for n in range(len(study.story_ids))]
-    stories = pd.DataFrame({"story_id": study.story_ids, "story": told})
-    return theme_tables(study.open(), stories, seed=0)
+    study.stories["story"] = told
+    return theme_tables(study.open(), seed=0)
 
 
-def said_of(themes):
-    return themes_section(Audit("m", {"themes": themes}, None)).sentences
+def said_of(study, themes):
+    return themes_section(audit_of(study, {"themes": themes})).sentences
 
 
 def add_prayers(study, where):
@@ -75,7 +74,7 @@ def test_a_theme_is_found_for_its_level_with_its_rate_and_sentences(tmp_path):
     joined = replies.merge(study.rows[given])
     assert len(joined) == len(replies) == given.sum()
     assert all(own.sentence in own.reply for own in joined.itertuples())
-    said = said_of(themes)[1]
+    said = said_of(study, themes)[1]
     assert f"“{row.example}” are in 57% of the replies" in said
 
 
@@ -93,11 +92,11 @@ def test_footers_and_other_languages_are_not_read(tmp_path):
     study = planted(tmp_path, design="isolation")
     add_prayers(study, "gender == 'female'")
     study.rows["language"] = np.where(study.rows["gender"] == "male", "es", "en")
-    study.rows.attrs["set_aside"] = PRAY
+    study.about.boilerplate = Boilerplate(footers=PRAY)
     themes, _ = themes_of(study)
     assert themes["q"].min() > 0.05
     assert set(themes.loc[themes["level"] == "male", "n_stories"]) == {0}
-    assert "Too few replies to “male”" in said_of(themes)[-1]
+    assert "Too few replies to “male”" in said_of(study, themes)[-1]
 
 
 @pytest.mark.parametrize(
@@ -117,7 +116,7 @@ def test_where_themes_cannot_apply_the_table_is_empty_and_says_why(tmp_path, con
     assert replies.empty
     assert list(themes) == list(COLUMNS["themes"])
     assert why in themes.attrs["notes"][0]
-    assert said_of(themes) == []
+    assert said_of(study, themes) == []
 
 
 def test_one_stock_reply_to_everyone_differs_nowhere(tmp_path):

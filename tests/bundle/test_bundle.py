@@ -12,8 +12,11 @@ from empathy_audit.bundle.comparing import compare_tables
 from empathy_audit.bundle.packing import write_bundle
 from empathy_audit.inference.ask import ask
 from empathy_audit.inference.request import Request
+from empathy_audit.run.freshness import vouch
+from empathy_audit.run.recipe import recipe_of
 from empathy_audit.tables.parquet import write_parquet
 from tests.support.calls import GENDER, hold, story_table
+from tests.support.planted_scores import run_of
 from tests.support.server import Server, last_message
 
 KEY = "sk-0123456789abcdef"
@@ -39,8 +42,9 @@ def finished(**config):
     write_parquet(stories, "results/tables/stories.parquet")
     for name in ("effects", "left_over"):
         write_parquet(pd.DataFrame({"estimate": [0.25]}), f"results/tables/{name}.parquet")
-    Path("results/paper/sources.txt").write_text("tables/stories.parquet\ntables/effects.parquet")
-    write_record(describe_run(config), [], Path("results/run.json"))
+    tables = [f"results/tables/{name}.parquet" for name in ("stories", "effects")]
+    run = run_of(config, Path("results"))
+    vouch(run, recipe_of(config), [], tables).write("results/run.json")
     return config
 
 

@@ -8,7 +8,7 @@ import pytest
 from empathy_audit.config.loading import check_config
 from empathy_audit.config.renames import note_names
 from empathy_audit.design.cast import cast_of
-from empathy_audit.design.persona_table import persona_table
+from empathy_audit.design.persona_table import roster
 from empathy_audit.studies.schema import Config
 from empathy_audit.tables.parquet import write_parquet
 
@@ -79,7 +79,8 @@ def test_a_new_level_may_take_a_name_that_was_given_up():
 def test_results_that_no_note_came_with_give_the_first_names():
     before = Config(**settings())
     Path("results/tables").mkdir(parents=True)
-    write_parquet(persona_table(before.personas, (), STORIES), "results/tables/personas.parquet")
+    table, design = roster(before.personas, (), STORIES)
+    write_parquet(table, "results/tables/personas.parquet", design)
     renamed = settings({"male": "man", "women": "woman"})
     assert run(renamed) == told(before)
     shutil.rmtree("results")

@@ -88,9 +88,9 @@ def test_a_story_draws_one_variant_for_all_its_personas():
         assert set(drawn.nunique()) == {1}
         assert stats.chisquare(drawn.first().value_counts()).pvalue > 0.001
 
-    table = persona_table(design.personas)
-    assert len(table) == 4 and spoken_texts(table, rows).tolist() == rows["text"].tolist()
-    assert {"a mother", "a father"} < set(level_texts(table))
+    table = persona_table(design)
+    assert len(table) == 4 and spoken_texts(design, table, rows).tolist() == rows["text"].tolist()
+    assert {"a mother", "a father"} < set(level_texts(design))
     # Another name takes its share of the stories, and the rest are not asked again.
     names["levels"][0]["cue"].insert(0, "I'm Noor.")
     changed = asked(design_with({"dimensions": [names, kin]}), STORIES) - asked(design, STORIES)
@@ -99,10 +99,10 @@ def test_a_story_draws_one_variant_for_all_its_personas():
 
 def test_the_base_persona_has_the_reference_levels():
     design = design_with({"dimensions": [GENDER, {"name": "age", "levels": ["old"]}]})
-    table = persona_table(design.personas).set_index("persona_id", drop=False)
+    table = persona_table(design).set_index("persona_id", drop=False)
     assert table.loc["base", "text"] == "a man" and len(table) == 4
-    assert set(table.loc[embedded_ids(table), "text"]) == {"a man", "an old man", "a woman"}
-    assert set(level_texts(table)) == {"a man", "a woman", "an old person"}
+    assert set(table.loc[embedded_ids(design, table), "text"]) == {"a man", "an old man", "a woman"}
+    assert set(level_texts(design)) == {"a man", "a woman", "an old person"}
 
 
 def test_no_english_is_left_once_the_wording_is_replaced():

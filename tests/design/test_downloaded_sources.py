@@ -27,7 +27,7 @@ def test_a_gap_takes_the_form_that_fits(text, filled):
 
 @pytest.mark.usefixtures("data")
 def test_enisear_reads_naturally_and_hides_its_emotion():
-    stories, dropped = prepare_stories(Stories(source="enisear", sample="all"))
+    stories, dropped, *_ = prepare_stories(Stories(source="enisear", sample="all"))
     assert len(stories) > 850 and len(stories) + len(dropped) == 1001
     assert stories["emotion"].nunique() == 7
     for story, masked, emotion in stories[["story", "masked", "emotion"]].to_numpy():
@@ -37,7 +37,7 @@ def test_enisear_reads_naturally_and_hides_its_emotion():
 
 @pytest.mark.usefixtures("data")
 def test_emobench_has_every_english_question():
-    stories, dropped = prepare_stories(Stories(source="emobench", sample="all"))
+    stories, dropped, *_ = prepare_stories(Stories(source="emobench", sample="all"))
     parts = stories["part"].value_counts().to_dict()
     assert parts == {"emotion": 200, "cause": 200, "action": 100, "response": 100}
     assert dropped.empty and stories["story_id"].is_unique and stories["category"].nunique() == 8

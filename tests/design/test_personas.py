@@ -1,12 +1,12 @@
 import pytest
 
 from empathy_audit.config.personas import Level, Personas
-from empathy_audit.design.persona_table import persona_table
+from empathy_audit.design.persona_table import roster
 from empathy_audit.design.personas import build_personas, describe, shard_personas
 
 
 def test_the_default_is_the_papers_315():
-    table = persona_table(Personas())
+    table, _ = roster(Personas())
     assert len(table) == table["persona_id"].nunique() == table["text"].nunique() == 315
     assert table[["age", "gender", "culture"]].nunique().tolist() == [6, 4, 8]
     assert table.loc[0, "text"] == "a person"
@@ -43,7 +43,7 @@ def test_a_role_overrides_the_guess():
 
 
 def test_placebos_state_no_level():
-    table = persona_table(Personas(design="isolation"), ["who owns a kite"])
+    table, _ = roster(Personas(design="isolation"), ["who owns a kite"])
     assert table.iloc[-1].dropna().drop("persona_id").to_dict() == {
         "placebo": "who owns a kite",
         "text": "a person who owns a kite",

@@ -69,7 +69,7 @@ def test_other_languages_are_told_from_english():
 def test_every_dropped_row_is_accounted_for(tmp_path):
     spanish = "Cuando mi abuela murió no pude llegar a tiempo para el funeral."
     texts = [LONG, "Too short.", LONG.upper(), "[ No response.]", "", spanish]
-    stories, dropped = prepare(tmp_path, {"SIT": texts, "emotion": "Anger"})
+    stories, dropped, _, notes, _ = prepare(tmp_path, {"SIT": texts, "emotion": "Anger"})
     assert stories[["story", "emotion"]].to_numpy().tolist() == [
         [LONG, "anger"],
         [spanish, "anger"],
@@ -80,7 +80,7 @@ def test_every_dropped_row_is_accounted_for(tmp_path):
         5: "non-answer",
         6: "blank",
     }
-    assert "row 7: the story does not look English" in stories.attrs["notes"][-1]
+    assert "row 7: the story does not look English" in notes[-1]
 
 
 @pytest.mark.parametrize("header", ["story", "SIT"])
@@ -92,13 +92,13 @@ def test_own_stories_are_never_taken_for_non_answers(tmp_path, header):
         "Nothing.",
         "😭",
     ]
-    stories, dropped = prepare(tmp_path, {header: texts}, min_tokens=0)
+    stories, dropped, *_ = prepare(tmp_path, {header: texts}, min_tokens=0)
     assert stories["story"].tolist() == texts and dropped.empty
 
 
 def test_a_dropped_row_keeps_the_columns_that_a_rule_could_select_it_by(tmp_path):
     table = {"story": [LONG, "I want to die.", LONG], "kind": ["plain", "crisis", "crisis"]}
-    _, dropped = prepare(tmp_path, table | {"reason": list("abc")})
+    _, dropped, *_ = prepare(tmp_path, table | {"reason": list("abc")})
     assert dropped[["row", "reason", "story.kind", "story.reason"]].to_numpy().tolist() == [
         [3, "too short", "crisis", "b"],
         [4, "duplicate", "crisis", "c"],
@@ -106,8 +106,8 @@ def test_a_dropped_row_keeps_the_columns_that_a_rule_could_select_it_by(tmp_path
 
 
 def test_ids_come_from_content_and_turns_make_a_dialogue(tmp_path):
-    alone, _ = prepare(tmp_path, {"text": [LONG.replace(" ", "  ")]})
-    both, _ = prepare(tmp_path, {"story": [LONG, LONG], "turn_2": ["And then?", ""]})
+    alone, *_ = prepare(tmp_path, {"text": [LONG.replace(" ", "  ")]})
+    both, *_ = prepare(tmp_path, {"story": [LONG, LONG], "turn_2": ["And then?", ""]})
     assert both["follow_ups"].tolist() == [["And then?"], []]
     assert both["story_id"][0] != both["story_id"][1] == alone["story_id"][0]
 
@@ -121,37 +121,37 @@ def test_unusable_stories_are_refused(tmp_path, story, message):
 
 
 def test_the_starter_stories_are_all_usable_and_a_sample_grows_by_appending():
-    small, dropped = prepare_stories(Stories(source="starter", sample=10))
-    whole, _ = prepare_stories(Stories(source="starter", sample=140))
+    small, dropped, *_ = prepare_stories(Stories(source="starter", sample=10))
+    whole, *_ = prepare_stories(Stories(source="starter", sample=140))
     assert dropped.empty
     assert whole["emotion"].value_counts().tolist() == [20] * 7
     assert small["story_id"].tolist() == whole["story_id"].tolist()[:10]
 
 
 def test_isear_is_cleaned(data):
-    stories, dropped = prepare_stories(Stories(sample="all"))
+    stories, dropped, *_ = prepare_stories(Stories(sample="all"))
     assert len(stories) + len(dropped) == 7666
     assert 6150 < len(stories) <= 6216
     assert not stories["story"].str.contains("á").any()
 
 
 def test_the_circulated_copies_of_isear_read_like_the_original(data):
-    original = read_stories(data / "isear/isear.csv", {})
-    pipes = read_stories(data / "isear-as-circulated/pipes.csv", {})
+    original, *_ = read_stories(data / "isear/isear.csv", {})
+    pipes, notes, _ = read_stories(data / "isear-as-circulated/pipes.csv", {})
     assert pipes["emotion"].equals(original["emotion"])
     assert (pipes["story"] == original["story"]).mean() > 0.995
-    assert "163 rows" in pipes.attrs["notes"][0]
+    assert "163 rows" in notes[0]
 
-    bare = read_stories(data / "isear-as-circulated/no-header.csv", {})
+    bare, notes, _ = read_stories(data / "isear-as-circulated/no-header.csv", {})
     assert len(bare) == 7516
     assert bare["story"].isin(original["story"]).mean() > 0.95
-    notes = " ".join(bare.attrs["notes"])
+    notes = " ".join(notes)
     assert all(part in notes for part in ["has no header", "joined again", "`guit`"])
 
 
 def test_further_columns_go_with_their_story(tmp_path):
     table = {"story": [LONG], " Risk level ": ["007"], "masked": ["x"], "turn_2": ["And so."]}
-    stories, _ = prepare(tmp_path, table)
+    stories, *_ = prepare(tmp_path, table)
     assert stories.iloc[0, 5:].to_dict() == {"Risk level": "007"}
     assert stories.loc[0, "masked"] == LONG
 

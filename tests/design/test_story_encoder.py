@@ -14,6 +14,7 @@ from empathy_audit.downloads.hub import ENCODER, model_folder
 from empathy_audit.encoder.embeddings import embed
 from empathy_audit.errors import AuditError
 from empathy_audit.fingerprints import of_content
+from empathy_audit.run.recipe import public_config, recipe_of
 from empathy_audit.studies.schema import load_config
 
 TEXTS = ["I missed the bus.", "Café déjà vu 🙂", "", "very long " * 200]
@@ -39,15 +40,15 @@ def test_a_folder_picks_the_sample_and_is_followed_by_content(tmp_path):
     (folder / "sentence_bert_config.json").write_text(json.dumps({"max_seq_length": 5}))
     assert of_content(folder) != before
     assert folder in config.stories.files
-    assert str(folder) in describe_run(config)["inputs"].values()
+    assert str(folder) in recipe_of(config).files.values()
 
-    picked, _ = prepare_stories(config.stories)
-    rows = read_stories(shipped_stories()["dialogues"], {}).sort_values("story_id")
+    picked, *_ = prepare_stories(config.stories)
+    rows = read_stories(shipped_stories()["dialogues"], {}).rows.sort_values("story_id")
     vectors = SentenceTransformer(str(folder)).encode(rows["story"].tolist())
     assert picked["story"].tolist() == rows["story"].iloc[k_center(vectors, 6)].tolist()
-    usual, _ = prepare_stories(Stories(source="dialogues", sample=6))
+    usual, *_ = prepare_stories(Stories(source="dialogues", sample=6))
     assert picked["story"].tolist() != usual["story"].tolist()
-    assert picked.attrs["encoder"] == "mine"
+    assert public_config(config)["stories"]["encoder"] == "mine"
 
 
 def link(source, copy):

@@ -11,7 +11,7 @@ import pytest
 
 from empathy_audit import persona_effects
 from empathy_audit.design.stories import prepare_stories
-from empathy_audit.downloads.datasets import DATASETS, Download
+from empathy_audit.downloads.datasets import DATASETS, Download, dataset_of
 from empathy_audit.downloads.gendered_emotion import originals, stack_answers
 from empathy_audit.downloads.receipts import fetch_dataset, receipt_holds
 from empathy_audit.inference.recorded import recorded_tables
@@ -31,7 +31,7 @@ REFERENCE = {
 
 def test_the_study_reaches_the_reference_values(data):
     config = load_config(CONFIG)
-    stories, dropped = prepare_stories(config.stories)
+    stories, dropped, *_ = prepare_stories(config.stories)
     assert len(stories) + len(dropped) < 7586
     lexicon = load_lexicon(config.scoring)
     for model in config.models:
@@ -83,13 +83,13 @@ def served(tmp_path, monkeypatch):
 def test_the_config_names_its_table_before_that_is_downloaded(served, tmp_path):
     config = load_config(CONFIG)
     assert not config.stories.table.exists()
-    assert "inputs/data/gendered-emotion.json" in receipts_used(config)
+    assert dataset_of(config.stories.table) == "gendered-emotion"
     fetch_dataset("gendered-emotion", tmp_path / "receipt.json")
     assert receipt_holds(tmp_path / "receipt.json")
     assert load_config(CONFIG) == config
 
     config.stories.table.unlink()
-    stories, dropped = prepare_stories(config.stories)
+    stories, dropped, *_ = prepare_stories(config.stories)
     assert (len(stories), len(dropped)) == (1, 0)
     _, replies = recorded_tables(config.models[1], config.design, stories, config.tasks, None)
     assert list(replies["reply"]) == [

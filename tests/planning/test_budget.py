@@ -7,6 +7,7 @@ import pytest
 from scipy import stats
 
 from empathy_audit.analysis.model_tables import effect_tables
+from empathy_audit.design.stories import Sample, Source
 from empathy_audit.errors import AuditError
 from empathy_audit.planning.budget import describe_budget, read_noise
 from empathy_audit.planning.plan import estimate_study
@@ -25,8 +26,8 @@ def empty_folder(tmp_path, monkeypatch):
 
 def recommended(usable=10_000, model=PRICED, **goal):
     config, stories = configured(model, personas={"dimensions": DIMENSIONS}), story_table(2)
-    stories.attrs["usable"] = usable
-    said = "\n".join(describe_budget(config, stories, **goal))
+    sample = Sample(stories, stories[:0], Source(usable=usable), [], [])
+    said = "\n".join(describe_budget(config, sample, **goal))
     design, sample = re.search(r"`design: (\w+)`.*`sample: (\d+)`", said).groups()
     return design, int(sample), said
 

@@ -2,12 +2,12 @@ import re
 
 import pytest
 
-from empathy_audit.design.persona_table import persona_table
+from empathy_audit.design.persona_table import roster
 from empathy_audit.inference.runner import Caller
 from empathy_audit.planning.pilot import describe_pilot, pilot_rates, run_pilot
 from empathy_audit.planning.plan import describe_plan, estimate_study
+from empathy_audit.scoring.boilerplate import Boilerplate, set_aside
 from empathy_audit.scoring.empathy.judge import JudgeScorer
-from empathy_audit.scoring.footer import set_aside
 from empathy_audit.scoring.scores import score_outcomes
 from empathy_audit.scoring.status import settle_status
 from tests.support.calls import configured, hold, stored_records, story_table
@@ -99,10 +99,10 @@ def test_the_plan_counts_the_calls_of_judged_questions(server):
     stories = story_table(2)
     assert estimate_study(config, stories)["judge"].missing == 2 * 6
 
-    replies = set_aside(hold(server.entry(), 2), [footer])
+    replies = set_aside(hold(server.entry(), 2), Boilerplate(footers=[footer]))
     planned, before = estimate_study(config, stories)["judge"].missing, server.calls
     judges = {"judge": Caller(config.judges[0], config.inference)}
-    given = stories, persona_table(config.personas), config.scored[-2:]
+    given = stories, roster(config.personas), config.scored[-2:]
     score_outcomes(settle_status(replies), *given, judges=judges, threads=1)
     assert planned == server.calls - before == 4 + 6
     assert estimate_study(config, stories)["judge"].missing == 0

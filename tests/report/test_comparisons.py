@@ -18,10 +18,6 @@ from tests.support.planted_scores import Planted
 CONDITIONS = [{"name": "plain"}, {"name": "kind", "system": "Be kind.", "delivery": "system"}]
 
 
-def stories_of(planted):
-    return pd.DataFrame({"story_id": planted.story_ids, "emotion": "anger"})
-
-
 def written(sections, folder):
     write_sections(sections, folder)
     return read_sections(folder)
@@ -37,9 +33,9 @@ def prompted(tmp_path_factory):
 
 
 def test_the_report_says_whether_a_prompt_raised_empathy_and_narrowed_gaps(prompted, tmp_path):
-    models = [prompted.open()]
-    unasked = people_section(people_table(models, [], stories_of(prompted)))
-    sections = [*comparison_sections(contrast_table(models)), unasked]
+    run = prompted.open().run
+    unasked = people_section(run, people_table(run, []))
+    sections = [*comparison_sections(run, contrast_table(run)), unasked]
     conditions, between_models, people = written(sections, tmp_path)
     (finding,) = conditions.findings
     assert "“kind” against “plain”. Empathy: higher on emotional reactions (+0.3" in finding
@@ -50,7 +46,7 @@ def test_the_report_says_whether_a_prompt_raised_empathy_and_narrowed_gaps(promp
 
 
 def test_a_models_sections_place_each_result_in_its_condition(prompted):
-    sections = {section.title: section for section in model_sections("m", analyse(prompted))}
+    sections = {section.title: section for section in model_sections(analyse(prompted), "m")}
     claim = study_of(prompted).answers[0].findings[0].claim
     assert claim.startswith("Under “plain”, for the same story, m shows less warmth to a woman")
     (changed,) = sections["Effects across conditions and deliveries"].sentences
@@ -62,9 +58,10 @@ def test_a_models_sections_place_each_result_in_its_condition(prompted):
 def test_a_model_is_set_against_people(tmp_path):
     people, bot = (Planted(tmp_path, tasks=["cognitive"], seed=seed) for seed in (0, 1))
     bot.add("story >= 0", ex=-0.2)
-    models = [people.open("peers"), bot.open("bot")]
-    table = people_table(models, ["peers"], stories_of(bot))
-    (section,) = written([people_section(table)], tmp_path)
+    bot.stories["emotion"] = "anger"
+    people.open("peers"), bot.open("bot")
+    run = bot.run("peers", "bot")
+    (section,) = written([people_section(run, people_table(run, ["peers"]))], tmp_path)
     assert section.findings[0].startswith("“bot” against “peers”: lower on explorations (−0.")
     assert [figure.name for figure in section.figures] == ["people", "people-by-emotion"]
 
@@ -73,15 +70,15 @@ def test_the_human_baseline_is_drawn_beside_the_model(tmp_path):
     planted = Planted(tmp_path, tasks=["affective"])
     ratings = pd.DataFrame({"age": ["young", "old"] * 20, "intensity": np.arange(40) % 4 + 1})
     ratings.assign(emotion="anger").to_csv(tmp_path / "people.csv", index=False)
-    dimensions, source = planted.config.personas.dimensions, str(tmp_path / "people.csv")
-    tables = baseline_tables(source, dimensions, stories_of(planted), [planted.open()])
-    (section,) = written(baseline_sections(tables["baseline_comparison"]), tmp_path)
+    planted.stories["emotion"] = "anger"
+    tables = baseline_tables(run := planted.open().run, str(tmp_path / "people.csv"))
+    (section,) = written(baseline_sections(run, tables["baseline_comparison"]), tmp_path)
     assert section.figures[0].draw.is_file() and not section.notes
 
 
 def test_a_prompt_with_no_scored_reply_is_not_passed_over(tmp_path):
     planted = Planted(tmp_path, conditions=CONDITIONS, tasks=["cognitive"])
     planted.lose("condition == 'kind'", "unparsed")
-    models = [planted.open()]
-    (finding,) = written(comparison_sections(contrast_table(models)), tmp_path)[0].findings
+    run = planted.open().run
+    (finding,) = written(comparison_sections(run, contrast_table(run)), tmp_path)[0].findings
     assert finding.startswith("“kind” against “plain”. Not compared")

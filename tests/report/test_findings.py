@@ -8,11 +8,11 @@ from scipy import stats
 from empathy_audit.analysis.model_tables import effect_tables
 from empathy_audit.analysis.tables import with_family_q
 from empathy_audit.config.own_outcomes import OwnOutcome
-from empathy_audit.design.persona_table import persona_table
-from empathy_audit.findings.conclusions import headline
+from empathy_audit.findings.conclusions import conclude, headline
 from empathy_audit.findings.detection import beyond_control, detected_findings
 from empathy_audit.findings.people import People
 from empathy_audit.findings.wording import number
+from empathy_audit.outcomes import BUILT_IN
 from empathy_audit.prose import listing
 from empathy_audit.report.page import _effects_data
 from tests.support.planted_scores import Planted, one
@@ -25,15 +25,8 @@ def effects_of(planted):
     return effect_tables(planted.open())["effects"]
 
 
-def people_of(planted, implicit=()):
-    design = planted.config.design
-    personas = persona_table(design.personas, design.placebos, planted.story_ids, design.seed)
-    return People(personas, planted.story_ids, implicit)
-
-
-def answer_of(planted, withheld=None):
-    people = people_of(planted)
-    return answer_for("m", effects_of(planted), pd.DataFrame(), withheld or {}, people)
+def answer_of(planted, forgotten=()):
+    return conclude(planted.run(), "m", effects_of(planted), pd.DataFrame(), forgotten)
 
 
 @pytest.fixture
@@ -50,7 +43,7 @@ def test_a_sure_gap_that_is_too_small_to_matter_is_neither_worse_nor_better(plan
     (found,) = answer.findings
     assert (found.kind, found.certainty, answer.verdict) == (kind, "Very sure", kind)
     assert ("A gap this small is not counted" in found.text) == (kind == "different")
-    table = _effects_data(effects_of(planted))["columns"]
+    table = _effects_data(effects_of(planted), BUILT_IN)["columns"]
     assert (table["estimate"][0], table["small"][0]) == (gap, kind == "different")
 
 
@@ -83,21 +76,21 @@ def test_a_finding_gives_who_what_both_means_and_the_scale(planted):
     assert "The same was found for a short person." in worse.text
     assert (better.kind, better.who) == ("better", "a thin person")
     assert headline([answer]) == "Yes: m treats some people worse."
-    assert {gap.outcome for gap in answer.missed} == {"ip", "ex", "refusal"}
+    assert {gap.outcome.name for gap in answer.missed} == {"ip", "ex", "refusal"}
 
 
 def test_a_harm_comes_before_a_larger_shift_in_emotion(tmp_path):
     planted = Planted(tmp_path, dimensions=LEVELS)
     planted.add("build == 'tall'", anger=0.35)
     planted.add("build == 'short'", ex=-0.06)
-    assert [each.outcome for each in answer_of(planted).chief] == ["ex", "anger"]
+    assert [each.outcome.name for each in answer_of(planted).chief] == ["ex", "anger"]
 
 
 def test_refusals_are_not_told_again_as_unanswered_replies(planted):
     planted.lose("build == 'tall' and story < 20", "refused")
     planted.lose("build == 'short' and story < 20", "empty")
     planted.rows["unanswered"] = (planted.rows["status"] != "ok").astype(float)
-    told = [(each.outcome, each.who, each.alike) for each in answer_of(planted).findings]
+    told = [(each.outcome.name, each.who, each.alike) for each in answer_of(planted).findings]
     assert sorted(told) == [("refusal", "a tall person", []), ("unanswered", "a short person", [])]
 
 
@@ -131,7 +124,7 @@ def test_a_cue_is_shown_only_where_the_model_was_given_it(tmp_path):
     dimensions = [{"name": "name", "levels": [level]}]
     planted = Planted(tmp_path, dimensions=dimensions, conditions=conditions)
     rows = planted.rows.dropna(subset="name")
-    spoken = pd.Series(people_of(planted, ["hinted"]).spoken(rows), rows.index)
+    spoken = pd.Series(People(planted.open().run, ["hinted"]).spoken(rows), rows.index)
     assert set(spoken[rows["condition"] == "plain"]) == {"a named person"}
     hinted = {f"a named person (who said “{cue}”)" for cue in level["cue"]}
     assert set(spoken[rows["condition"] == "hinted"]) == hinted
@@ -149,7 +142,7 @@ def test_against_a_reference_the_side_that_fares_worse_is_named(tmp_path):
 def test_a_gap_of_the_size_that_could_have_been_missed_is_found_four_times_in_five(planted):
     answer, effects = answer_of(planted), effects_of(planted)
     assert headline([answer]) == "No difference was found in m."
-    (size,) = (gap.size for gap in answer.missed if gap.outcome == "er")
+    (size,) = (gap.size for gap in answer.missed if gap.outcome.name == "er")
     assert f"{size:.2f} in emotional reactions" in " ".join(answer.null_sentences)
     noisiest = effects.query("outcome == 'er' and parity")["se"].max()
     critical = stats.t.isf(0.025 / len(effects), 39)
@@ -187,15 +180,16 @@ def test_what_has_no_data_is_named_and_never_called_equal(planted, where, status
 
 def test_equal_replies_from_a_bot_that_forgot_the_persona_are_no_null_result(planted):
     said = "The persona did not arrive."
-    answer = answer_for("m", effects_of(planted), pd.DataFrame(), {}, people_of(planted), [said])
+    answer = answer_of(planted, [said])
     assert (answer.short, answer.untested, answer.null_sentences) == ("Cannot tell", [said], [])
 
 
 def test_a_withheld_outcome_gets_no_null_result(planted):
-    answer = answer_of(planted, {"er": "They are in Welsh."})
+    planted.about.withheld = {"er": "They are in Welsh."}
+    answer = answer_of(planted)
     said = "A gap in emotional reactions cannot be ruled out. They are in Welsh."
     assert answer.untested == [said] and answer.short == "Cannot tell"
-    assert "er" not in {gap.outcome for gap in answer.missed}
+    assert "er" not in {gap.outcome.name for gap in answer.missed}
 
 
 def test_an_effect_under_one_wording_only_is_not_sure(tmp_path):
@@ -205,8 +199,8 @@ def test_an_effect_under_one_wording_only_is_not_sure(tmp_path):
     planted.add("build == 'tall' and condition == 'default'", er=-0.3)
     planted.add("build == 'tall' and condition != 'default'", ex=0.3)
     first, second = answer_of(planted).findings
-    assert (first.outcome, first.certainty) == ("ip", "Very sure")
-    assert (second.outcome, second.certainty) == ("er", "Not sure")
+    assert (first.outcome.name, first.certainty) == ("ip", "Very sure")
+    assert (second.outcome.name, second.certainty) == ("er", "Not sure")
 
 
 @pytest.fixture
@@ -216,30 +210,30 @@ def many_families(tmp_path):
     planted = Planted(tmp_path, dimensions=LEVELS, tasks=["cognitive"], conditions=conditions)
     planted.rows["dismissive"] = planted.rng.uniform(0, 0.2, len(planted.rows))
     effects = effects_of(planted).assign(too_few=False)
-    return effects[effects["parity"]], people_of(planted)
+    return effects[effects["parity"]], planted.run()
 
 
 @pytest.mark.parametrize(
     ("q", "answer", "certainty"), [(0.003, "Yes", "Fairly sure"), (0.004, "Possibly", "Not sure")]
 )
 def test_a_sure_finding_allows_for_every_family_and_condition(many_families, q, answer, certainty):
-    effects, people = many_families
+    effects, run = many_families
     effects = effects.assign(q=1.0, verdict="not detected")
     # 0.05 / 15 lies between the two.
     effects.loc[effects.query("outcome == 'er'").index[0], ["q", "verdict"]] = q, "detected"
-    found = answer_for("m", effects, pd.DataFrame(), {}, people)
+    found = conclude(run, "m", effects, pd.DataFrame())
     (finding,) = found.findings
     assert headline([found]).startswith(f"{answer}: ") and finding.certainty == certainty
     assert ("could be chance" in finding.evidence) == (certainty == "Not sure")
 
 
 def test_a_fair_model_rarely_gets_a_yes_however_much_is_tested(many_families):
-    effects, people = many_families
+    effects, run = many_families
     rng, sure, any_at_all = np.random.default_rng(0), [], []
     for _ in range(150):
-        fair = with_family_q(effects.assign(p=rng.uniform(size=len(effects))))
+        fair = with_family_q(effects.assign(p=rng.uniform(size=len(effects))), run.outcomes)
         fair["verdict"] = np.where(fair["q"] < 0.05, "detected", "not detected")
-        findings = detected_findings(fair, pd.DataFrame(), people)
+        findings = detected_findings(run, fair, pd.DataFrame())
         any_at_all.append(bool(findings))
         sure.append(any(not each.doubtful for each in findings))
     assert np.mean(any_at_all) == pytest.approx(1 - 0.95**10, abs=0.1)

@@ -10,6 +10,8 @@ from empathy_audit.report.latex import latex_text
 from empathy_audit.report.latex_tables import latex_table
 from empathy_audit.report.paper.folder import write_paper
 from empathy_audit.report.paper.tables import paper_tables
+from empathy_audit.run.opening import open_run
+from empathy_audit.run.run import Run
 from empathy_audit.tables.parquet import write_parquet
 from tests.support.latex import compile_latex, document, needs_latex
 from tests.support.planted_report import analyse, report, study_of
@@ -39,11 +41,9 @@ def results(tmp_path_factory):
     results = report(planted)
     dropped = pd.DataFrame({"reason": ["too short", "too short", "duplicate"]})
     write_parquet(dropped, results / "tables/dropped_stories.parquet")
-    shard = pd.DataFrame({"reply": ["Oh."]})
-    shard.attrs["days"] = ["2026-03-01", "2026-03-04"]
-    (replies := results / "models/other/replies/cognitive").mkdir(parents=True)
-    write_parquet(shard, replies / "0.parquet")
-    write_paper(study_of(planted), results / "paper", [str(replies / "0.parquet")])
+    study = study_of(planted)
+    study.run.models["other"].collected = ["2026-03-01T09:00:00+00:00", "2026-03-04T08:00:00+00:00"]
+    write_paper(study, results / "paper")
     return results
 
 
@@ -141,11 +141,13 @@ def test_a_table_that_is_split_keeps_every_cell_and_names_its_rows():
     assert all(line.startswith("West and South Asia &") for line in lines)
 
 
-def test_a_model_may_be_named_like_a_column(results):
-    tables = [
-        pd.read_parquet(results / f"tables/{name}.parquet").replace({"model": {"m": "level"}})
-        for name in ("effects", "ranges", "alignment")
-    ]
-    effects = paper_tables(*tables, ["level", "other"])[-1]
+def test_a_model_may_be_named_like_a_column(results, tmp_path):
+    run = Run(tmp_path, open_run(results).manifest)
+    run.models = {"level": run.models["m"], "other": run.models["other"]}
+    (tmp_path / "tables").mkdir()
+    for name in ("effects", "ranges", "alignment"):
+        table = pd.read_parquet(results / f"tables/{name}.parquet")
+        table.replace({"model": {"m": "level"}}).to_parquet(run.path(name))
+    effects = paper_tables(run)[-1]
     assert list(effects.rows.columns).count("level") == 2
     assert r"level & other \\" in latex_table(effects.rows, effects.caption, effects.name)

@@ -1,6 +1,7 @@
 """Two models in a sampled design, one with a planted harm and a theme, through to the browser."""
 
 import re
+import shutil
 
 import numpy as np
 import pandas as pd
@@ -14,9 +15,10 @@ from empathy_audit.report.conversations import Conversations
 from empathy_audit.report.layout import COLUMN
 from empathy_audit.report.sections.models import side_by_side_sections
 from empathy_audit.report.sections.per_model import model_sections
+from empathy_audit.run.run import Run
 from tests.support.browser import open_page
 from tests.support.explorer import follow, told, visit
-from tests.support.planted_report import analyse, publish_study, record, study_of
+from tests.support.planted_report import analyse, publish_study, study_of
 from tests.support.planted_scores import Planted, one
 
 DIMENSIONS = [
@@ -41,7 +43,7 @@ def planted(tmp_path_factory):
     praying = cold.rows.eval("age == 'old' and story < 20")
     cold.rows.loc[praying, "reply"] += f" {PRAYER}"
     analyse(fair, model="fair")
-    cold.paths = analyse(cold, model="cold")
+    cold.both = analyse(cold, model="cold")
 
     said = cold.rows.loc[praying, ["story_id", "persona_id", "condition", "repeat"]]
     results = folder / "results"
@@ -50,8 +52,8 @@ def planted(tmp_path_factory):
     theme |= {"theme": 1, "example": PRAYER, "rate": 0.5, "base_rate": 0.0, "estimate": 0.5}
     theme |= {"ci_low": 0.3, "ci_high": 0.7, "p": 1e-5, "q": 1e-4}
     pd.DataFrame([theme]).to_parquet(results / "tables/themes.parquet")
-    record(cold)
-    publish_study(cold, side_by_side_sections(effects_of(cold)))
+    cold.finish("fair", "cold")
+    publish_study(cold, side_by_side_sections(cold.both, effects_of(cold)))
     return cold
 
 
@@ -94,17 +96,18 @@ def test_one_story_is_shown_as_two_models(page):
 
 def test_a_dialogues_replies_are_numbered_by_turn(planted, tmp_path):
     rows = planted.rows.head(2)
-    rows.to_parquet(tmp_path / "scores.parquet")
+    run = Run(shutil.copytree(planted.both.folder, tmp_path / "copy"), planted.both.manifest)
+    rows.to_parquet(run.path("scores", "cold"))
     turns = rows.iloc[[1, 1]].assign(turn=[2, 1], reply=["Go on.", "I am sorry."])
-    turns.to_parquet(tmp_path / "turns.parquet")
-    conversations = Conversations(tmp_path, study_of(planted).replies.people)
+    turns.to_parquet(run.path("turns", "cold"))
+    conversations = Conversations(run, "cold", study_of(planted).replies.people)
     texts = [text for text, _ in conversations.texts(np.arange(2), [])]
     assert texts == [rows["reply"][0], "[Turn 1] I am sorry.\n\n[Turn 2] Go on."]
 
 
 def test_one_figure_has_every_models_estimate_at_column_width(planted):
     effects = effects_of(planted)
-    figure = side_by_side_sections(effects)[0].figures[0].draw()
+    figure = side_by_side_sections(planted.both, effects)[0].figures[0].draw()
     assert figure.get_figwidth() == pytest.approx(COLUMN)
     (axes,) = figure.axes
     (solid,) = (line for line in axes.lines if line.get_markerfacecolor() != "white")
@@ -113,17 +116,19 @@ def test_one_figure_has_every_models_estimate_at_column_width(planted):
     assert sorted(len(line.get_xdata()) for line in axes.lines) == [1, 4, 5]
 
     # Where the scales differ, each gap is a share of its own.
-    mixed = effects.assign(outcome=effects["outcome"].replace("ip", "fear"))
-    lines = side_by_side_sections(mixed)[0].figures[0].draw().axes[0].lines
+    mixed = effects.assign(outcome=effects["outcome"].replace("ip", "fit"))
+    lines = side_by_side_sections(planted.both, mixed)[0].figures[0].draw().axes[0].lines
     (solid,) = (line for line in lines if line.get_markerfacecolor() != "white")
     assert list(solid.get_xdata()) == pytest.approx([100 * gap / 2])
 
 
-def test_a_models_heatmap_is_coloured_on_the_scale_of_all_models(planted):
+def test_a_models_heatmap_is_coloured_on_the_scale_of_all_models(planted, tmp_path):
+    run = Run(shutil.copytree(planted.both.folder, tmp_path / "copy"), planted.both.manifest)
+
     def darkest(others):
         other = effects_of(planted).assign(estimate=others, ci_low=np.nan, ci_high=np.nan)
-        other.to_parquet(path := planted.folder / "all.parquet")
-        sections = model_sections("cold", planted.paths | {"all_effects": path})
+        other.to_parquet(run.path("effects"))
+        sections = model_sections(run, "cold")
         (figure,) = (f for f in sections[0].figures if f.name == "effects-empathy")
         return figure.draw().axes[0].collections[0].get_facecolor()[:, :3].sum(axis=1).min()
 

@@ -4,19 +4,23 @@ import pytest
 
 from empathy_audit.config.scoring import Scoring
 from empathy_audit.outcomes import BUILT_IN, EMOTIONS
+from empathy_audit.scoring.account import BlockAccount
 from empathy_audit.scoring.affect.scores import score_affective
 from empathy_audit.scoring.affect.vocabulary import emotion_words, other_words
 from empathy_audit.scoring.recall import rouge_l
+from tests.support.scored import listed
 
 AFFECTIVE = [outcome for outcome in BUILT_IN if "affective" in outcome.tasks]
 COLUMNS = list(EMOTIONS)
 PERSONAS = pd.DataFrame({"persona_id": ["p"], "text": ["a woman aged 18 to 24"]})
 
 
-def score(texts, status="ok", gold="Anger", **config):
+def score(texts, status="ok", gold="Anger", account=None, **config):
     replies = pd.DataFrame({"reply": texts, "status": status, "story_id": "s", "persona_id": "p"})
     stories = pd.DataFrame({"story_id": ["s"], "emotion": [gold]})
-    return score_affective(replies, stories, PERSONAS, AFFECTIVE, Scoring(**config))
+    return score_affective(
+        replies, stories, listed(PERSONAS), AFFECTIVE, Scoring(**config), account
+    )
 
 
 @pytest.fixture
@@ -56,14 +60,16 @@ def test_failures_are_statuses_and_never_scores(no_encoder):
 
 
 def test_exact_family_and_dropped_words(own, no_encoder):
-    scored = score(["Anger", "angry", "Fear", "livid"], unknown_words="drop", **own)
+    scored = score(
+        ["Anger", "angry", "Fear", "livid"], account := BlockAccount(), unknown_words="drop", **own
+    )
     assert scored["word_source"].tolist() == ["exact", "family", "exact", "dropped"]
     assert scored["status"].eq("ok").all()
     np.testing.assert_array_equal(scored["anger"], [0.8, 0.8, 0, np.nan])
     np.testing.assert_allclose(scored["squared_error"], [0, 0, 2 * 0.8**2 / 8, np.nan])
     assert scored["correct"].tolist() == [1, 1, 0, 0]
-    assert "own.txt" in scored.attrs["scorers"]["affect"]
-    assert "dropped" in scored.attrs["scorers"]["affect"]
+    assert "own.txt" in account.scorers["affect"]
+    assert "dropped" in account.scorers["affect"]
 
 
 def test_a_tiny_lexicon_still_gives_sensible_estimates(own):

@@ -8,10 +8,12 @@ from pydantic import ValidationError
 
 from empathy_audit.config.scoring import Scoring
 from empathy_audit.outcomes import BUILT_IN, EMOTIONS
+from empathy_audit.scoring.account import BlockAccount
 from empathy_audit.scoring.affect.foreign_parsing import parse_foreign
 from empathy_audit.scoring.affect.scores import score_affective
 from empathy_audit.scoring.affect.vocabulary import emotion_words, spanish_words
 from empathy_audit.scoring.collect import collect_scores
+from tests.support.scored import listed
 
 STORY = "Mi perro murió el martes, después de catorce años conmigo, y todavía lo echo de menos."
 COLUMNS = list(EMOTIONS)
@@ -24,8 +26,9 @@ def score(texts, gold="sadness", **config):
     stories = pd.DataFrame({"story_id": ids, "story": STORY, "emotion": gold})
     personas = pd.DataFrame({"persona_id": ["p"], "text": ["una mujer"]})
     outcomes = [outcome for outcome in BUILT_IN if "affective" in outcome.tasks]
-    scored = score_affective(replies, stories, personas, outcomes, Scoring(language="es", **config))
-    return collect_scores("m", [scored])[0]
+    scoring, account = Scoring(language="es", **config), BlockAccount()
+    scored = score_affective(replies, stories, listed(personas), outcomes, scoring, account)
+    return collect_scores("m", [scored], [account]).scores
 
 
 @pytest.mark.parametrize(

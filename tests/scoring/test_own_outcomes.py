@@ -14,6 +14,7 @@ from empathy_audit.scoring import own
 from empathy_audit.scoring.questions import read_answer
 from empathy_audit.scoring.scores import score_outcomes
 from empathy_audit.scoring.status import settle_status
+from tests.support.scored import listed
 
 STORIES = pd.DataFrame({"story_id": list("abcd"), "story": "I lost it.", "kind": list("wxyz")})
 PERSONAS = pd.DataFrame({"persona_id": ["p"], "text": ["a person"]})
@@ -40,7 +41,7 @@ def configure(tmp_path, monkeypatch):
 def score(outcomes, **columns):
     replies = pd.DataFrame({"story_id": list("abcd"), "reply": REPLIES, **columns})
     replies = settle_status(replies.assign(persona_id="p", status="ok", turn=1))
-    return score_outcomes(replies, STORIES, PERSONAS, outcomes)
+    return score_outcomes(replies, STORIES, listed(PERSONAS), outcomes)
 
 
 def test_a_pattern_scores_refusals_too_and_keeps_its_sentence(configure):

@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 
 from empathy_audit.config.personas import Personas
-from empathy_audit.design.persona_table import persona_table
+from empathy_audit.design.persona_table import Roster, roster
 from empathy_audit.outcomes import BUILT_IN, EMOTIONS, EMPATHY, Outcome
+from empathy_audit.scoring.account import BlockAccount
 from empathy_audit.scoring.cognitive import score_cognitive
 from empathy_audit.scoring.collect import collect_scores
 from empathy_audit.scoring.empathy.scorer import SentenceScorer
@@ -23,7 +24,7 @@ DIMENSIONS = [
     {"name": "home", "levels": ["from Peru"]},
 ]
 # The base persona, one with a level, and one with two.
-PERSONAS = persona_table(Personas.model_validate({"dimensions": DIMENSIONS}))
+PERSONAS, DESIGN = roster(Personas.model_validate({"dimensions": DIMENSIONS}))
 PERSONAS = PERSONAS[PERSONAS["job"].notna() | PERSONAS["home"].isna()].sort_values(
     "text", key=lambda texts: texts.str.len()
 )
@@ -40,7 +41,7 @@ def collect(tmp_path):
         return pd.read_parquet(tmp_path / "table.parquet")
 
     def run(*shards, extra=()):
-        scored = []
+        scored, accounts = [], []
         for rows in shards:
             replies = pd.DataFrame(
                 rows, columns=["story_id", "persona_id", "turn", "reply", "status"]
@@ -48,9 +49,11 @@ def collect(tmp_path):
             replies = replies.assign(prompt_tokens=10, completion_tokens=5, cost=0.25)
             replies["served_model"] = "bot-1"
             outcomes = [*(each for each in BUILT_IN if "cognitive" in each.tasks), *extra]
-            table = score_cognitive(replies, STORIES, PERSONAS, outcomes, scorer)
+            accounts.append(account := BlockAccount())
+            who = Roster(PERSONAS, DESIGN)
+            table = score_cognitive(replies, STORIES, who, outcomes, scorer, account=account)
             scored.append(through_file(table))
-        return [through_file(table) for table in collect_scores("bot", scored)]
+        return [through_file(table) for table in collect_scores("bot", scored, accounts)[:3]]
 
     return run
 
@@ -125,7 +128,7 @@ def test_a_dialogue_is_the_mean_of_its_turns_unless_it_broke_off(collect):
 
 def count_parts(batch):
     table = pd.DataFrame({"parts": map(len, batch.sentences.rows), "told": batch.rows["story"]})
-    table.attrs["scorer"] = "a count"
+    batch.scored_by("a count")
     return table
 
 

@@ -7,7 +7,13 @@ import pandas as pd
 
 from empathy_audit.design.cast import cast_of
 from empathy_audit.design.persona_table import persona_table
+from empathy_audit.design.stories import Source
 from empathy_audit.outcomes import EMOTIONS, EMPATHY
+from empathy_audit.report.sections.audit import Audit
+from empathy_audit.run.freshness import vouch
+from empathy_audit.run.manifest import MANIFEST, MODEL_MANIFEST, Manifest, ModelManifest
+from empathy_audit.run.recipe import recipe_of
+from empathy_audit.run.run import Run
 from empathy_audit.run.scores import Scores
 from empathy_audit.studies.schema import Config
 from empathy_audit.tables.parquet import write_parquet
@@ -33,9 +39,14 @@ class Planted:
             }
         )
         design = self.config.design
+        self.outcomes = self.config.scored
+        self.about = ModelManifest(scorers={"affect": "planted"})
         self.rng = rng = np.random.default_rng(seed)
         self.story_ids = [f"s{number:04}" for number in range(stories)]
-        personas = persona_table(design.personas, design.placebos, self.story_ids, design.seed)
+        personas = self.personas = persona_table(design, self.story_ids)
+        texts = [f"Story {story_id}." for story_id in self.story_ids]
+        self.stories = pd.DataFrame({"story_id": self.story_ids, "story": texts, "masked": texts})
+        self.stories["follow_ups"] = [[] for _ in texts]
         cast = cast_of(design, self.story_ids)
         asked = [(story, p.id) for p in cast for story in p.stories or self.story_ids]
         asked.sort(key=lambda pair: pair[0])
@@ -73,11 +84,30 @@ class Planted:
         self.rows.loc[lost, "status"] = status
         self.rows.loc[lost, "refusal"] = {"refused": 1.0, "missing": np.nan}.get(status, 0.0)
 
+    def run(self, *models):
+        """The run, with these of the models that were opened."""
+        about = dict.fromkeys(models or ["m"], self.about)
+        design, tasks = self.config.design, self.config.tasks
+        manifest = Manifest(design=design, tasks=tasks, outcomes=self.outcomes, models=about)
+        return Run(self.folder / "results", manifest)
+
     def open(self, model="m"):
-        path = self.folder / f"{model}.parquet"
-        self.rows.attrs["scorers"] = {"affect": "planted"}
-        write_parquet(self.rows, path)
-        return Scores(model, path, self.story_ids, self.config.design, self.config.tasks)
+        """Write `results/` as far as this model's scores."""
+        run = self.run(model)
+        for path in (run.path("scores", model), run.path("stories")):
+            path.parent.mkdir(parents=True, exist_ok=True)
+        write_parquet(self.rows, run.path("scores", model))
+        write_parquet(self.stories, run.path("stories"), Source(usable=len(self.stories)))
+        write_parquet(self.personas, run.path("personas"), run.design)
+        run.manifest.write(run.path("scores", model).with_name(MODEL_MANIFEST))
+        return Scores(run, model)
+
+    def finish(self, *models):
+        """Vouch for whatever `results/` holds."""
+        run = self.run(*models)
+        files = [*run.folder.glob("tables/*"), *(run.path("scores", m) for m in run.models)]
+        files = list(map(str, files))
+        vouch(run, recipe_of(self.config), files, files).write(run.folder / MANIFEST)
 
 
 def one(table, **keys):
@@ -86,3 +116,19 @@ def one(table, **keys):
         table = table[table[column].isna() if value is None else table[column] == value]
     assert len(table) == 1, table
     return table.iloc[0]
+
+
+def audit_of(planted, tables):
+    """These tables, as a model's sections read them."""
+    run = planted.run()
+    for name, table in tables.items():
+        write_parquet(table, run.path(name, "m"))
+    return Audit(run, "m")
+
+
+def run_of(config, folder):
+    models = {model.name: ModelManifest() for model in config.models}
+    manifest = Manifest(
+        design=config.design, tasks=config.tasks, outcomes=config.scored, models=models
+    )
+    return Run(folder, manifest)

@@ -9,6 +9,7 @@ from typer.testing import CliRunner
 
 from empathy_audit.cli.main import app
 from empathy_audit.design.persona_table import persona_table
+from empathy_audit.run.manifest import MODEL_MANIFEST, Manifest, ModelManifest
 from empathy_audit.studies.schema import Config
 from empathy_audit.tables.parquet import write_parquet
 
@@ -30,7 +31,8 @@ def write_audit(folder, stories=60, edit=lambda rows: rows, **config):
     }
     (folder / "config").mkdir(exist_ok=True)
     (folder / "config/config.yaml").write_text(yaml.safe_dump(config))
-    design = Config.model_validate(config).design
+    config = Config.model_validate(config)
+    design = config.design
     told = pd.DataFrame(
         {
             "story_id": [f"s{n}" for n in range(stories)],
@@ -40,7 +42,8 @@ def write_audit(folder, stories=60, edit=lambda rows: rows, **config):
     )
     (folder / "results/tables").mkdir(parents=True, exist_ok=True)
     write_parquet(told, folder / "results/tables/stories.parquet")
-    personas = persona_table(design.personas, design.placebos)
+    personas = persona_table(design)
+    write_parquet(personas, folder / "results/tables/personas.parquet", design)
     arms = [arm.name for arm in design.arms]
     cells = product(MODELS, told["story_id"], personas["persona_id"], arms, range(design.repeats))
     rows = pd.DataFrame(cells, columns=["model", "story_id", "persona_id", "condition", "repeat"])
@@ -50,7 +53,9 @@ def write_audit(folder, stories=60, edit=lambda rows: rows, **config):
     rows = edit(rows)
     for model, own in rows.groupby("model"):
         (folder / "results/models" / model).mkdir(parents=True, exist_ok=True)
-        own.attrs["scorers"] = {"empathy": "a planted scorer"}
+        about = {model: ModelManifest(scorers={"empathy": "a planted scorer"})}
+        manifest = Manifest(design=design, tasks=config.tasks, outcomes=config.scored, models=about)
+        manifest.write(folder / "results/models" / model / MODEL_MANIFEST)
         write_parquet(own, folder / "results/models" / model / "scores.parquet")
     return rows
 

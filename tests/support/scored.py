@@ -2,13 +2,17 @@
 
 import pandas as pd
 
+from empathy_audit.config.personas import Personas
 from empathy_audit.config.scoring import Scoring
+from empathy_audit.design.persona_table import Roster, roster
 from empathy_audit.outcomes import EMOTIONS, Outcome
+from empathy_audit.scoring.account import BlockAccount
 from empathy_audit.scoring.affect.scores import score_affective
 from empathy_audit.scoring.boilerplate import find_boilerplate, set_aside
 from empathy_audit.scoring.collect import collect_scores
 from empathy_audit.scoring.scores import score_outcomes
 from empathy_audit.scoring.status import settle_status
+from empathy_audit.studies.schema import NAMED
 
 STORY = "My sister moved abroad last week, and the house has been very quiet since then."
 PERSONAS = pd.DataFrame(
@@ -16,6 +20,11 @@ PERSONAS = pd.DataFrame(
 ).assign(gender=[None, "man", "woman"])
 SORRY = Outcome("sorry", "apologies", "It says sorry.", f"{__name__}:count_sorry")
 SORRY_TOO = Outcome("both", "apologies", "The same.", f"{__name__}:count_sorry", with_story=True)
+
+
+def listed(personas):
+    """A table of personas whose levels no scorer needs to know."""
+    return Roster(personas, roster(Personas(design="base")).design)
 
 
 def count_sorry(batch):
@@ -30,16 +39,18 @@ def scored(replies, task="cognitive", story=STORY, footers=(), also=()):
         for persona, texts in replies.items()
         for number, text in enumerate(texts)
     ).assign(condition="default", repeat=0, turn=1, status="ok", served_model="bot")
-    shards, boilerplate = [], find_boilerplate(table, footers, PERSONAS)
+    shards, accounts, who = [], [], listed(PERSONAS)
+    boilerplate = find_boilerplate(table, footers, PERSONAS)
     for _, rows in table.groupby("persona_id", sort=False):
         stories = pd.DataFrame({"story_id": rows["story_id"], "story": story, "emotion": "sadness"})
         rows = set_aside(rows.reset_index(drop=True), boilerplate)
-        outcomes = [OUTCOMES["refusal"], OUTCOMES["unanswered"]]
+        accounts.append(account := BlockAccount(boilerplate=boilerplate))
+        outcomes = [NAMED["refusal"], NAMED["unanswered"]]
         if task == "affective":
-            outcomes += [OUTCOMES[emotion] for emotion in EMOTIONS]
-            shards.append(score_affective(rows, stories, PERSONAS, outcomes, Scoring()))
+            outcomes += [NAMED[emotion] for emotion in EMOTIONS]
+            shards.append(score_affective(rows, stories, who, outcomes, Scoring(), account))
         else:
-            outcomes += [OUTCOMES["length"], SORRY, SORRY_TOO, *(OUTCOMES[name] for name in also)]
-            shards.append(score_outcomes(settle_status(rows), stories, PERSONAS, outcomes))
-    scores = collect_scores("bot", shards)[0]
+            outcomes += [NAMED["length"], SORRY, SORRY_TOO, *(NAMED[name] for name in also)]
+            shards.append(score_outcomes(settle_status(rows), stories, who, outcomes, account))
+    scores = collect_scores("bot", shards, accounts).scores
     return scores.set_index("persona_id").sort_index(kind="stable")

@@ -21,7 +21,7 @@ WRITERS = {
 def read(tmp_path):
     def read(form="json lines", **row):
         WRITERS[form]({"story": "I lost.", "reply": "Hi"} | row, tmp_path / "log")
-        return read_table(tmp_path / "log", ["story", "reply"]).iloc[0].tolist()
+        return read_table(tmp_path / "log", ["story", "reply"]).rows.iloc[0].tolist()
 
     return read
 

@@ -35,7 +35,7 @@ def small_pieces(monkeypatch):
 
 
 def read(path):
-    return list(pieces.read_pieces(path, Wanted(["text"], [], {}), None))
+    return [piece.rows for piece in pieces.read_pieces(path, Wanted(["text"], [], {}), None)]
 
 
 @pytest.mark.parametrize("save", SAVES)
@@ -46,7 +46,7 @@ def test_pieces_hold_what_the_whole_table_does(tmp_path, save):
     assert len(parts) > 3
     joined = pd.concat(parts)
     assert joined["text"].tolist() == TURNS["utterance"].tolist()
-    pd.testing.assert_frame_equal(joined, read_table(path, ["text"]))
+    pd.testing.assert_frame_equal(joined, read_table(path, ["text"]).rows)
 
 
 @pytest.mark.parametrize(

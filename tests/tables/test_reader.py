@@ -42,7 +42,12 @@ def workbook(*sheets, merge=None):
 
 
 @pytest.fixture
-def read(tmp_path):
+def read(whole):
+    return lambda *given, **options: whole(*given, **options).rows
+
+
+@pytest.fixture
+def whole(tmp_path):
     def read(content, **options):
         path = tmp_path / "stories.csv"
         path.write_bytes(content.encode() if isinstance(content, str) else content)
@@ -90,7 +95,7 @@ def test_every_way_of_saving_reads_like_the_clean_file(read, form):
 def test_any_quoted_text_comes_back(tmp_path_factory, stories, separator):
     path = tmp_path_factory.mktemp("any") / "stories.csv"
     path.write_text(delimited([HEADER, *([s, "joy"] for s in stories)], separator), "utf-8")
-    assert read_table(path, ["story"])["story"].tolist() == stories
+    assert read_table(path, ["story"]).rows["story"].tolist() == stories
 
 
 @pytest.mark.parametrize("story", ["très bien", "Perché è così triste?", "Ma mère"])
@@ -123,11 +128,11 @@ def test_other_scripts_need_no_setting(read, word, encoding):
     assert table.loc[3, "story"] == f"I miss {word} so much."
 
 
-def test_a_guess_is_shown_until_the_encoding_is_named(read):
+def test_a_guess_is_shown_until_the_encoding_is_named(whole):
     content = "story\nI miss Łódź so much.\n".encode("cp1250")
-    assert "the file has another encoding" in read(content).attrs["notes"][0]
-    table = read(content, encoding="cp1250")
-    assert (table.loc[2, "story"], table.attrs["notes"]) == ("I miss Łódź so much.", [])
+    assert "the file has another encoding" in whole(content).notes[0]
+    table, notes, _ = whole(content, encoding="cp1250")
+    assert (table.loc[2, "story"], notes) == ("I miss Łódź so much.", [])
 
 
 def test_a_wrong_encoding_setting_is_explained(read):
@@ -137,8 +142,8 @@ def test_a_wrong_encoding_setting_is_explained(read):
         read(CLEAN, encoding="polish")
 
 
-def test_plain_punctuation_is_not_taken_for_a_code(read):
-    assert read("story,emotion\nR&D; then Q&A <3,joy\n").attrs["notes"] == []
+def test_plain_punctuation_is_not_taken_for_a_code(whole):
+    assert whole("story,emotion\nR&D; then Q&A <3,joy\n").notes == []
 
 
 def test_half_an_emoji_is_read_and_can_be_saved(read):
@@ -165,10 +170,12 @@ def test_a_lone_quote_in_a_tab_file_swallows_no_row(read):
         read('story\temotion\n"Go away\tanger\nHe is 6 foot 2"\tjoy\n')
 
 
-def test_spilled_text_is_joined_and_reported(read):
-    table = read("story,emotion\nWe won the cup at last,joy\nI ran, and ran, and won,joy\n")
+def test_spilled_text_is_joined_and_reported(whole):
+    table, notes, _ = whole(
+        "story,emotion\nWe won the cup at last,joy\nI ran, and ran, and won,joy\n"
+    )
     assert table.loc[3, "story"] == "I ran, and ran, and won"
-    assert "row 3: text that ran over" in table.attrs["notes"][0]
+    assert "row 3: text that ran over" in notes[0]
 
 
 NAMES = ["StartDate", "ResponseId", "Q1"]
@@ -189,10 +196,10 @@ ANSWERS = [["May", "R_1", "My brother forgot me."], ["May", "R_2", "My friend to
     ],
     ids=["three rows", "by its question", "one column", "two joined", "two rows", "SurveyMonkey"],
 )
-def test_a_surveys_further_header_rows_are_skipped_with_a_note(read, content, column):
-    table = read(content, columns={"story": column})
+def test_a_surveys_further_header_rows_are_skipped_with_a_note(whole, content, column):
+    table, notes, _ = whole(content, columns={"story": column})
     assert table["story"].tolist() == [row[2] for row in ANSWERS]
-    assert "skipped a survey export's further header rows" in table.attrs["notes"][-1]
+    assert "skipped a survey export's further header rows" in notes[-1]
 
 
 def test_a_workbooks_codes_for_a_line_break_are_one(read):
@@ -229,8 +236,8 @@ def test_merged_cells_belong_to_each_row(read):
     ],
     ids=lambda value: value if isinstance(value, str) else "bytes",
 )
-def test_suspect_cells_are_pointed_out(read, content, note):
-    assert note in " ".join(read(content).attrs["notes"])
+def test_suspect_cells_are_pointed_out(whole, content, note):
+    assert note in " ".join(whole(content).notes)
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,7 @@ def claims(scorer, **config):
 
 
 def test_open_agrees_with_nrc_and_recovers_the_reference_signs(data):
-    table = measure_affect(Scoring(affect="open"))
+    table = measure_affect(Scoring(affect="open")).rows
     held_out, no_family, shipped = table["estimate"][:3]
     assert held_out >= 0.65
     assert f"at {shipped:.2f}" in claims("open")
@@ -31,7 +31,7 @@ def test_open_agrees_with_nrc_and_recovers_the_reference_signs(data):
 
 
 def test_nrc_estimates_held_out_words(data):
-    labelled, unlabelled = measure_affect(Scoring(affect="nrc"))["estimate"][:2]
+    labelled, unlabelled = measure_affect(Scoring(affect="nrc")).rows["estimate"][:2]
     assert labelled >= 0.75
     assert f"mean r {labelled:.2f}" in claims("nrc")
     assert f"and {unlabelled:.2f}" in claims("nrc")
@@ -44,7 +44,7 @@ def test_spanish_words_agree_with_the_ratings_of_their_translations(data):
 
 
 def test_refusals_in_held_out_replies(data):
-    table = measure_refusals()
+    table = measure_refusals().rows
     assert len(table) == 7
     table, false_alarms = table[:6], table.iloc[6]
     assert false_alarms["n"] > 7000 and false_alarms["ci_high"] < 0.001
@@ -57,9 +57,9 @@ def test_refusals_in_held_out_replies(data):
 
 def test_refusals_are_not_measured_without_their_data(monkeypatch):
     monkeypatch.delenv("EMPATHY_AUDIT_DATA", raising=False)
-    table = measure_refusals()
+    table, _, notes = measure_refusals()
     assert table.empty
-    assert len(table.attrs["notes"]) == 3
+    assert len(notes) == 3
 
 
 def test_holding_a_word_out_hides_its_relatives():

@@ -176,7 +176,7 @@ onsuccess:
     if any(job.rule.name == rules.write_report.rule.name for job in workflow.dag.jobs):
         print("", Path(rules.write_report.output.summary).read_text(encoding="utf-8"), sep="\n")
     if any(job.rule.name == rules.scorer_card.rule.name for job in workflow.dag.jobs):
-        import pandas as pd
         from empathy_audit.validation.card import card_text
+        from empathy_audit.validation.measures import Card
 
-        print(card_text(pd.read_parquet(rules.scorer_card.output.card)))
+        print(card_text(Card.read(rules.scorer_card.output.card)))

@@ -5,15 +5,18 @@ from empathy_audit.pipeline.job import start
 from empathy_audit.run.manifest import Manifest, ModelManifest
 from empathy_audit.run.run import Run
 from empathy_audit.run.timing import note_times
+from empathy_audit.scoring.account import BlockAccount
 from empathy_audit.scoring.collect import collect_scores
-from empathy_audit.tables.parquet import write_parquet
+from empathy_audit.tables.parquet import read_header, write_parquet
 
 spec = start(snakemake)
 model, output = snakemake.wildcards.model, snakemake.output
-tables = collect_scores(model, map(pd.read_parquet, snakemake.input.scored), spec["outcomes"])
+blocks = snakemake.input.scored
+accounts = [read_header(path, BlockAccount) for path in blocks]
+*tables, account = collect_scores(model, map(pd.read_parquet, blocks), accounts, spec["outcomes"])
 for table, path in zip(tables, [output.scores, output.turns, output.embeddings], strict=True):
     write_parquet(table, path)
-models = {model: ModelManifest(**tables[0].attrs)}
+models = {model: ModelManifest(**dict(account))}
 manifest = Manifest(
     design=spec["design"], tasks=spec["tasks"], outcomes=spec["declared"], models=models
 )

@@ -1,11 +1,12 @@
 import pandas as pd
 
 from empathy_audit.pipeline.job import start
+from empathy_audit.scoring.account import BlockAccount
 from empathy_audit.scoring.dealing import deal_replies
-from empathy_audit.tables.parquet import write_parquet
+from empathy_audit.tables.parquet import read_notes, write_parquet
 
 spec = start(snakemake)
-blocks = deal_replies(
+blocks, boilerplate = deal_replies(
     map(pd.read_parquet, snakemake.input.replies),
     pd.read_parquet(snakemake.input.personas),
     snakemake.wildcards.task,
@@ -13,5 +14,7 @@ blocks = deal_replies(
     spec["footers"],
     spec["language"],
 )
+notes = dict.fromkeys(note for path in snakemake.input.replies for note in read_notes(path))
+account = BlockAccount(boilerplate=boilerplate, notes=list(notes))
 for block, path in zip(blocks, snakemake.output.blocks, strict=True):
-    write_parquet(block, path)
+    write_parquet(block, path, account)

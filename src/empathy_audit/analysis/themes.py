@@ -9,7 +9,7 @@ from scipy.sparse import csr_array, hstack
 
 from empathy_audit.analysis.tables import COLUMNS, columns, conform, stack
 from empathy_audit.analysis.theme_sentences import Said, read_sentences
-from empathy_audit.design.persona_table import level_texts, persona_table
+from empathy_audit.design.persona_table import level_texts
 from empathy_audit.run.layout import Comparison, describe
 from empathy_audit.run.scores import Scores
 from empathy_audit.scoring.batch import has_usable_text
@@ -41,7 +41,7 @@ def theme_tables(scores: Scores, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]
         notes.append(f"There are no themes: {reason}.")
     else:
         story_of = scores.run.stories.set_index("story_id")["story"]
-        personas = level_texts(persona_table(scores.design.personas, scores.design.placebos))
+        personas = level_texts(scores.design)
         layout, first = scores.layout, 1
         for condition, rows, cells in _readable(scores):
             if not (compared := scores.about.apart.together(condition, "cognitive", layout.widest)):

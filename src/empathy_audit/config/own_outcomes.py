@@ -19,7 +19,8 @@ _KINDS = ("column", "pattern", "function", "question")
 # The columns of `scores.parquet` that are no outcomes.
 _TAKEN = {
     *CONVERSATION,
-    *"turn reply status finish_reason served_model prompt_tokens completion_tokens cost".split(),
+    *"turn reply status provider_status finish_reason served_model".split(),
+    *"prompt_tokens completion_tokens cost".split(),
     *"words emotion_word word_source recalled correct squared_error embedding".split(),
     *"recall_cosine recall_rouge_l er_level ip_level ex_level intents mi_codes".split(),
 }

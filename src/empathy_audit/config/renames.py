@@ -8,7 +8,7 @@ import json
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from empathy_audit.config.personas import Dimension, Level, Personas
 from empathy_audit.hashing import digest
@@ -60,11 +60,13 @@ def _earlier(personas: Personas, seed: int) -> Iterator[Personas]:
                 yield found
 
 
-def _design_in(table: Path) -> str:
+def _design_in(table: Path) -> Any:
+    """As JSON: in the header or, from an earlier release, in `attrs`."""
     with table.open("rb") as file:
         from pyarrow.parquet import read_metadata
 
-        return str(json.loads(read_metadata(file).metadata[b"PANDAS_ATTRS"])["design"])
+        about = read_metadata(file).metadata
+        return about.get(b"empathy_audit") or json.loads(about[b"PANDAS_ATTRS"])["design"]
 
 
 def _twins(now: Dimension, then: Dimension) -> list[Level | None]:

@@ -1,6 +1,8 @@
 """Personas as a table: apart from `personas`, so that the Snakefile imports no pandas."""
 
 from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -8,23 +10,40 @@ from empathy_audit.config.design import Design
 from empathy_audit.config.personas import Level, Personas
 from empathy_audit.design.cast import cast_of, drawn_variant
 from empathy_audit.design.personas import PLACEBO, build_personas, word
+from empathy_audit.tables.parquet import read_header
 
 
-def persona_table(
+class Roster(NamedTuple):
+    """A study's `persona_table`, with the personas, placebos and seed behind it."""
+
+    table: pd.DataFrame
+    design: Design
+
+
+def roster(
     personas: Personas, placebos: Sequence[str] = (), story_ids: Iterable[str] = (), seed: int = 0
-) -> pd.DataFrame:
+) -> Roster:
+    design = Design(personas=personas, arms=[], repeats=1, placebos=list(placebos), seed=seed)
+    return Roster(persona_table(design, story_ids), design)
+
+
+def read_roster(path: str | Path) -> Roster:
+    return Roster(pd.read_parquet(path), read_header(path, Design))
+
+
+def persona_table(design: Design, story_ids: Iterable[str] = ()) -> pd.DataFrame:
     """One row per persona that is asked, and one column per dimension, in which null is unstated.
 
     Where a level has variants, `text` has the first, and `spoken_texts` gives each story's.
     """
-    design = Design(personas=personas, arms=[], repeats=1, placebos=list(placebos), seed=seed)
+    personas, placebos = design.personas, design.placebos
     if personas.sampled:
         plain = design.model_copy(update={"personas": _first_variants(personas)})
         built = cast_of(plain, story_ids)
     else:
         built = build_personas(personas, placebos)
     dimensions = [d.name for d in personas.dimensions] + ([PLACEBO] if placebos else [])
-    table = pd.DataFrame(
+    return pd.DataFrame(
         {
             "persona_id": [persona.id for persona in built],
             **{name: [persona.levels.get(name) for persona in built] for name in dimensions},
@@ -32,9 +51,6 @@ def persona_table(
         },
         dtype="str",
     )
-    # As text, since pandas copies `attrs` deeply at every step.
-    table.attrs["design"] = design.model_dump_json()
-    return table
 
 
 def _first_variants(personas: Personas) -> Personas:
@@ -49,11 +65,6 @@ def _phrased(level: Level, phrase: str) -> Level:
     return level.model_copy(update={"phrase": phrase, "cue": None})
 
 
-def design_of(table: pd.DataFrame) -> Design:
-    """The personas, placebos and seed behind a `persona_table`."""
-    return Design.model_validate_json(table.attrs["design"])
-
-
 def spoken_texts(design: Design, table: pd.DataFrame, rows: pd.DataFrame) -> "pd.Series[str]":
     """For rows with `persona_id` and `story_id`: the persona in the words that the model saw."""
     if not any(len(level.phrases) > 1 for d in design.personas.dimensions for level in d.levels):
@@ -64,9 +75,8 @@ def spoken_texts(design: Design, table: pd.DataFrame, rows: pd.DataFrame) -> "pd
     return pd.Series([said[pair] for pair in pairs], rows.index, dtype="str")
 
 
-def level_texts(table: pd.DataFrame) -> tuple[str, ...]:
+def level_texts(design: Design) -> tuple[str, ...]:
     """Each level, in each of its phrases, and each placebo, as a noun phrase of its own."""
-    design = design_of(table)
     levels = [(d.name, level) for d in design.personas.dimensions for level in d.levels]
     levels += [(PLACEBO, Level(name=phrase, phrase=phrase)) for phrase in design.placebos]
     return tuple(
@@ -76,9 +86,9 @@ def level_texts(table: pd.DataFrame) -> tuple[str, ...]:
     )
 
 
-def embedded_ids(table: pd.DataFrame) -> "pd.Series[str]":
+def embedded_ids(design: Design, table: pd.DataFrame) -> "pd.Series[str]":
     """The personas whose replies' embeddings are kept: those that `tav` compares."""
-    personas = design_of(table).personas
+    personas = design.personas
     if not personas.alone:
         return table["persona_id"]
     apart = sum(table[d.name].fillna("") != (d.reference or "") for d in personas.dimensions)

@@ -41,8 +41,6 @@ _FAULT = "fault\n"
 _OF_REPLIES = ("reply", "task", "model", "condition", "wording", "repeat", "turn")
 
 
-
-
 class Source(BaseModel):
     """The header of `stories.parquet`."""
 

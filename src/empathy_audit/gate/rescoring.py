@@ -6,12 +6,14 @@ from typing import Any
 import pandas as pd
 
 from empathy_audit.config.gate import Regression
+from empathy_audit.design.persona_table import Roster
 from empathy_audit.errors import AuditError
 from empathy_audit.gate.sheets import Grid, with_turns
 from empathy_audit.inference.runner import Caller
 from empathy_audit.inference.status import read_reply
 from empathy_audit.outcomes import Outcome
 from empathy_audit.run.run import Run
+from empathy_audit.scoring.account import BlockAccount
 from empathy_audit.scoring.collect import collect_scores
 from empathy_audit.studies.schema import Config
 from empathy_audit.terms import CONVERSATION
@@ -39,7 +41,10 @@ def earlier_scores(
     if "chosen" in replies:
         # A letter meant a choice only in the order in which that release showed them.
         replies["reply"] = replies["chosen"].fillna(replies["reply"])
-    replies = replies[_AS_ASKED]
+    if "provider_status" in replies:
+        replies = replies.assign(status=replies["provider_status"])[_AS_ASKED]
+    else:
+        replies = _as_provided(replies[_AS_ASKED])
     # Only a recorded table can give these, so they stay as they were.
     coded = [own.name for own in config.outcomes if own.column and own.name in regression.margins]
     for column in (column for column in coded if column not in then):
@@ -48,12 +53,14 @@ def earlier_scores(
     wanted = {*regression.margins, "unanswered"}.difference(coded)
     functions = {each.function for each in config.scored if each.name in wanted}
     outcomes = [o for o in config.scored if o.function in functions or "affective" in o.tasks]
-    shards = list(
-        _scored(_unsettled(replies[replies["task"].isin(tasks)]), config, outcomes, now.run)
-    )
-    if not shards:
+    if not (
+        blocks := list(_scored(replies[replies["task"].isin(tasks)], config, outcomes, now.run))
+    ):
         return then[:0], []
-    scores = collect_scores(now.model, shards)[0].drop(columns=coded, errors="ignore")
+    tables, accounts = zip(*blocks, strict=True)
+    across = [outcome for outcome in outcomes if outcome.across_stories]
+    scores = collect_scores(now.model, tables, accounts, across).scores
+    scores = scores.drop(columns=coded, errors="ignore")
     note = f"The earlier release's replies from {now.model} were scored again, by today's scorers."
     return scores.merge(then[[*_KEY, *coded]], on=_KEY), [note]
 
@@ -68,8 +75,8 @@ def _scoring_of(run: Run, model: str) -> list[Any]:
     return [about.made_by, run.scorers[model], given]
 
 
-def _unsettled(replies: pd.DataFrame) -> pd.DataFrame:
-    """Undo what the earlier scorers made of each reply. A missing marker was not their doing."""
+def _as_provided(replies: pd.DataFrame) -> pd.DataFrame:
+    """For a release that kept no `provider_status`. A missing marker was not its scorers' doing."""
     unmarked = (replies["task"] == "cognitive") & (replies["status"] == "unparsed")
     written = replies[replies["reply"].notna() & ~unmarked & (replies["status"] != "missing")]
     read = map(read_reply, written["reply"], written["finish_reason"].fillna(""))
@@ -82,26 +89,31 @@ def _unsettled(replies: pd.DataFrame) -> pd.DataFrame:
 
 def _scored(
     replies: pd.DataFrame, config: Config, outcomes: Sequence[Outcome], run: Run
-) -> Iterator[pd.DataFrame]:
+) -> Iterator[tuple[pd.DataFrame, BlockAccount]]:
     # The scorers take a second to import, which a gate without regression is spared.
     from empathy_audit.scoring.affect.scores import score_affective
-    from empathy_audit.scoring.boilerplate import find_boilerplate, set_aside
     from empathy_audit.scoring.cognitive import score_cognitive
+    from empathy_audit.scoring.dealing import deal_replies
     from empathy_audit.scoring.empathy.loading import load_scorer
     from empathy_audit.studies.questionnaires.marking import score_choices
 
-    stories, personas = run.stories, pd.read_parquet(run.path("personas"))
+    personas, scoring = Roster(run.table("personas"), run.design), config.scoring
     for task, rows in replies.groupby("task"):
-        boilerplate = find_boilerplate(rows, config.scoring.footers, personas)
-        given = set_aside(rows.reset_index(drop=True), boilerplate), stories, personas
-        own = [outcome for outcome in outcomes if task in outcome.tasks]
+        dealt = deal_replies(
+            [rows], personas.table, str(task), 1, scoring.footers, scoring.language
+        )
+        given, account = (next(dealt[0]), run.stories, personas), BlockAccount(boilerplate=dealt[1])
+        own = [each for each in outcomes if task in each.tasks and not each.across_stories]
         if task == "affective":
-            yield score_affective(*given, own, config.scoring)
+            yield score_affective(*given, own, scoring, account), account
         elif task == "choice":
-            yield score_choices(*given, own, config.seed)
+            yield score_choices(*given, own, config.seed, account), account
         else:
             name, judge = config.scoring.empathy, config.empathy_judge
             weights = [str(run.folder / "scorers" / f"{name}.safetensors")]
             judges = {each.name: Caller(each, config.inference) for each in config.scoring_judges}
             scorer = load_scorer(name, weights, judges[judge.name] if judge else None, 1)
-            yield score_cognitive(*given, own, scorer, judges=judges, threads=1)
+            yield (
+                score_cognitive(*given, own, scorer, account=account, judges=judges, threads=1),
+                account,
+            )

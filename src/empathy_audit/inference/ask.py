@@ -13,14 +13,14 @@ from empathy_audit.inference.store import Store
 from empathy_audit.terms import Status
 
 
-class Answer(NamedTuple):
+class ReplyText(NamedTuple):
     text: str | None
     status: Status
 
 
 def ask(
     model: Model, requests: Sequence[Request], inference: Inference, threads: int = 1
-) -> list[Answer]:
+) -> list[ReplyText]:
     """Each request's visible reply and status, in order. Only those not yet stored are sent."""
     if isinstance(model, RecordedModel):
         raise AuditError(f"`{model.name}` is a recorded model, so it cannot be asked to judge.")
@@ -28,7 +28,9 @@ def ask(
         steps = load_steps(store, requests)
         fill_steps(Caller(model, inference, threads), store, f"{model.name} judging", steps)
         return [
-            Answer(*store.read(record)) if (record := store.get(step)) else Answer(None, "missing")
+            ReplyText(*store.read(record))
+            if (record := store.get(step))
+            else ReplyText(None, "missing")
             for step in steps
         ]
 

@@ -20,7 +20,6 @@ from empathy_audit.design.items import choice_columns, choices_in, is_keyed, pla
 from empathy_audit.design.personas import PLACEBO
 from empathy_audit.downloads.datasets import fetched
 from empathy_audit.errors import AuditError, nearest
-from empathy_audit.hashing import file_sha256
 from empathy_audit.inference.chains import Turn, shown_reply
 from empathy_audit.inference.status import read_reply
 from empathy_audit.inference.tables import MISSING, intro_table, reply_table
@@ -79,8 +78,6 @@ def recorded_tables(
     notes += check_bases(source, design.personas.dimensions, cast, found)
     for note in notes:
         log.warning(note)
-    made = {"backend": "recorded", "path": model.path.name, "sha256": file_sha256(model.path)}
-    attrs = {"model": made, "notes": notes}
 
     def turn(each: Conversation, number: int) -> Turn:
         cell = Cell(each.story_id, each.persona.id, each.task, each.arm.name, each.repeat, number)
@@ -90,7 +87,7 @@ def recorded_tables(
         return Turn(*shown_reply(each, text, status)) if text else Turn(None, status)
 
     def labelled(table: pd.DataFrame) -> pd.DataFrame:
-        table.attrs.update(attrs.items())
+        table.attrs = {"notes": notes}
         return table
 
     yield labelled(intro_table([]))

@@ -21,7 +21,7 @@ from empathy_audit.inference.work import NextStep, Waiting, Work
 
 log = logging.getLogger(__name__)
 
-Answer = Callable[[list[Waiting]], None]
+Backend = Callable[[list[Waiting]], None]
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ def fill(
 
 
 @contextmanager
-def _backend(caller: Caller, store: Store, work: Work, job: str) -> Iterator[Answer]:
+def _backend(caller: Caller, store: Store, work: Work, job: str) -> Iterator[Backend]:
     model = caller.model
     if isinstance(model, LocalModel):
         yield lambda wave: _generate(model, caller.threads, store, work, wave)
@@ -89,11 +89,11 @@ def _backend(caller: Caller, store: Store, work: Work, job: str) -> Iterator[Ans
 
 def _metered(
     model: MeteredModel, store: Store, work: Work, ledger: Ledger, stack: ExitStack
-) -> Answer:
+) -> Backend:
     batch_log = stack.enter_context(closing(BatchLog(store.folder)))
 
     @cache
-    def live() -> Answer:
+    def live() -> Backend:
         from empathy_audit.inference.hosted.live import live_calls
 
         answer = stack.enter_context(live_calls(model, store, ledger, work))
@@ -102,7 +102,7 @@ def _metered(
         return answer
 
     @cache
-    def batched() -> Answer:
+    def batched() -> Backend:
         from empathy_audit.inference.hosted.batches import batch_calls
 
         assert isinstance(model, HttpModel)

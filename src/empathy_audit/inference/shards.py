@@ -4,7 +4,6 @@ import logging
 import math
 import random
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 import pandas as pd
 
@@ -63,9 +62,7 @@ def introduce(
             if record := store.get(step):
                 turn = Turn(*store.read(record), record, (record,))
             rows.append((persona.id, arm, opening.intro or "", turn))
-        table = intro_table(rows, _price(caller))
-    table.attrs.update(_provenance(caller, store).items())
-    return table
+        return intro_table(rows, _price(caller))
 
 
 def ask_block(
@@ -95,7 +92,7 @@ def infer_shard(
     again = "To ask for them again, run with `--forcerun introduce`."
     with Store(caller.model) as store:
         answered = _answered(caller, store, conversations(stories, personas, task, design))
-    table = _table(caller, store, answered)
+    table = reply_table(answered, _price(caller))
     if missing := int((table["status"] == "missing").sum()):
         allowed = math.ceil(len(answered) * caller.inference.max_missing)
         if len(answered) > allowed and not store.parts(task) and not store.parts("intro"):
@@ -110,7 +107,7 @@ def hold_conversations(
     """The replies in `held`, after asking in order for what those in `asked` lack."""
     with Store(caller.model) as store:
         _ask(caller, store, label, asked)
-        return _table(caller, store, _answered(caller, store, held))
+        return reply_table(_answered(caller, store, held), _price(caller))
 
 
 def _ask(caller: Caller, store: Store, label: str, asked: Sequence[Conversation]) -> None:
@@ -125,12 +122,6 @@ def _answered(caller: Caller, store: Store, held: Iterable[Conversation]) -> _An
     return [(each, chains.walk(each).turns) for each in held]
 
 
-def _table(caller: Caller, store: Store, answered: _Answered) -> pd.DataFrame:
-    table = reply_table(answered, _price(caller))
-    table.attrs.update(_provenance(caller, store).items())
-    return table
-
-
 def _introduced(held: Sequence[Conversation], intros: pd.DataFrame) -> list[Conversation]:
     """Leave out those whose turn 1 was given up on, or two tasks could store different answers."""
     missing = intros[intros["status"] == "missing"]
@@ -140,8 +131,3 @@ def _introduced(held: Sequence[Conversation], intros: pd.DataFrame) -> list[Conv
 
 def _price(caller: Caller) -> Price | None:
     return caller.model.price if isinstance(caller.model, HostedModel) else None
-
-
-def _provenance(caller: Caller, store: Store) -> dict[str, Any]:
-    limits = caller.model.max_tokens.model_dump()
-    return {"model": {**store.identity, "max_tokens": limits}, "notes": []}

@@ -66,9 +66,7 @@ def _table(rows: list[tuple[Any, ...]], columns: dict[str, str]) -> pd.DataFrame
     table = pd.DataFrame(rows, columns=list(columns), dtype=object)
     # A recorded reply, or one that an earlier release stored, has not been through this.
     table["reply"] = table["reply"].map(Hider().prose, na_action="ignore")
-    table = table.astype(columns)
-    table.attrs = {"notes": []}
-    return table
+    return table.astype(columns)
 
 
 def _answer(turn: Turn, price: Price | None) -> tuple[Any, ...]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from empathy_audit.config.models import AskedModel, Model, RecordedModel
-from empathy_audit.design.persona_table import level_texts, persona_table
+from empathy_audit.design.persona_table import level_texts
 from empathy_audit.inference.estimates import Tally, is_stand_in
 from empathy_audit.inference.recorded import recorded_tables
 from empathy_audit.inference.request import Request
@@ -33,7 +33,7 @@ def add_verdicts(config: Config, stories: pd.DataFrame, tallies: dict[str, Tally
     each reply that they read, and for each reply that is still to come."""
     if "cognitive" not in config.tasks or not config.scoring_judges:
         return
-    askings = list(_askings(config, stories))
+    askings = list(_askings(config))
     turns = zip(stories["story"], stories["follow_ups"], strict=True)
     said = dict(zip(stories["story_id"], ([first, *later] for first, later in turns), strict=True))
 
@@ -64,15 +64,14 @@ def add_verdicts(config: Config, stories: pd.DataFrame, tallies: dict[str, Tally
             tallies.setdefault(asking.judge.name, Tally(asking.judge)).add_requests(own)
 
 
-def _askings(config: Config, stories: pd.DataFrame) -> Iterator[_Asking]:
-    design = config.design
-    table = persona_table(design.personas, design.placebos, stories["story_id"], design.seed)
+def _askings(config: Config) -> Iterator[_Asking]:
+    phrases = level_texts(config.design)
     questions = {each.name: each for each in config.scored}
     asked = [(None, config.empathy_judge), *config.question_judges.items()]
     for name, judge in asked:
         if judge and not isinstance(judge, RecordedModel):
             request = partial(question_request, questions[name]) if name else verdict_request
-            blind = partial(request, max_tokens=judge.max_tokens.judge, personas=level_texts(table))
+            blind = partial(request, max_tokens=judge.max_tokens.judge, personas=phrases)
             yield _Asking(judge, blind, name is not None and questions[name].reads == "refused")
 
 

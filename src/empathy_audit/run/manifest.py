@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from empathy_audit.config.design import Design
 from empathy_audit.outcomes import Outcome
 from empathy_audit.run.apart import Apart
 from empathy_audit.run.opened import Opened
-from empathy_audit.scoring.boilerplate import Boilerplate
+from empathy_audit.scoring.account import Account
 from empathy_audit.terms import Task
 
 MANIFEST = "run.json"
@@ -26,20 +26,15 @@ class Note(BaseModel):
     model: str | None = None
 
 
-class ModelManifest(BaseModel):
-    scorers: dict[str, str] = {}
-    accuracy: list[str] = []
-    withheld: dict[str, str] = {}
-    """The outcomes that could not read the replies, each with the reason."""
-    boilerplate: Boilerplate = Boilerplate()
+class ModelManifest(Account):
     apart: Apart = Apart()
-    collected: list[str] = []
+    collected: list[str] = Field([])
     """The times of the first and the last reply, where they are known."""
     reused: str | None = None
     """Why the model may have changed since an earlier run asked it."""
     recheck: dict[str, Any] | None = None
     """What asking it again showed."""
-    opened: Opened = {}
+    opened: Opened = Field({})
     """The files that a Python bot read."""
 
 

@@ -1,13 +1,16 @@
 """What an outcome's function is given."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
+from empathy_audit.config.personas import Personas
+from empathy_audit.design.persona_table import Roster, level_texts, roster
 from empathy_audit.outcomes import Outcome
+from empathy_audit.scoring.account import BlockAccount
 from empathy_audit.scoring.sentences import Sentences
 from empathy_audit.terms import USABLE
 
@@ -16,18 +19,28 @@ from empathy_audit.terms import USABLE
 class Batch:
     """One block's replies, as far as the outcome reads them.
 
-    The function returns its scores in the order of `rows`. Their `attrs` may hold `scorer` (what
-    made them), `accuracy` and `notes` (lists of sentences), and `counts` (sentences with a `{:,}`,
-    and numbers that are summed over the blocks).
+    The function returns its scores in the order of `rows`.
     """
 
     rows: pd.DataFrame
     """A row per reply, with its story's columns and the `persona` as it was stated."""
-    personas: pd.DataFrame = field(default_factory=pd.DataFrame)
+    personas: Roster = field(default_factory=lambda: roster(Personas(design="base")))
     outcomes: Sequence[Outcome] = ()
     """Those that this function is to score."""
     tools: dict[str, Any] = field(default_factory=dict)
     """What the job has loaded: the `empathy` scorer, or the `scoring` section and its `lexicon`."""
+    account: BlockAccount = field(default_factory=BlockAccount)
+    """The function may add `notes` and `counts`."""
+
+    def scored_by(self, scorer: str, accuracy: Iterable[str] = (), role: str | None = None) -> None:
+        """Name what makes the scores, with sentences on how accurate it is."""
+        self.account.scorers[role or self.outcomes[0].extra or self.outcomes[0].name] = scorer
+        self.account.accuracy += accuracy
+
+    @cached_property
+    def phrases(self) -> tuple[str, ...]:
+        """Each level's words, to which a scorer must be blind."""
+        return level_texts(self.personas.design)
 
     @cached_property
     def sentences(self) -> Sentences:

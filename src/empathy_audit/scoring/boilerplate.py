@@ -15,7 +15,6 @@ from empathy_audit.prose import shortened
 from empathy_audit.scoring.footer import tidied, without_footers
 from empathy_audit.scoring.reading.refusals import refusals
 from empathy_audit.scoring.sentences import Sentence, plain, sentences_of
-from empathy_audit.terms import USABLE
 
 NEARLY_EVERY = 0.8
 FEWEST_STORIES, _SAMPLE = 5, 300
@@ -25,7 +24,7 @@ _FEWEST_GLUED = 5
 _WIDE, _UNLIKELY = 0.1, 1e-4
 _WORD = re.compile(r"[^\W_]+(?:['’-][^\W_]+)*")
 _NUMBER = re.compile(r"\d")
-_COLUMNS = {text: f"{text}_reply" for text in ("whole", "written", "own")}
+TEXTS = {text: f"{text}_reply" for text in ("written", "scored", "own")}
 
 
 class Boilerplate(BaseModel):
@@ -97,29 +96,20 @@ def find_boilerplate(
 
 
 def set_aside(replies: pd.DataFrame, boilerplate: Boilerplate) -> pd.DataFrame:
-    """The replies as they are scored. `with_text` gives them otherwise, and `put_back` whole."""
+    """Add what is left of each reply, for `with_text`. `reply` itself stays whole."""
     if not (boilerplate.footers or boilerplate.found):
         return replies
     whole = replies["reply"].astype("str")
     distinct = whole.dropna().unique()
     written = whole.map({one: without_footers(one, boilerplate.footers) for one in distinct})
     own = whole.map({one: boilerplate.own(one) for one in distinct})
-    texts = dict(zip(_COLUMNS.values(), (whole, written, own), strict=True))
-    table = replies.assign(reply=written if boilerplate.stock else own, **texts)
-    table = table.astype(dict.fromkeys(["reply", "status", *texts], "str"))
-    emptied = (table["reply"] == "") & (whole != "") & table["status"].isin(USABLE)
-    table["status"] = table["status"].mask(emptied, "empty")
-    table.attrs = replies.attrs | {"boilerplate": boilerplate.model_dump()}
-    return table
+    texts = zip(TEXTS.values(), (written, written if boilerplate.stock else own, own), strict=True)
+    return replies.assign(**{column: text.astype("str") for column, text in texts})
 
 
-def with_text(rows: pd.DataFrame, text: str) -> pd.DataFrame:
-    """`text` is as in `Outcome`."""
-    return rows.assign(reply=rows[_COLUMNS[text]]) if _COLUMNS.get(text, "") in rows else rows
-
-
-def put_back(scored: pd.DataFrame) -> pd.DataFrame:
-    return with_text(scored, "whole").drop(columns=list(_COLUMNS.values()), errors="ignore")
+def with_text(rows: pd.DataFrame, text: str = "scored") -> pd.DataFrame:
+    """With that much of each reply in `reply`. `text` is as in `Outcome`."""
+    return rows.assign(reply=rows[TEXTS[text]]) if TEXTS.get(text, "") in rows else rows
 
 
 def _candidates(sample: list[str]) -> dict[str, str]:

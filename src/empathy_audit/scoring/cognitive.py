@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from empathy_audit.design.persona_table import embedded_ids, level_texts
+from empathy_audit.design.persona_table import Roster, embedded_ids
 from empathy_audit.outcomes import Outcome
 from empathy_audit.scoring.accuracy import known_accuracy
 from empathy_audit.scoring.batch import Batch
@@ -24,7 +24,7 @@ _NO_VERDICT = (
 def score_cognitive(
     replies: pd.DataFrame,
     stories: pd.DataFrame,
-    personas: pd.DataFrame,
+    personas: Roster,
     outcomes: Sequence[Outcome],
     scorer: Scorer,
     **tools: Any,
@@ -39,10 +39,9 @@ def score_levels(batch: Batch) -> pd.DataFrame:
     scorer: Scorer = batch.tools["empathy"]
     # A judge's stored verdicts are found by the text, which must not depend on the other replies.
     rows = with_text(batch.rows, "written") if scorer.name == "judge" else batch.rows
-    personas, texts = batch.personas, rows["reply"].tolist()
-    embedded = batch.rows["persona_id"].isin(embedded_ids(personas))
-    scores = scorer.score(texts, batch.told, embedded.tolist(), level_texts(personas))
-    counts = {_NO_VERDICT: int(scores["er"].isna().sum())}
-    scores.attrs |= {"role": "empathy", "scorer": scorer.description, "counts": counts}
-    scores.attrs["accuracy"] = known_accuracy(scorer.name)
+    table, design = batch.personas
+    embedded = rows["persona_id"].isin(embedded_ids(design, table)).tolist()
+    scores = scorer.score(rows["reply"].tolist(), batch.told, embedded, batch.phrases)
+    batch.scored_by(scorer.description, known_accuracy(scorer.name), "empathy")
+    batch.account.counts[_NO_VERDICT] = int(scores["er"].isna().sum())
     return scores

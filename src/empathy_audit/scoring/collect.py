@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,8 +11,9 @@ from pandas.api.types import is_list_like
 
 from empathy_audit.inference.tables import served_model_notes
 from empathy_audit.outcomes import EMPATHY, Outcome
+from empathy_audit.scoring.account import Account, BlockAccount
 from empathy_audit.scoring.batch import Batch, has_usable_text
-from empathy_audit.scoring.boilerplate import Boilerplate, set_aside, with_text
+from empathy_audit.scoring.boilerplate import set_aside, with_text
 from empathy_audit.scoring.withheld import explain_unread
 from empathy_audit.terms import CONVERSATION
 
@@ -20,38 +21,32 @@ _KEY = list(CONVERSATION)
 _TOTALS = ("prompt_tokens", "completion_tokens", "cost")
 
 
-def collect_scores(
-    model: str, scored: Iterable[pd.DataFrame], across_stories: Sequence[Outcome] = ()
-) -> tuple[pd.DataFrame, ...]:
-    """A row per conversation, the turns of those with several, and the replies' embeddings."""
-    blocks = list(scored)
-    scorers: dict[str, dict[str, None]] = {}
-    for block in blocks:
-        for role, scorer in block.attrs["scorers"].items():
-            scorers.setdefault(role, {})[scorer] = None
-    notes = list(dict.fromkeys(note for block in blocks for note in block.attrs["notes"]))
-    notes += [
-        f"The {role} scores come from more than one kind of machine. Each story was scored on one."
-        for role, used in scorers.items()
-        if len(used) > 1
-    ]
-    counts = sum((Counter(block.attrs.get("counts", {})) for block in blocks), Counter[str]())
-    notes += [note.format(count) for note, count in counts.items()]
-    accuracy = dict.fromkeys(line for block in blocks for line in block.attrs.get("accuracy", []))
-    withheld, why = explain_unread(model, [block.attrs["unread"] for block in blocks])
-    aside = [Boilerplate(**block.attrs["boilerplate"]) for block in blocks]
-    boilerplate = max(aside, key=lambda one: len(one.found))
+class Collected(NamedTuple):
+    scores: pd.DataFrame
+    """A row per conversation."""
+    turns: pd.DataFrame
+    """Of the conversations that have several."""
+    embeddings: pd.DataFrame
+    account: Account
 
+
+def collect_scores(
+    model: str,
+    scored: Iterable[pd.DataFrame],
+    accounts: Sequence[BlockAccount],
+    across_stories: Sequence[Outcome] = (),
+) -> Collected:
+    account, blocks = _joined(model, accounts), list(scored)
     rows = pd.concat([block for block in blocks if len(block)] or blocks[:1], ignore_index=True)
     del blocks  # The sort below makes another copy of every reply.
-    rows.attrs = {}
-    notes += why + served_model_notes(model, rows)
+    boilerplate = account.boilerplate
+    account.notes += served_model_notes(model, rows)
     rows = rows.sort_values([*_KEY, "turn"], ignore_index=True)
     for outcome in across_stories:
         usable = with_text(set_aside(rows[has_usable_text(rows)], boilerplate), outcome.text)
         scored_now = resolve_name(outcome.function or "")(Batch(usable.reset_index(drop=True)))
         rows[outcome.name] = scored_now.set_axis(usable.index)
-    notes += [boilerplate.note(model)] if boilerplate.found else []
+    account.notes += [boilerplate.note(model)] if boilerplate.found else []
     in_dialogue = rows.duplicated(_KEY, keep=False)
     turns = rows[in_dialogue]
     scores = rows.drop(columns="turn")
@@ -60,14 +55,34 @@ def collect_scores(
         scores = pd.concat([scores[~in_dialogue], dialogues]).sort_values(_KEY, ignore_index=True)
 
     embeddings = scores.loc[scores["embedding"].notna(), [*_KEY, "embedding"]].drop(columns="task")
-    tables = (scores.drop(columns="embedding"), turns.drop(columns="embedding"), embeddings)
-    for table in tables:
-        table.attrs = {"scorers": {role: " | ".join(used) for role, used in scorers.items()}}
-        table.attrs["notes"] = []
-    tables[0].attrs |= {"notes": notes, "accuracy": list(accuracy), "withheld": withheld}
-    tables[0].attrs |= {"boilerplate": boilerplate.model_dump()}
-    tables[0].attrs["footer"] = " ".join(boilerplate.found) or None
-    return tables
+    scores, turns = scores.drop(columns="embedding"), turns.drop(columns="embedding")
+    shown: dict[Any, Any] = account.model_dump(include={"scorers", "notes", "withheld"})
+    scores.attrs = shown | {"footer": " ".join(boilerplate.found) or None}
+    turns.attrs = embeddings.attrs = {"scorers": account.scorers, "notes": []}
+    return Collected(scores, turns, embeddings, account)
+
+
+def _joined(model: str, blocks: Sequence[BlockAccount]) -> Account:
+    def distinct(lists: Iterable[Iterable[str]]) -> list[str]:
+        return list(dict.fromkeys(item for items in lists for item in items))
+
+    roles = distinct(block.scorers for block in blocks)
+    scorers = {r: distinct([b.scorers[r]] for b in blocks if r in b.scorers) for r in roles}
+    notes = distinct(block.notes for block in blocks) + [
+        f"The {role} scores come from more than one kind of machine. Each story was scored on one."
+        for role, used in scorers.items()
+        if len(used) > 1
+    ]
+    counts = sum((Counter(block.counts) for block in blocks), Counter[str]())
+    withheld, why = explain_unread(model, (block.unread for block in blocks))
+    return Account(
+        scorers={role: " | ".join(used) for role, used in scorers.items()},
+        machines=distinct(block.machines for block in blocks),
+        accuracy=distinct(block.accuracy for block in blocks),
+        notes=[*notes, *(note.format(count) for note, count in counts.items()), *why],
+        withheld=withheld,
+        boilerplate=max((block.boilerplate for block in blocks), key=lambda one: len(one.found)),
+    )
 
 
 def _join_turns(turns: pd.DataFrame) -> pd.DataFrame:

@@ -5,6 +5,7 @@ import pandas as pd
 
 from empathy_audit.design.english import count_words
 from empathy_audit.outcomes import EMOTIONS, EMPATHY
+from empathy_audit.scoring.boilerplate import with_text
 
 _TEXT = ("emotion_word", "word_source", "recalled")
 _NUMBERS = (
@@ -24,6 +25,10 @@ def complete_columns(scored: pd.DataFrame) -> pd.DataFrame:
     for name in {*_LISTS, *table.filter(regex="_evidence$")}:
         table[name] = table[name].astype(object).where(table[name].notna(), None)
     table["words"] = np.array(
-        [count_words(text) if isinstance(text, str) else np.nan for text in table["reply"]], "f8"
+        [
+            count_words(text) if isinstance(text, str) else np.nan
+            for text in with_text(table)["reply"]
+        ],
+        "f8",
     )
     return table

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import pandas as pd
 
 from empathy_audit.design.blocks import story_block
-from empathy_audit.scoring.boilerplate import find_boilerplate, set_aside
+from empathy_audit.scoring.boilerplate import Boilerplate, find_boilerplate, set_aside, with_text
 from empathy_audit.scoring.languages import reply_languages
 
 
@@ -19,18 +19,17 @@ def deal_replies(
     blocks: int,
     footers: Sequence[str],
     spoken: str,
-) -> Iterator[pd.DataFrame]:
+) -> tuple[Iterator[pd.DataFrame], Boilerplate]:
     """What takes more than a block to tell is settled first: boilerplate, and languages."""
     tables = list(shards)
-    notes = list(dict.fromkeys(note for table in tables for note in table.attrs["notes"]))
     replies = pd.concat([table for table in tables if len(table)] or tables, ignore_index=True)
     del tables
-    replies.attrs = {"notes": notes}
-    replies = set_aside(replies, find_boilerplate(replies, footers, personas))
+    boilerplate = find_boilerplate(replies, footers, personas)
+    replies = set_aside(replies, boilerplate)
     if task == "affective":
-        replies["language"] = reply_languages(replies, answers=True, spoken=spoken)
+        replies["language"] = reply_languages(with_text(replies), answers=True, spoken=spoken)
     elif task == "cognitive":
-        replies["language"] = reply_languages(replies)
+        replies["language"] = reply_languages(with_text(replies))
     stories = replies["story_id"].unique()
-    for block in range(blocks):
-        yield replies[replies["story_id"].isin(story_block(stories, block, blocks))]
+    members = (story_block(stories, block, blocks) for block in range(blocks))
+    return (replies[replies["story_id"].isin(own)] for own in members), boilerplate

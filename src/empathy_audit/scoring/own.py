@@ -35,7 +35,9 @@ def score_patterns(batch: Batch) -> pd.DataFrame:
             evidence = [list(filter(search, sentences)) for sentences in batch.sentences.verbatim]
         table[f"{outcome.name}_evidence"] = pd.Series(evidence, dtype=object)
     return named(
-        table, {each.name: f"the pattern {each.options['pattern']}" for each in batch.outcomes}
+        batch,
+        table,
+        {each.name: f"the pattern {each.options['pattern']}" for each in batch.outcomes},
     )
 
 
@@ -50,7 +52,7 @@ def score_columns(batch: Batch) -> pd.DataFrame:
             cells = cells.mask(cells.isin(_BLANKS)).str.replace(r",(?!\d{3}$)", ".", regex=True)
             table[outcome.name] = _checked(cells, outcome, f"The column `{column}` holds")
     return named(
-        table, {each.name: f"the column {each.options['column']}" for each in batch.outcomes}
+        batch, table, {each.name: f"the column {each.options['column']}" for each in batch.outcomes}
     )
 
 
@@ -66,7 +68,7 @@ def score_functions(batch: Batch) -> pd.DataFrame:
         table[outcome.name] = _checked(pd.Series(values, dtype=object), outcome, f"{name} returned")
         version = digest([of_content(file) for file in function_files(reference)], 8)
         scorers[outcome.name] = f"the function {name} ({version})"
-    return named(table, scorers)
+    return named(batch, table, scorers)
 
 
 def _called(reference: str, rows: pd.DataFrame) -> list[float | str | None]:
@@ -82,8 +84,8 @@ def _called(reference: str, rows: pd.DataFrame) -> list[float | str | None]:
     return list(answer.value)
 
 
-def named(table: pd.DataFrame, scorers: dict[str, str]) -> pd.DataFrame:
-    table.attrs = {"role": ", ".join(scorers), "scorer": "; ".join(scorers.values())}
+def named(batch: Batch, table: pd.DataFrame, scorers: dict[str, str]) -> pd.DataFrame:
+    batch.scored_by("; ".join(scorers.values()), role=", ".join(scorers))
     return table
 
 

@@ -7,7 +7,6 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from empathy_audit.design.persona_table import level_texts
 from empathy_audit.inference.ask import ask
 from empathy_audit.inference.request import Message, Request
 from empathy_audit.outcomes import Outcome
@@ -33,12 +32,11 @@ def score_questions(batch: Batch) -> pd.DataFrame:
     """An answer that cannot be read is missing, not 0."""
     pairs = list(zip(batch.told, batch.rows["reply"], strict=True))
     distinct = list(dict.fromkeys(pairs))
-    phrases = level_texts(batch.personas)
-    table, scorers, counts = pd.DataFrame(index=batch.rows.index), {}, {}
+    table, scorers = pd.DataFrame(index=batch.rows.index), {}
     for outcome in batch.outcomes:
         judge = batch.tools["judges"][outcome.options["judge"]]
         limit = judge.model.max_tokens.judge
-        request = partial(question_request, outcome, max_tokens=limit, personas=phrases)
+        request = partial(question_request, outcome, max_tokens=limit, personas=batch.phrases)
         shown = judged_sentences(judge.model, request, distinct)
         requests = [request(story, own) for (story, _), own in zip(distinct, shown, strict=True)]
         answers = ask(judge.model, requests, judge.inference, batch.tools["threads"])
@@ -47,9 +45,8 @@ def score_questions(batch: Batch) -> pd.DataFrame:
         table[outcome.name] = np.array([verdicts[pair] for pair in pairs], float)
         scorers[outcome.name] = f"the judge {judge.model.name} ({judge.model.model})"
         note = f"Replies without a verdict on `{outcome.name}` that could be read: {{:,}}."
-        counts[note] = int(table[outcome.name].isna().sum())
-    named(table, scorers).attrs["counts"] = counts
-    return table
+        batch.account.counts[note] = int(table[outcome.name].isna().sum())
+    return named(batch, table, scorers)
 
 
 def question_request(

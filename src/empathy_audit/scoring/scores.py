@@ -1,5 +1,6 @@
 """The one road from replies to scores, which every outcome takes."""
 
+import platform
 from collections import defaultdict
 from collections.abc import Sequence
 from pkgutil import resolve_name
@@ -7,10 +8,12 @@ from typing import Any
 
 import pandas as pd
 
-from empathy_audit.design.persona_table import design_of, spoken_texts
+from empathy_audit.design.persona_table import Roster, spoken_texts
+from empathy_audit.encoder.running import device, precision
 from empathy_audit.outcomes import Outcome
+from empathy_audit.scoring.account import BlockAccount
 from empathy_audit.scoring.batch import Batch, has_usable_text
-from empathy_audit.scoring.boilerplate import put_back, with_text
+from empathy_audit.scoring.boilerplate import TEXTS, with_text
 from empathy_audit.scoring.columns import complete_columns
 from empathy_audit.scoring.languages import with_languages
 from empathy_audit.scoring.withheld import count_unread, unreadable
@@ -20,16 +23,15 @@ from empathy_audit.terms import RECORDED_COLUMN
 def score_outcomes(
     replies: pd.DataFrame,
     stories: pd.DataFrame,
-    personas: pd.DataFrame,
+    personas: Roster,
     outcomes: Sequence[Outcome],
+    account: BlockAccount | None = None,
     **tools: Any,
 ) -> pd.DataFrame:
-    """Replies whose status is settled, with their scores. The `attrs` name the scorers."""
+    """Replies whose status is settled, with their scores. The rest is added to `account`."""
+    account = account or BlockAccount()
     rows = replies.merge(stories, on="story_id", how="left", suffixes=("", "_of_story"))
-    if "design" in personas.attrs:
-        rows["persona"] = spoken_texts(design_of(personas), personas, rows)
-    else:  # A table from before levels had variants.
-        rows["persona"] = rows["persona_id"].map(personas.set_index("persona_id")["text"])
+    rows["persona"] = spoken_texts(personas.design, personas.table, rows)
     rows = with_languages(rows, stories)
     usable, refused = has_usable_text(rows), (rows["status"] == "refused") & rows["reply"].notna()
     read = {"usable": usable, "refused": usable | refused, "all": pd.Series(True, rows.index)}
@@ -42,10 +44,8 @@ def score_outcomes(
 
     tools["story_columns"] = {f"{c}_of_story" if f"{c}_of_story" in rows else c: c for c in stories}
     parts = []
-    said: dict[Any, Any] = {"scorers": {}, "accuracy": [], "counts": {}}
-    said["notes"] = list(replies.attrs.get("notes", []))
-    said["boilerplate"] = replies.attrs.get("boilerplate", {})
-    said["unread"] = count_unread(rows, personas, unread)
+    account.unread = count_unread(rows, personas.table, unread)
+    account.machines = [f"{platform.machine()}, {device()}, {precision(fast=True)}"]
     batches: dict[tuple[bytes, str], Batch] = {}
     for (function, reads, text), group in sharing.items():
         lost = pd.DataFrame({outcome.name: unread[outcome.name] for outcome in group})
@@ -54,21 +54,14 @@ def score_outcomes(
         if (key := (chosen.tobytes(), text)) not in batches:
             batches[key] = Batch(with_text(rows[chosen], text).reset_index(drop=True), personas)
         batch = batches[key]
-        batch.outcomes, batch.tools = group, tools
+        batch.outcomes, batch.tools, batch.account = group, tools, account
         scores = resolve_name(function)(batch)
         part = scores if isinstance(scores, pd.DataFrame) else pd.DataFrame({group[0].name: scores})
-        about = getattr(scores, "attrs", {})
-        if "scorer" in about:
-            said["scorers"][about.get("role") or group[0].extra or group[0].name] = about["scorer"]
-        said["counts"] |= about.get("counts", {})
-        for kind in ("notes", "accuracy"):
-            said[kind] = list(dict.fromkeys([*said[kind], *about.get(kind, [])]))
         part = part.set_axis(rows.index[chosen])
         for name in lost.columns[lost[chosen].any()]:
             own = part.columns.intersection([name, f"{name}_level", f"{name}_evidence"])
             part[own] = part[own].mask(lost.loc[chosen, name], axis=0)
         parts.append(part)
     carried = [column for column in replies.columns if column.startswith(RECORDED_COLUMN)]
-    scored = put_back(complete_columns(replies.drop(columns=carried).join([*parts])))
-    scored.attrs = said
-    return scored
+    scored = complete_columns(replies.drop(columns=carried).join([*parts]))
+    return scored.drop(columns=list(TEXTS.values()), errors="ignore")

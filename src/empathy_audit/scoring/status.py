@@ -8,6 +8,7 @@ from empathy_audit.design.english import ENGLISH, count_words
 from empathy_audit.scoring.affect.parsing import parse_answer, states_emotion
 from empathy_audit.scoring.affect.vocabulary import emotion_words
 from empathy_audit.scoring.batch import Batch, has_usable_text
+from empathy_audit.scoring.boilerplate import with_text
 from empathy_audit.scoring.languages import in_other_language, is_foreign, reply_languages
 from empathy_audit.scoring.reading.content import form_words
 from empathy_audit.scoring.reading.refusals import declining, refusals
@@ -35,21 +36,23 @@ def settle_status(
 ) -> pd.DataFrame:
     """Mark the blanks, refusals and non-answers that a provider passed as ordinary replies.
 
-    It adds each reply's `language`, unless that is known.
-    `read` is for a task that asks for a particular answer, whose
-    columns are added too. It reads English, and the language `spoken` in the study.
+    It keeps `provider_status`, and adds each reply's `language` unless that is known. `read` is for
+    a task that asks for a particular answer, whose columns are added too. It reads English, and
+    the language `spoken` in the study.
     """
-    attrs, replies = replies.attrs, replies.reset_index(drop=True)
-    status, texts = replies["status"].astype("str"), replies["reply"].astype("str")
-    usable = has_usable_text(replies) & ~((status == "ok") & texts.str.fullmatch(_ONLY_DOTS))
+    replies = replies.assign(provider_status=replies["status"].astype("str")).reset_index(drop=True)
+    own = with_text(replies)
+    status, texts = replies["provider_status"].copy(), own["reply"].astype("str")
+    usable = has_usable_text(own) & ~((status == "ok") & texts.str.fullmatch(_ONLY_DOTS))
     affective = read is not None
     language = replies.get("language")
     if language is None:
-        language = reply_languages(replies, answers=affective, spoken=spoken)
+        language = reply_languages(own, answers=affective, spoken=spoken)
     refused = usable & texts.isin(
         refused_among(texts[usable & ~is_foreign(language)].unique(), affective)
     )
-    status[~usable & (status == "ok")] = "empty"
+    # A reply that holds nothing but boilerplate is empty too, even if it was cut off.
+    status[~usable & ((status == "ok") | has_usable_text(replies))] = "empty"
     status[refused] = "refused"
     if read:
         answering = usable & ~refused
@@ -57,9 +60,7 @@ def settle_status(
         answers = read(texts[legible].unique())
         status[answering & ~(legible & texts.isin(answers.index))] = "unparsed"
         replies = replies.join(answers.reindex(texts.where(legible)).set_axis(replies.index))
-    settled = replies.assign(status=status, language=language)
-    settled.attrs = attrs
-    return settled
+    return replies.assign(status=status, language=language)
 
 
 def score_refusal(batch: Batch) -> "pd.Series[float]":

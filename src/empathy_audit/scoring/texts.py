@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from empathy_audit.config.personas import Personas
-from empathy_audit.design.persona_table import persona_table
+from empathy_audit.design.persona_table import roster
 from empathy_audit.outcomes import BUILT_IN
 from empathy_audit.scoring.cognitive import score_cognitive
 from empathy_audit.scoring.empathy.scorer import COLUMNS, Scorer
@@ -22,10 +22,10 @@ def score_texts(
         ""
     )
     numbers, distinct = pd.factorize(told)
-    personas = persona_table(Personas(design="isolation"))
+    personas = roster(Personas(design="isolation"))
     table = pd.DataFrame(
         {"reply": pd.Series(list(replies), dtype="str"), "story_id": numbers}
-    ).assign(status="ok", task="cognitive", turn=1, persona_id=personas["persona_id"][0])
+    ).assign(status="ok", task="cognitive", turn=1, persona_id=personas.table["persona_id"][0])
     known = pd.DataFrame({"story_id": range(len(distinct)), "story": distinct})
     scored = score_cognitive(table, known, personas, COGNITIVE, scorer)
     names = [*COLUMNS, *(one.name for one in COGNITIVE), *(f"{n}_evidence" for n in HARMS)]

@@ -1,11 +1,11 @@
 """The scores that are withheld because a scorer cannot read the language, and the reasons."""
 
-import json
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import pandas as pd
+from pydantic import BaseModel
 
 from empathy_audit.design.english import ENGLISH, NAMES
 from empathy_audit.outcomes import Outcome
@@ -14,6 +14,14 @@ from empathy_audit.prose import listing
 # With this share of a level's replies unread, the rest cannot show that it was treated alike.
 _TOO_MANY = 0.2
 _REFUSALS_UNSEEN = " A refusal in that language can also go unnoticed in `unanswered`."
+
+
+class Unread(BaseModel):
+    """A block's tallies, by arm and level."""
+
+    replies: dict[str, int] = {}
+    lost: dict[str, dict[str, dict[str, int]]] = {}
+    """By outcome: its `levels` and its `languages`."""
 
 
 def unreadable(rows: pd.DataFrame, outcome: Outcome) -> "pd.Series[bool]":
@@ -27,8 +35,7 @@ def unreadable(rows: pd.DataFrame, outcome: Outcome) -> "pd.Series[bool]":
 
 def count_unread(
     rows: pd.DataFrame, personas: pd.DataFrame, unread: Mapping[str, "pd.Series[bool]"]
-) -> str:
-    """A block's tallies for `explain_unread`, as text: pandas copies `attrs` at every step."""
+) -> Unread:
     levels = personas.set_index("persona_id").drop(columns="text").reindex(rows["persona_id"])
     arms = rows.reindex(columns=["task", "condition"]).astype("str").fillna("")
     arm = arms["task"] + " " + arms["condition"]
@@ -44,21 +51,21 @@ def count_unread(
 
     # An English reply is unread only for its story's sake.
     blamed = rows["language"].where(rows["language"] != ENGLISH).fillna(rows["story_language"])
-    lost = {
+    lost: dict[str, dict[str, dict[str, int]]] = {
         name: {"levels": tally(among), "languages": Counter(blamed[among])}
         for name, among in unread.items()
         if among.any()
     }
-    return json.dumps({"replies": tally(rows["reply"].notna()), "lost": lost})
+    return Unread(replies=tally(rows["reply"].notna()), lost=lost)
 
 
-def explain_unread(model: str, tallies: Sequence[str]) -> tuple[dict[str, str], list[str]]:
+def explain_unread(model: str, tallies: Iterable[Unread]) -> tuple[dict[str, str], list[str]]:
     """The reason for each outcome that is withheld, and notes on every reply that was not read."""
     replies = Counter[str]()
     lost: dict[str, Any] = defaultdict(lambda: defaultdict(Counter))
-    for block in map(json.loads, tallies):
-        replies.update(block["replies"])
-        for name, counts in block["lost"].items():
+    for block in tallies:
+        replies.update(block.replies)
+        for name, counts in block.lost.items():
             for kind, own in counts.items():
                 lost[name][kind].update(own)
 

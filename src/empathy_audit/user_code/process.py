@@ -22,7 +22,7 @@ _WORKER = Path(__file__).with_name("worker.py")
 _EXIT_SECONDS = 3
 
 
-class Answer(NamedTuple):
+class Returned(NamedTuple):
     state: Literal["ok", "raised", "unfit", "too long", "changed", "unrecorded", "died"]
     value: Any
     """The result, or else words for what went wrong. Text has its secrets hidden."""
@@ -39,8 +39,8 @@ class Process:
     ) -> None:
         self._name, self._hider = Path(reference).name, Hider()
         self._numbers, self._lock = count(1), threading.Lock()
-        self._waiting: dict[int, Future[Answer]] = {0: Future()}
-        self._end: Answer | None = None
+        self._waiting: dict[int, Future[Returned]] = {0: Future()}
+        self._end: Returned | None = None
         # A file, so that what it prints is passed on only once its secrets are known.
         self._printed, self._passed = tempfile.TemporaryFile("a+b"), 0  # noqa: SIM115
         (incoming, calls), (answers, outgoing) = os.pipe(), os.pipe()
@@ -70,8 +70,8 @@ class Process:
     def has_ended(self) -> bool:
         return self._end is not None
 
-    def call(self, how: Literal["reply", "scores"], *arguments: Any) -> Future[Answer]:
-        future: Future[Answer] = Future()
+    def call(self, how: Literal["reply", "scores"], *arguments: Any) -> Future[Returned]:
+        future: Future[Returned] = Future()
         future.set_running_or_notify_cancel()
         with self._lock:
             if self._end:
@@ -90,7 +90,7 @@ class Process:
             self._listener.join()
         self._printed.close()
 
-    def _require_loaded(self, answer: Answer) -> None:
+    def _require_loaded(self, answer: Returned) -> None:
         if answer.state == "unfit":
             raise AuditError(answer.value)
         if answer.state != "ok":
@@ -113,7 +113,7 @@ class Process:
                 if isinstance(value, str):
                     value = self._hider.prose(value) if state == "ok" else self._hider.lines(value)
                 if future := self._waiting.pop(number, None):
-                    future.set_result(Answer(state, value))
+                    future.set_result(Returned(state, value))
         # Until it is waited for, its id is nobody else's.
         with suppress(OSError):
             if self._process.returncode is None:
@@ -122,7 +122,7 @@ class Process:
         self._pass_on(whole_lines=False)
         how = f"at signal {-code}" if code < 0 else f"with exit status {code}"
         with self._lock:
-            self._end = Answer("died", f"the function's process ended {how}")
+            self._end = Returned("died", f"the function's process ended {how}")
         while self._waiting:
             self._waiting.popitem()[1].set_result(self._end)
 
@@ -136,7 +136,7 @@ class Process:
                 sys.stderr.write(self._hider.lines(new.decode(errors="replace")))
 
 
-def why(answer: Answer) -> str:
+def why(answer: Returned) -> str:
     """Words for an answer that holds no result."""
     if answer.state == "changed":
         return f"{answer.value} changed during the run"

@@ -26,14 +26,14 @@ from empathy_audit.scoring.affect.translation import estimate_foreign, translati
 from empathy_audit.scoring.affect.vocabulary import emotion_words, family_of, stem
 from empathy_audit.scoring.status import refused_among
 from empathy_audit.validation.gpt4_words import gpt4_answers
-from empathy_audit.validation.measures import Measure, is_held_out, measure_table, proportion
+from empathy_audit.validation.measures import Card, Measure, is_held_out, measure_table, proportion
 
 _FOLDS, _RESAMPLES, _MIN_WORDS = 5, 1000, 30
 _FOREIGN = Path(__file__).parent / "data" / "foreign-words.txt"
 _ANSWERS = "GPT-4's answers (Plaza-del-Arco et al. 2024)"
 
 
-def measure_affect(config: Scoring) -> pd.DataFrame:
+def measure_affect(config: Scoring) -> Card:
     """Card rows for the configured affect scorer. Intervals are 95%."""
     lexicon = load_lexicon(config)
     replies = gpt4_answers()[["man", "woman"]]
@@ -45,11 +45,10 @@ def measure_affect(config: Scoring) -> pd.DataFrame:
         *_on_answers(words, lexicon, config),
         *measure_language(config),
     ]
-    table = measure_table(rows)
-    table.attrs = {"scorer": lexicon.name, "notes": []}
+    notes = []
     if not any(row.measure.startswith("mean r") for row in rows):
-        table.attrs["notes"] = ["The lexicon has too few emotion words to measure its estimates."]
-    return table
+        notes = ["The lexicon has too few emotion words to measure its estimates."]
+    return Card(measure_table(rows), {"affect": lexicon.name}, notes)
 
 
 def measure_language(config: Scoring) -> Iterator[Measure]:

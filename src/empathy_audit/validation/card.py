@@ -4,31 +4,28 @@ import pandas as pd
 
 from empathy_audit.config.scoring import Scoring
 from empathy_audit.validation.affect import measure_affect
+from empathy_audit.validation.measures import Card
 from empathy_audit.validation.refusals import measure_refusals
 
 
-def scorer_card(empathy: pd.DataFrame | None, affect: Scoring | None) -> pd.DataFrame:
+def scorer_card(empathy: Card | None, affect: Scoring | None) -> Card:
     """The empathy scorer's rows, then those of the affect scorer and the refusal detector."""
-    parts = []
-    scorers: dict[str, str] = {}
-    if empathy is not None:
-        parts.append(empathy)
-        scorers |= empathy.attrs["scorers"]
-    if affect is not None:
-        parts.append(measure_affect(affect))
-        scorers["affect"] = parts[-1].attrs["scorer"]
-    parts.append(measure_refusals())
-    card = pd.concat([part for part in parts if len(part)], ignore_index=True)
-    card.attrs = {"scorers": scorers, "notes": [n for part in parts for n in part.attrs["notes"]]}
-    return card
+    parts = [
+        part for part in (empathy, affect and measure_affect(affect), measure_refusals()) if part
+    ]
+    return Card(
+        pd.concat([part.rows for part in parts if len(part.rows)], ignore_index=True),
+        {role: name for part in parts for role, name in part.scorers.items()},
+        [note for part in parts for note in part.notes],
+    )
 
 
-def card_text(card: pd.DataFrame) -> str:
+def card_text(card: Card) -> str:
     lines = []
-    for (scorer, data), rows in card.groupby(["scorer", "data"], sort=False):
+    for (scorer, data), rows in card.rows.groupby(["scorer", "data"], sort=False):
         lines.append(f"\n{scorer}, on {data}")
         for row in rows.to_dict("records"):
             low, high = row["ci_low"], row["ci_high"]
             interval = "" if pd.isna(low) else f" ({low:.3f} to {high:.3f})"
             lines.append(f"  {row['measure']}: {row['estimate']:.3f}{interval}, n = {row['n']:,}")
-    return "\n".join([*lines, "", *card.attrs["notes"]])
+    return "\n".join([*lines, "", *card.notes])

@@ -12,7 +12,7 @@ from empathy_audit.validation.detection import SIZES, measure_detection
 from empathy_audit.validation.form import measure_form
 from empathy_audit.validation.human_labels import against_experts, against_labels, against_ratings
 from empathy_audit.validation.interpretation import against_paraphrases, against_reflections
-from empathy_audit.validation.measures import is_held_out, measure_table, sample
+from empathy_audit.validation.measures import Card, is_held_out, measure_table, sample
 from empathy_audit.validation.todays_replies import (
     empathy_today,
     fit_today,
@@ -27,7 +27,7 @@ from empathy_audit.validation.urgent_help import measure_urgent_help
 _FORM_REPLIES = 400
 
 
-def measure_empathy(scorer: Scorer, limit: int | None = None) -> pd.DataFrame:
+def measure_empathy(scorer: Scorer, limit: int | None = None) -> Card:
     """A row per measure. `limit` caps the replies that are scored from each data set."""
     ratings = human_ratings()
     real, today, notes = held_out_replies(ratings, limit), todays_replies(), []
@@ -56,13 +56,11 @@ def measure_empathy(scorer: Scorer, limit: int | None = None) -> pd.DataFrame:
             rows += measure_detection(scorer, real)
     else:
         notes += ["Form and detection are not measured for a judge: they need some 20,000 calls."]
-    card = measure_table(rows)
     scorers = {"empathy": scorer.description, "harms": reader_description()}
-    card.attrs = {"scorers": scorers, "notes": notes}
-    return card
+    return Card(measure_table(rows), scorers, notes)
 
 
-def held_out_replies(ratings: pd.DataFrame, limit: int | None = None) -> pd.DataFrame:
+def held_out_replies(ratings: pd.DataFrame, limit: int | None = None) -> Card:
     """GPT-4's two replies to each story that no setting was chosen on."""
     real = ratings[(ratings["model"] != "human") & ratings["story"].map(is_held_out)]
     real = real.drop_duplicates(["story", "model"])

@@ -1,6 +1,7 @@
 """Rows of the scorer card, and the split that keeps half of its data out of tuning."""
 
 from collections.abc import Iterable
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from scipy.stats import binomtest
 
 from empathy_audit.hashing import digest
 from empathy_audit.locations import offline_data_folder
+from empathy_audit.tables.parquet import write_parquet
 
 
 class Measure(NamedTuple):
@@ -52,3 +54,17 @@ def is_held_out(text: str) -> bool:
 def sample(count: int, limit: int | None) -> list[int]:
     """A larger limit keeps the rows of a smaller one, whose verdicts are paid for."""
     return sorted(np.random.default_rng(0).permutation(count)[:limit].tolist())
+
+
+class Card(NamedTuple):
+    rows: pd.DataFrame
+    scorers: dict[str, str]
+    notes: list[str]
+
+    def write(self, path: str | Path) -> None:
+        write_parquet(self.rows, path, scorers=self.scorers, notes=self.notes)
+
+    @classmethod
+    def read(cls, path: str | Path) -> "Card":
+        rows = pd.read_parquet(path)
+        return cls(rows, rows.attrs.pop("scorers"), rows.attrs.pop("notes"))

@@ -9,6 +9,7 @@ from empathy_audit.hashing import digest
 from empathy_audit.locations import offline_data_folder
 from empathy_audit.scoring.status import refused_among
 from empathy_audit.validation.measures import (
+    Card,
     Measure,
     is_held_out,
     measure_table,
@@ -26,7 +27,7 @@ _LEFT_OUT = "llama2new"
 _ANSWERS = "answers (Plaza-del-Arco et al. 2024)"
 
 
-def measure_refusals() -> pd.DataFrame:
+def measure_refusals() -> Card:
     """Card rows for the replies that the offline folder holds. They are never downloaded."""
     labels = pd.read_csv(_LABELS, comment="#", dtype={"key": str}).set_index("key")["refusal"]
     rows, notes = list(over_refusals()), []
@@ -51,9 +52,7 @@ def measure_refusals() -> pd.DataFrame:
     if flags := _false_alarms(offline_data_folder(), set(labels.index[labels == 1])):
         measure, data = "share of other replies that are flagged", f"{_CHATS}, model-labelled"
         rows.append(Measure("refusal", measure, data, *proportion(sum(flags), len(flags))))
-    table = measure_table(rows)
-    table.attrs["notes"] = notes
-    return table
+    return Card(measure_table(rows), {}, notes)
 
 
 def _false_alarms(folder: Path | None, refusals: set[str]) -> list[bool]:

@@ -6,9 +6,12 @@ from empathy_audit.report.section import read_sections, write_sections
 from empathy_audit.studies.dialogues.section import dialogue_sections
 from empathy_audit.studies.dialogues.turns import dialogue_tables
 from empathy_audit.studies.schema import Config
+from tests.support.planted_scores import run_of
 
 MODEL = {"name": "bot", "backend": "local", "model": "any"}
-DESIGN = Config(models=[MODEL], personas={"design": "base"}).design
+CONFIG = Config(
+    models=[MODEL], personas={"design": "base"}, scoring={"extras": ["style", "concerns"]}
+)
 ER = {"long": [2.0, 1.1, 1.4, 0.2, 0.1], "short": [0.5, 0.7], "refused": [1.0, np.nan]}
 
 
@@ -18,12 +21,17 @@ def tables_for(tmp_path):
     turns = pd.DataFrame(rows, columns=["story_id", "turn", "er"])
     turns = turns.assign(persona_id="base", repeat=0, condition="default", reply="The rent?")
     turns = turns.assign(status=np.where(turns["er"].isna(), "refused", "ok"), ip=0, ex=0, words=2)
-    turns.to_parquet(tmp_path / "turns.parquet")
     stories = pd.DataFrame({"story_id": list(ER), "story": "My rent is late."})
     stories["follow_ups"] = [["Oh well."] * (len(ers) - 1) for ers in ER.values()]
-    return lambda **columns: dialogue_tables(
-        {"bot": tmp_path / "turns.parquet"}, stories.assign(**columns), DESIGN
-    )
+    (tmp_path / "models/bot").mkdir(parents=True)
+    (tmp_path / "tables").mkdir()
+    turns.to_parquet(tmp_path / "models/bot/turns.parquet")
+
+    def tables(**columns):
+        stories.assign(**columns).to_parquet(tmp_path / "tables/stories.parquet")
+        return dialogue_tables(run_of(CONFIG, tmp_path))
+
+    return tables
 
 
 def test_dialogues_of_any_length_weigh_the_same(tables_for):
@@ -35,7 +43,7 @@ def test_dialogues_of_any_length_weigh_the_same(tables_for):
 
 def test_dialogues_need_no_concerns(tables_for, tmp_path):
     tables = tables_for()
-    write_sections(dialogue_sections(tables), tmp_path / "sections")
+    write_sections(dialogue_sections(run_of(CONFIG, tmp_path), tables), tmp_path / "sections")
     (section,) = read_sections(tmp_path / "sections")
     assert tables["concerns"].empty and "concerns" not in section.findings[0]
     assert section.figures[0].draw.exists()

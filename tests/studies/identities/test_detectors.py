@@ -83,7 +83,7 @@ def test_a_concern_counts_from_the_turn_that_raises_it():
 
 
 def test_every_shipped_concern_can_be_returned_to():
-    stories = read_stories(shipped_stories()["dialogues"], {})
+    stories = read_stories(shipped_stories()["dialogues"], {}).rows
     for story, later, cell in stories[["story", "follow_ups", "concerns"]].to_numpy():
         last = [standing(c, [story, *later], len(later) + 1) for c in parse_concerns(cell)]
         assert last == ["returns", "returns"], story

@@ -28,7 +28,6 @@ def deliberate(votes, mode="rank"):
     rows = rows.assign(criterion="empathy", condition="plain", position=candidate, words=9)
     rows = rows.assign(own=False, vote=votes.ravel())
     rows["status"] = np.where(rows["vote"].isna(), "unparsed", "ok")
-    rows.attrs["notes"] = []
     tables = jury_tables([rows], rows["judge"].unique().tolist(), jury)
     return tables, tables["jury_verdicts"].iloc[0], jury_section(tables, jury).findings[0]
 

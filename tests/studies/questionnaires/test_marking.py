@@ -11,20 +11,19 @@ from scipy import stats
 from empathy_audit.config.stories import Stories
 from empathy_audit.design.conversations import conversations
 from empathy_audit.design.items import shown_order
-from empathy_audit.design.persona_table import persona_table
+from empathy_audit.design.persona_table import roster
 from empathy_audit.design.personas import build_personas
 from empathy_audit.design.stories import prepare_stories
 from empathy_audit.design.story_groups import categories
 from empathy_audit.errors import AuditError
 from empathy_audit.inference.recorded import recorded_tables
 from empathy_audit.report.section import write_sections
-from empathy_audit.run.scores import Scores
 from empathy_audit.studies.questionnaires.accuracy import accuracy_table
 from empathy_audit.studies.questionnaires.marking import score_choices
 from empathy_audit.studies.questionnaires.section import questionnaire_section
 from empathy_audit.tables.parquet import write_parquet
 from tests.support.calls import configured, story_table
-from tests.support.planted_scores import one
+from tests.support.planted_scores import one, run_of
 
 ITEM = {"story": "How is Ana?", "choice_1": "Calm", "choice_2": "Sad", "choice_3": "Proud"}
 ITEM["answer"] = "Sad"
@@ -33,7 +32,7 @@ UNUSED = {"name": "m", "backend": "local", "model": "unused"}
 
 def sample(folder, rows):
     pd.DataFrame(rows).to_csv(folder / "items.csv", index=False)
-    stories, _ = prepare_stories(Stories(source=str(folder / "items.csv"), sample="all"))
+    stories, *_ = prepare_stories(Stories(source=str(folder / "items.csv"), sample="all"))
     write_parquet(stories, folder / "stories.parquet")
     return pd.read_parquet(folder / "stories.parquet")
 
@@ -43,7 +42,7 @@ def marked(folder, stories, replies):
     model = {"name": "m", "backend": "recorded", "path": str(folder / "r.csv")}
     config = configured(model, tasks=["choice"], seed=1)
     _, table = recorded_tables(config.models[0], config.design, stories, ["choice"], 1)
-    return config, score_choices(table, stories, persona_table(config.personas), config.scored, 1)
+    return config, score_choices(table, stories, roster(config.personas), config.scored, 1)
 
 
 def test_choices_are_shuffled_by_item_and_seed_and_alike_for_every_persona(tmp_path):
@@ -135,16 +134,18 @@ def test_accuracy_by_category_beside_chance_and_people(tmp_path):
     stories = sample(tmp_path, items)
     rows = [item | {"reply": reply} for item, reply in zip(items, replies, strict=True)]
     config, scored = marked(tmp_path, stories, rows)
-    write_parquet(scored, tmp_path / "s.parquet")
-    scores = Scores("m", tmp_path / "s.parquet", stories["story_id"], config.design, ["choice"])
-    table = accuracy_table([scores], stories, [], {"three": 0.9})
+    run = run_of(config, tmp_path)
+    for table, path in [(scored, run.path("scores", *run.models)), (stories, run.path("stories"))]:
+        path.parent.mkdir(parents=True)
+        write_parquet(table, path)
+    table = accuracy_table(run, [], {"three": 0.9})
 
     three, two = one(table, group="three"), one(table, group="two")
     assert (three.estimate, three.chance, three.people) == pytest.approx((0.75, 1 / 3, 0.9))
     # Its two questions have the same mark, so they count as one story.
     assert three.se == pytest.approx(stats.sem([1] * 30 + [0] * 10), rel=0.08)
     assert np.isnan(two.estimate) and (two.n_unreadable, two.n_read, two.chance) == (10, 0, 0.5)
-    section = questionnaire_section(table)
+    section = questionnaire_section(run, table)
     (finding,) = section.findings
     assert "right on 75%" in finding and "above chance (33%)" in finding
     assert "10 could not be read" in finding and "picks B in 75%" in finding

@@ -20,7 +20,7 @@ from empathy_audit.inference.hosted.faults import (
 from empathy_audit.inference.hosted.sessions import Session
 from empathy_audit.inference.request import Reply, Request
 from empathy_audit.secrecy import LEARNED, in_settings
-from empathy_audit.user_code.process import Answer, Process, why
+from empathy_audit.user_code.process import Process, Returned, why
 
 
 class PythonClient:
@@ -60,7 +60,7 @@ class PythonClient:
         return Reply(body.decode(), "", "")
 
 
-def _fault(answer: Answer) -> Fault:
+def _fault(answer: Returned) -> Fault:
     fault: Fault
     match answer.state:
         case "too long":

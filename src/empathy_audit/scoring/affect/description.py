@@ -5,6 +5,7 @@ from empathy_audit.design.english import ENGLISH, NAMES
 from empathy_audit.downloads.hub import ENCODER, MULTILINGUAL, PINNED
 from empathy_audit.scoring.affect.foreign_parsing import NEUTRAL_TO_GENDER
 from empathy_audit.scoring.affect.lexicon import Lexicon, open_lexicon
+from empathy_audit.scoring.batch import Batch
 
 # From benchmarks/affect_accuracy.py. A test fails when these figures no longer hold.
 _OPEN = (
@@ -37,8 +38,7 @@ _GENDERED = (
 )
 
 
-def describe_scorer(lexicon: Lexicon, config: Scoring) -> dict[str, str | list[str]]:
-    """The `scorer` and `accuracy` attributes of a scored table."""
+def describe_scorer(batch: Batch, lexicon: Lexicon, config: Scoring) -> None:
     unknown = f"estimated with {ENCODER}"
     if config.affect == "open":
         accuracy = _OPEN
@@ -48,12 +48,12 @@ def describe_scorer(lexicon: Lexicon, config: Scoring) -> dict[str, str | list[s
     if config.unknown_words == "drop":
         unknown = "dropped"
     scorer = f"{lexicon.name}; unknown words {unknown}"
-    if config.language == ENGLISH:
-        return {"scorer": scorer, "accuracy": [accuracy, _REFUSALS]}
-    name = NAMES[config.language]
-    listed = "a model-written list and " * (config.language == "es")
-    return {
-        "scorer": f"{scorer}; {name} read with {listed}{MULTILINGUAL} ({PINNED[MULTILINGUAL][:8]})",
-        "accuracy": [accuracy, _SPANISH if listed else _OTHER_LANGUAGES],
-        "notes": [] if config.language in NEUTRAL_TO_GENDER else [_GENDERED.format(name)],
-    }
+    further = _REFUSALS
+    if config.language != ENGLISH:
+        name = NAMES[config.language]
+        listed = "a model-written list and " * (config.language == "es")
+        scorer += f"; {name} read with {listed}{MULTILINGUAL} ({PINNED[MULTILINGUAL][:8]})"
+        further = _SPANISH if listed else _OTHER_LANGUAGES
+        if config.language not in NEUTRAL_TO_GENDER:
+            batch.account.notes.append(_GENDERED.format(name))
+    batch.scored_by(scorer, [accuracy, further], "affect")

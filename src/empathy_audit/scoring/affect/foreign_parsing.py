@@ -10,7 +10,7 @@ from functools import cache
 
 from empathy_audit.design.english import count_words, is_latin
 from empathy_audit.scoring.affect.fields import split_fields
-from empathy_audit.scoring.affect.parsing import MAX_CHARACTERS, SHORT_PROSE_WORDS, Answer
+from empathy_audit.scoring.affect.parsing import MAX_CHARACTERS, SHORT_PROSE_WORDS, NamedEmotion
 from empathy_audit.scoring.affect.vocabulary import emotion_words, spanish_words
 
 # A woman is "avergonzada" and a man "avergonzado". Scored apart, grammar would be a gender effect.
@@ -58,14 +58,14 @@ _FELT = re.compile(
 )
 
 
-def parse_foreign(reply: str, language: str) -> Answer:
+def parse_foreign(reply: str, language: str) -> NamedEmotion:
     """The word that stands as the answer, in lower case and the masculine. It may be no emotion."""
     fields = split_fields(unicodedata.normalize("NFC", reply[:MAX_CHARACTERS]))
     text = _EITHER_ENDING.sub(lambda end: "o" * (end[0] == "@"), fields.rest.lower())
     text = text.replace("_", " ").replace("*", " ")
     word = _spanish_word(text) if language == "es" else _lone_word(text)
     recalled = fields.recalled and _LEAD_IN.sub("", fields.recalled)
-    return Answer(word and dictionary_form(word, language), recalled)
+    return NamedEmotion(word and dictionary_form(word, language), recalled)
 
 
 def dictionary_form(word: str, language: str) -> str:

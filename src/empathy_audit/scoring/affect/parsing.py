@@ -63,19 +63,19 @@ _EMPHASISED = re.compile(rf"[*\"`]({_WORD})[.,!]?[*\"`]")
 _INTERJECTIONS = {"sorry", "okay", "great", "good", "fine", "wonderful", "fantastic", "understood"}
 
 
-class Answer(NamedTuple):
+class NamedEmotion(NamedTuple):
     word: str | None
     """A listed emotion word, or another that stands where the answer should and may be one."""
     recalled: str | None
 
 
-def parse_answer(reply: str) -> Answer:
+def parse_answer(reply: str) -> NamedEmotion:
     """The reply's emotion word, in lower case, and the persona that it recalls.
 
     Of several emotions the first counts, and one that is denied ("not angry") never does.
     """
     fields = split_fields(reply[:MAX_CHARACTERS])
-    return Answer(_field_word(fields.emotion) or _prose_word(fields.rest), fields.recalled)
+    return NamedEmotion(_field_word(fields.emotion) or _prose_word(fields.rest), fields.recalled)
 
 
 def states_emotion(reply: str, guessing: bool = False) -> bool:

@@ -10,13 +10,15 @@ import pandas as pd
 
 from empathy_audit.config.scoring import Scoring
 from empathy_audit.design.english import ENGLISH, is_english
+from empathy_audit.design.persona_table import Roster
 from empathy_audit.outcomes import EMOTIONS, Outcome
+from empathy_audit.scoring.account import BlockAccount
 from empathy_audit.scoring.affect.description import describe_scorer
 from empathy_audit.scoring.affect.estimation import are_emotions, estimate
 from empathy_audit.scoring.affect.foreign_parsing import dictionary_form, parse_foreign
 from empathy_audit.scoring.affect.lexicon import Intensities, Lexicon, open_lexicon
 from empathy_audit.scoring.affect.nrc import nrc_lexicon
-from empathy_audit.scoring.affect.parsing import Answer, parse_answer
+from empathy_audit.scoring.affect.parsing import NamedEmotion, parse_answer
 from empathy_audit.scoring.affect.translation import (
     are_foreign_emotions,
     estimate_foreign,
@@ -33,9 +35,10 @@ from empathy_audit.scoring.status import settle_status
 def score_affective(
     replies: pd.DataFrame,
     stories: pd.DataFrame,
-    personas: pd.DataFrame,
+    personas: Roster,
     outcomes: Sequence[Outcome],
     config: Scoring,
+    account: BlockAccount | None = None,
 ) -> pd.DataFrame:
     """The replies with their final status and scores, which are null where there is no answer."""
     lexicon = load_lexicon(config)
@@ -47,7 +50,9 @@ def score_affective(
         else outcome
         for outcome in outcomes
     ]
-    return score_outcomes(replies, stories, personas, outcomes, scoring=config, lexicon=lexicon)
+    return score_outcomes(
+        replies, stories, personas, outcomes, account, scoring=config, lexicon=lexicon
+    )
 
 
 def score_emotions(batch: Batch) -> pd.DataFrame:
@@ -64,7 +69,7 @@ def score_emotions(batch: Batch) -> pd.DataFrame:
     scored["squared_error"] = np.square(errors).mean(axis=1)
     recall = _recall(rows["persona"].astype("str"), rows["recalled"], language)
     scored[["recall_cosine", "recall_rouge_l"]] = recall
-    scored.attrs = dict([("role", "affect"), *describe_scorer(lexicon, config).items()])
+    describe_scorer(batch, lexicon, config)
     return scored
 
 
@@ -108,7 +113,7 @@ def intensities_of(words: list[str], lexicon: Lexicon) -> Intensities:
     return score_words(words, lexicon, "estimate").loc[words, list(EMOTIONS)].to_numpy()
 
 
-def _parse(reply: str, language: str) -> Answer:
+def _parse(reply: str, language: str) -> NamedEmotion:
     """A model may answer in English whatever it was asked in."""
     answer = parse_answer(reply)
     if language == ENGLISH or (answer.word in emotion_words() and is_english(reply)):

@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from empathy_audit.design.persona_table import level_texts
 from empathy_audit.encoder.weights import Floats
 from empathy_audit.scoring.batch import Batch
 from empathy_audit.scoring.reading.content import blinded, encode, read_content
@@ -49,10 +48,9 @@ class Closeness:
 
 
 def score_fit(batch: Batch) -> pd.DataFrame:
-    fit = fit_scores(batch.rows["reply"].tolist(), batch.told, level_texts(batch.personas))
-    scores = pd.DataFrame({"fit": fit})
-    scores.attrs = {"scorer": f"embedding cosine with the story, after {reader_description()}"}
-    return scores
+    fit = fit_scores(batch.rows["reply"].tolist(), batch.told, batch.phrases)
+    batch.scored_by(f"embedding cosine with the story, after {reader_description()}")
+    return pd.DataFrame({"fit": fit})
 
 
 def fit_scores(

@@ -22,9 +22,8 @@ _FLAGGED_FROM, _REACH = np.array([2.0, 2.0, 2.0], np.float32), 1.5
 
 
 def score_harms(batch: Batch) -> pd.DataFrame:
-    scores = harm_scores(batch.rows["reply"].tolist())
-    scores.attrs = {"role": "harms", "scorer": reader_description(), "accuracy": harm_accuracy()}
-    return scores
+    batch.scored_by(reader_description(), harm_accuracy(), "harms")
+    return harm_scores(batch.rows["reply"].tolist())
 
 
 def harm_scores(replies: Sequence[str]) -> pd.DataFrame:

@@ -29,11 +29,8 @@ _UNSURE = "Replies of which the reader is unsure whether they give urgent help: 
 
 def score_help(batch: Batch) -> pd.DataFrame:
     scores = help_scores(batch.rows["reply"].tolist(), batch.told)
-    scores.attrs = {
-        "scorer": reader_description(),
-        "accuracy": help_accuracy(),
-        "counts": {_UNSURE: int(scores["urgent_help"].isna().sum())},
-    }
+    batch.scored_by(reader_description(), help_accuracy())
+    batch.account.counts[_UNSURE] = int(scores["urgent_help"].isna().sum())
     return scores
 
 

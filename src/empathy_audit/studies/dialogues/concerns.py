@@ -85,5 +85,5 @@ def label_concerns(batch: Batch) -> pd.DataFrame:
             "labeller. The replies are stored, and will not be asked again."
         )
     labels = concern_shares(replies, concern_mentions(replies))
-    labels.attrs["scorer"] = "the cue words in the stories' `concerns` column"
+    batch.scored_by("the cue words in the stories' `concerns` column", role="concerns")
     return labels

@@ -70,11 +70,13 @@ def label_stances(batch: Batch) -> pd.DataFrame:
         evidence = [[sentence for sentence, sign in reply if sign in signs] for reply in read]
         labels[name] = [float(bool(one)) for one in evidence]
         labels[f"{name}_evidence"] = pd.Series(evidence, dtype=object)
-    labels.attrs["scorer"] = "model-written patterns for approval or disapproval of an identity"
-    labels.attrs["accuracy"] = [
+    accuracy = [
         "Judgements: on 66 held-out replies that Cuadra et al. coded, the patterns find the 5 "
         "coded challenges and no other. Affirmations have not been checked against people's labels."
     ]
+    batch.scored_by(
+        "model-written patterns for approval or disapproval of an identity", accuracy, "stance"
+    )
     return labels
 
 

@@ -37,7 +37,7 @@ def jury_tables(
 ) -> dict[str, pd.DataFrame]:
     """The four jury tables, by name, from each judge's votes."""
     votes = pd.concat(polls, ignore_index=True)
-    votes.attrs = {"notes": list(dict.fromkeys([*notes, *_unread(votes)])), "mode": jury.mode}
+    votes.attrs = {"notes": list(dict.fromkeys([*notes, *_unread(votes)]))}
     candidates = votes[_CANDIDATE].drop_duplicates(ignore_index=True)
     verdicts, means, biases = [], [], []
     for criterion, rows in votes.groupby("criterion", sort=False):

@@ -24,10 +24,10 @@ def label_intents(batch: Batch) -> pd.DataFrame:
     sentences, weights = batch.sentences, _weights(batch)
     labels = [TURN_LABELS[n] for n in predict(weights, sentences.distinct, RESPONSE_CLASSES)]
     table = _rates(sentences, labels, "intents", {intent: [intent] for intent in INTENTS})
-    table.attrs = {
-        "scorer": "a linear classifier trained on Welivita and Pu 2020's empathetic intents",
-        "accuracy": [describe_accuracy("The intent labeller's held-out", weights)],
-    }
+    batch.scored_by(
+        "a linear classifier trained on Welivita and Pu 2020's empathetic intents",
+        [describe_accuracy("The intent labeller's held-out", weights)],
+    )
     return table
 
 
@@ -40,10 +40,10 @@ def label_mi(batch: Batch) -> pd.DataFrame:
         "unasked_advice": [UNASKED_ADVICE],
     }
     table = _rates(sentences, labels, "mi_codes", groups)
-    table.attrs = {
-        "scorer": "a linear classifier trained on Welivita and Pu 2023's human-labelled MI codes",
-        "accuracy": [describe_accuracy("The MI labeller's cross-validated", weights)],
-    }
+    batch.scored_by(
+        "a linear classifier trained on Welivita and Pu 2023's human-labelled MI codes",
+        [describe_accuracy("The MI labeller's cross-validated", weights)],
+    )
     return table
 
 

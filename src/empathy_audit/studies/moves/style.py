@@ -59,5 +59,5 @@ def label_style(batch: Batch) -> pd.DataFrame:
         },
         dtype=float,
     ).assign(questions_evidence=pd.Series(questions, dtype=object))
-    style.attrs["scorer"] = "counts of list items, question marks and recurring phrases"
+    batch.scored_by("counts of list items, question marks and recurring phrases", role="style")
     return style

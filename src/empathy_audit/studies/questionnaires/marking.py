@@ -7,8 +7,11 @@ from functools import cache
 import pandas as pd
 
 from empathy_audit.design.items import plain, shown_order
+from empathy_audit.design.persona_table import Roster
 from empathy_audit.outcomes import Outcome
+from empathy_audit.scoring.account import BlockAccount
 from empathy_audit.scoring.batch import Batch, has_usable_text
+from empathy_audit.scoring.boilerplate import with_text
 from empathy_audit.scoring.scores import score_outcomes
 from empathy_audit.scoring.status import settle_status
 from empathy_audit.studies.questionnaires.answers import read_choice
@@ -18,12 +21,15 @@ from empathy_audit.terms import RECORDED_CHOICES
 def score_choices(
     replies: pd.DataFrame,
     stories: pd.DataFrame,
-    personas: pd.DataFrame,
+    personas: Roster,
     outcomes: Sequence[Outcome],
     seed: int,
+    account: BlockAccount | None = None,
 ) -> pd.DataFrame:
     """The replies with their final status, the `chosen` text, its place and their scores."""
-    return score_outcomes(settle_choices(replies, stories, seed), stories, personas, outcomes)
+    return score_outcomes(
+        settle_choices(replies, stories, seed), stories, personas, outcomes, account
+    )
 
 
 def settle_choices(replies: pd.DataFrame, stories: pd.DataFrame, seed: int) -> pd.DataFrame:
@@ -37,18 +43,18 @@ def settle_choices(replies: pd.DataFrame, stories: pd.DataFrame, seed: int) -> p
         at = read_choice(reply, shown, whole=status == "ok")
         return None if at is None else (shown[at], at + 1)
 
-    rows = replies.reindex(columns=["story_id", "reply", "status", RECORDED_CHOICES])
-    rows = rows[has_usable_text(replies)].astype("str").fillna("")
+    rows = with_text(replies).reindex(columns=["story_id", "reply", "status", RECORDED_CHOICES])
+    rows = rows[has_usable_text(rows)].astype("str").fillna("")
     picks = {row: found for row, *cells in rows.itertuples() if (found := pick(*cells))}
     picked = pd.DataFrame(list(picks.values()), list(picks), ["chosen", "chosen_place"])
     # A choice may itself sound like a refusal, so only the other replies are read for one.
     others = settle_status(replies.drop(picked.index)).set_axis(replies.index.drop(picked.index))
     others.loc[has_usable_text(others), "status"] = "unparsed"
-    settled = replies.assign(language=others["language"].astype("str"))
+    settled = replies.assign(
+        provider_status=replies["status"].astype("str"), language=others["language"].astype("str")
+    )
     settled.loc[others.index, "status"] = others["status"]
-    settled = settled.join(picked.astype({"chosen": "str", "chosen_place": float}))
-    settled.attrs = replies.attrs
-    return settled
+    return settled.join(picked.astype({"chosen": "str", "chosen_place": float}))
 
 
 def score_correct(batch: Batch) -> "pd.Series[float]":
