@@ -23,6 +23,7 @@ _SECRET_WORD = re.compile(
 # `KEY_FILE` and `token_type` say something about a secret, and hold none.
 _ABOUT = frozenset("file path dir sock env type name mode method limit count provider".split())
 _LOGIN = re.compile(r"(?:\w+://)?(([^/:@\s]*):(\S+))@[^@\s]*")
+_SCHEME = re.compile(r"(Bearer|Basic) [\w.~+/=-]{16,}")
 _ADDRESS = re.compile(r"https?://([^\[\]/?#]+|\[[\da-f:.]+\](:\d+)?)([/?#]|$)", re.IGNORECASE)
 _RANDOM = re.compile(r"(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{8}|[a-z\d]{20}", re.IGNORECASE)
 _USUAL_SEGMENT = re.compile(
@@ -91,7 +92,7 @@ def in_settings(settings: Any, key: str = "", secret: bool = False) -> Iterator[
             yield from among({name: os.environ.get(name) for name in named}, named)
         elif _is_address(settings, key):
             yield from _in_address(settings, key)
-        elif secret and not _has_slot(settings):
+        elif _is_secret_value(settings, secret):
             yield from _secrets(key, settings, settings.removeprefix("Bearer "))
 
 
@@ -112,7 +113,14 @@ def public(settings: Any, key: str = "", secret: bool = False) -> Any:
         parts = urlsplit(settings)
         path = [s if _USUAL_SEGMENT.fullmatch(s) else HIDDEN for s in parts.path.split("/")]
         return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{'/'.join(path)}"
-    return HIDDEN if secret and not _has_slot(settings) else _SHAPES.sub(HIDDEN, settings)
+    if _is_secret_value(settings, secret):
+        return HIDDEN
+    # A prompt may quote a key. A name stays, even if it is also part of an address.
+    return Hider().keys(settings) if " " in settings else _without_shapes(settings)
+
+
+def _is_secret_value(text: str, under_a_secrets_name: bool) -> bool:
+    return (under_a_secrets_name or bool(_SCHEME.fullmatch(text))) and not _has_slot(text)
 
 
 def _is_secret_key(name: str, within: str) -> bool:
@@ -135,6 +143,8 @@ def _in_address(address: str, key: str) -> Iterator[Secret]:
             yield from _secrets(key, segment, unquote(segment))
         elif not _USUAL_SEGMENT.fullmatch(segment):
             yield Secret(key, f"/{segment}", ordinary=True)
+    if not all(map(_USUAL_SEGMENT.fullmatch, parts.path.split("/"))):
+        yield Secret(key, parts.path, ordinary=len(parts.path) < 12)
     for name, value in parse_qsl(parts.query):
         if _RANDOM.search(value):
             yield from _secrets(key, value)
@@ -169,9 +179,14 @@ class Hider:
         """For what a model or a person wrote, whose ordinary words must stay."""
         for secret in self._rare:
             text = text.replace(secret.value, HIDDEN)
-        # Most replies are spared the search, which would slow a fast server's run.
-        suspect = any(mark in text for mark in ("sk-", "_", "xox", "AKIA", "AIza", "eyJ"))
-        return _SHAPES.sub(HIDDEN, text) if suspect else text
+        return _without_shapes(text)
+
+    def keys(self, text: str) -> str:
+        """For what a model is sent, which may change only where it surely holds a key."""
+        for secret in self._rare:
+            if secret.value in text and _RANDOM.search(secret.value):
+                text = text.replace(secret.value, HIDDEN)
+        return _without_shapes(text)
 
     def lines(self, text: str) -> str:
         """For errors, logs and whatever a program prints."""
@@ -192,6 +207,12 @@ class Hider:
         for secret in (each for each in self._rare if each.value in text):
             return f"the value of {secret.name}"
         return "what looks like a key" if _SHAPES.search(text) else None
+
+
+def _without_shapes(text: str) -> str:
+    # Most texts are spared the search, which would slow a fast server's run.
+    suspect = any(mark in text for mark in ("sk-", "_", "xox", "AKIA", "AIza", "eyJ"))
+    return _SHAPES.sub(HIDDEN, text) if suspect else text
 
 
 def _spellings(secret: str) -> set[str]:

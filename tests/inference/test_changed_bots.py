@@ -205,6 +205,8 @@ def test_a_header_can_choose_the_bot_and_a_credential_cannot_be_told_apart(serve
     twins = [server.entry(name, model="bot", api_key_env=name.upper()) for name in ("a", "b")]
     with pytest.raises(AuditError, match="differ only in `api_key_env`"):
         check_study(configured(None, models=twins))
+    with pytest.raises(AuditError, match="differ only in `api_key_env`"):
+        check_study(configured(None, models=[each | {"backend": "litellm"} for each in twins]))
     check_study(configured(None, models=[twins[0], twins[1] | {"release": "b"}]))
 
 

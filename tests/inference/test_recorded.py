@@ -3,6 +3,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from empathy_audit.design.stories import prepare_stories
 from empathy_audit.errors import AuditError
 from empathy_audit.inference.recorded import recorded_tables
 from tests.support.calls import configured, story_table
@@ -38,6 +39,20 @@ def test_rows_join_by_cleaned_story_and_cells_without_one_are_missing():
     assert table["status"].tolist() == ["missing", "empty", "ok", "ok"]
     assert table["reply"].tolist() == ["-", "-", "To the base", "None"]
     assert not notes
+
+
+def test_a_key_in_a_story_is_hidden_and_its_reply_still_joins():
+    story = f"I pasted hf_{'a1' * 17} into the chat, and now I feel awful."
+    path = write("r.csv", {"story": story, "reply": "Oh no"})
+    config = configured(
+        {"name": "old", "backend": "recorded", "path": path},
+        personas={"design": "base"},
+        stories={"source": path, "sample": "all"},
+    )
+    stories, _ = prepare_stories(config.stories)
+    assert "hf_" not in stories.to_csv() and "row 2: a key" in stories.attrs["notes"][-1]
+    _, shard = recorded_tables(config.models[0], config.design, stories, config.tasks, None)
+    assert shard["reply"].tolist() == ["Oh no"]
 
 
 def test_every_row_left_out_is_named():

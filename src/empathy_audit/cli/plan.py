@@ -7,6 +7,7 @@ import typer
 
 from empathy_audit.cli.options import ConfigFile
 from empathy_audit.locations import DEFAULT_CONFIG
+from empathy_audit.secrecy import Hider
 
 
 def plan(
@@ -40,9 +41,8 @@ def plan(
         if pilot and not isinstance(model, RecordedModel):
             from empathy_audit.planning.pilot import describe_pilot
 
-            typer.echo(
-                "\n".join(describe_pilot(model, config, stories, os.cpu_count() or 1)) + "\n"
-            )
+            said = "\n".join(describe_pilot(model, config, stories, os.cpu_count() or 1))
+            typer.echo(Hider().prose(said) + "\n")
     if (dollars, calls, effect, outcome) == (None,) * 4:
         typer.echo("\n".join(describe_plan(config, stories)))
     else:

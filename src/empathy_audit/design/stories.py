@@ -3,6 +3,7 @@
 import logging
 import re
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -24,6 +25,7 @@ from empathy_audit.downloads.datasets import dataset_files, fetched
 from empathy_audit.errors import AuditError
 from empathy_audit.hashing import digest, file_sha256
 from empathy_audit.limits import MAX_STORIES, MAX_STORY_CHARACTERS
+from empathy_audit.secrecy import HIDDEN, Hider
 from empathy_audit.tables.oddities import rows_phrase
 from empathy_audit.tables.reader import read_table
 
@@ -83,6 +85,8 @@ def prepare_stories(config: Stories) -> tuple[pd.DataFrame, pd.DataFrame]:
     emotions = stories["emotion"].fillna("")
     texts = stories.pop("masked") if "masked" in stories else stories["story"]
     stories.insert(2, "masked", list(map(mask_emotion, texts, emotions)))
+    if keyed := sorted({*_hide_keys(stories), *dropped.loc[_hide_keys(dropped), "row"]}):
+        notes.append(f"{name}, {rows_phrase(keyed)}: a key is replaced by {HIDDEN}.")
     for note in notes:
         log.warning(note)
     notes = [*rows.attrs["notes"], *notes]
@@ -92,6 +96,26 @@ def prepare_stories(config: Stories) -> tuple[pd.DataFrame, pd.DataFrame]:
         encoder = config.encoder
         stories.attrs["encoder"] = encoder.name if isinstance(encoder, Path) else encoder
     return stories.reset_index(drop=True), dropped
+
+
+def _hide_keys(table: pd.DataFrame) -> list[int]:
+    """Returns the rows that held one, as a bot's logs can. Stories are sent out, and shared."""
+    hider = Hider()
+
+    def hidden(cell: Any) -> Any:
+        if isinstance(cell, list):
+            return list(map(hidden, cell))
+        return hider.keys(cell) if isinstance(cell, str) else cell
+
+    found: set[int] = set()
+    for column in table.columns:
+        cells = table[column].dropna()
+        if rows := [
+            row for row, cell in zip(cells.index, cells, strict=True) if hidden(cell) != cell
+        ]:
+            table[column] = table[column].map(hidden)
+            found.update(rows)
+    return sorted(found)
 
 
 def _read_source(config: Stories) -> tuple[list[Path], pd.DataFrame]:

@@ -24,6 +24,7 @@ from empathy_audit.hashing import file_sha256
 from empathy_audit.inference.chains import Turn, shown_reply
 from empathy_audit.inference.status import read_reply
 from empathy_audit.inference.tables import MISSING, intro_table, reply_table
+from empathy_audit.secrecy import Hider
 from empathy_audit.tables.oddities import rows_phrase
 from empathy_audit.tables.reader import read_table
 from empathy_audit.terms import CONVERSATION, RECORDED_CHOICES, RECORDED_COLUMN, Task
@@ -137,6 +138,7 @@ class _Join:
         self._arms = {arm.name.casefold(): arm.name for arm in design.arms}
         self._condition = self._arms.get("default", design.arms[0].name)
         self._turns = dict(zip(stories["story_id"], map(len, stories["follow_ups"]), strict=True))
+        self._hider = Hider()
         self._stories: dict[str, list[str]] = defaultdict(list)
         for text, known in zip(stories["story"], stories["story_id"], strict=True):
             self._stories[text.casefold()].append(known)
@@ -256,7 +258,7 @@ class _Join:
         return Cell(story, persona, task, self._arms[arm.casefold()], repeat, turn)
 
     def _story(self, row: dict[str, str]) -> str:
-        known = self._stories.get(row["story"].casefold(), [])
+        known = self._stories.get(self._hider.keys(row["story"]).casefold(), [])
         if self._items and known:
             known = [each for each in known if self._asks(row, each)]
             if len(known) > 1:

@@ -30,7 +30,7 @@ _PYTHONS_OWN = tuple({sysconfig.get_path(each) + os.sep for each in ("stdlib", "
 _SITE = re.compile(r"(.*/(?:site|dist)-packages)/([^/.]+)")
 _SYSTEM = re.compile(r"/(usr/(lib|share)|etc/(ssl|pki|fonts)|System|Library)/|/etc/[^/]*$")
 _MACHINE = ("/proc/", "/sys/", "/dev/")
-_DATA = (".json", ".yaml", ".yml", ".toml", ".ini", ".cfg")
+_TEXT = (".py", ".json", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".conf", ".txt", ".md")
 _SETTING = re.compile(r"""\b([\w-]{1,60})["']?\s*[:=]\s*["']?([\w.~+/=-]{8,})""")
 _SMALL = 100_000
 _UNSEEN = {
@@ -328,7 +328,7 @@ def _holds_keys(path: Path) -> bool:
 def _secrets_in(path: Path) -> Iterator[Secret]:
     if is_dotenv(path):
         yield from among(assignments(_small_text(path)))
-    elif path.suffix in _DATA or _holds_keys(path):
+    elif path.suffix in _TEXT or _holds_keys(path):
         text = _small_text(path)
         for name, value in [*_SETTING.findall(text), (path.stem, text)]:
             yield from in_code({name: value})

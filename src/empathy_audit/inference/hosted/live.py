@@ -272,7 +272,7 @@ class _Pool:
         if not self._store.is_whole(reply.finish_reason):
             raise Transient(
                 "the stream broke off before the end event that this chatbot sends (if it no "
-                "longer sends one, give it a new `release`)"
+                "longer sends one, run with --fresh)"
             )
         self._store.add(step, self._scrub.reply(reply), cost_of(reply, self._ledger.price), seconds)
         self._work.progress.advance()
