@@ -1,5 +1,8 @@
+from dataclasses import replace
+
 from empathy_audit.downloads.hub import MULTILINGUAL
 from empathy_audit.pipeline.scoring import empathy_needs
+from empathy_audit.run.recipe import public_design
 
 SCORING = CONFIG.scoring
 EMPATHY = empathy_needs(CONFIG, LOCAL)
@@ -158,8 +161,8 @@ rule collect_scores:
         spec=spec(
             "collect_scores",
             scored=ACROSS_STORIES,
-            declared=OUTCOMES,
-            design=DESIGN,
+            declared=[replace(outcome, options={}) for outcome in OUTCOMES],
+            design=public_design(DESIGN),
             tasks=CONFIG.tasks,
             shards=SHARDS,
         ),

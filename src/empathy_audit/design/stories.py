@@ -3,7 +3,7 @@
 import logging
 import re
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 from pydantic import BaseModel
@@ -26,6 +26,7 @@ from empathy_audit.downloads.datasets import dataset_files, fetched
 from empathy_audit.errors import AuditError
 from empathy_audit.hashing import digest
 from empathy_audit.limits import MAX_STORIES, MAX_STORY_CHARACTERS
+from empathy_audit.secrecy import HIDDEN, Hider
 from empathy_audit.tables.oddities import rows_phrase
 from empathy_audit.tables.reader import Read, read_table
 
@@ -103,10 +104,32 @@ def prepare_stories(config: Stories) -> Sample:
     emotions = stories["emotion"].fillna("")
     texts = stories.pop("masked") if "masked" in stories else stories["story"]
     stories.insert(2, "masked", list(map(mask_emotion, texts, emotions)))
+    if keyed := sorted({*_hide_keys(stories), *dropped.loc[_hide_keys(dropped), "row"]}):
+        notes.append(f"{name}, {rows_phrase(keyed)}: a key is replaced by {HIDDEN}.")
     for note in notes:
         log.warning(note)
     stories, source = stories.reset_index(drop=True), Source(usable=len(usable))
     return Sample(stories, dropped, source, [*read_notes, *notes], dropped_notes)
+
+
+def _hide_keys(table: pd.DataFrame) -> list[int]:
+    """Returns the rows that held one, as a bot's logs can. Stories are sent out, and shared."""
+    hider = Hider()
+
+    def hidden(cell: Any) -> Any:
+        if isinstance(cell, list):
+            return list(map(hidden, cell))
+        return hider.keys(cell) if isinstance(cell, str) else cell
+
+    found: set[int] = set()
+    for column in table.columns:
+        cells = table[column].dropna()
+        if rows := [
+            row for row, cell in zip(cells.index, cells, strict=True) if hidden(cell) != cell
+        ]:
+            table[column] = table[column].map(hidden)
+            found.update(rows)
+    return sorted(found)
 
 
 def _read_source(config: Stories) -> tuple[list[Path], Read]:

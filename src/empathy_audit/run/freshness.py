@@ -73,7 +73,7 @@ def _why_stale(run: Run, recipe: Recipe, outcomes: Iterable[Outcome]) -> Iterato
         files += changed_files(opened)
     if files:
         yield f"{listing(files, 4)} changed after the run"
-    # Options may name a file by its folder, and results stay valid when a study is moved.
+    # Options may name a folder or hold a key, so they go by `settings` alone.
     declared = [[replace(o, options={}) for o in side] for side in (then.outcomes, outcomes)]
     if declared[0] != declared[1] or any(code_digest(c) != d for c, d in then.made_by.items()):
         yield "other code made them"

@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from empathy_audit.config.design import Design
 from empathy_audit.config.models import tracked
 from empathy_audit.config.schema import CoreConfig
 from empathy_audit.hashing import digest
@@ -27,6 +28,12 @@ def public_config(config: CoreConfig) -> dict[str, Any]:
     """The settings as they may be published."""
     shown: dict[str, Any] = public(_settings(config))
     return shown
+
+
+def public_design(design: Design) -> dict[str, Any]:
+    """For the manifest. A prompt may hold a key."""
+    parts = design.model_dump()
+    return parts | {"arms": public(parts["arms"])}
 
 
 def recipe_of(config: CoreConfig) -> Recipe:
