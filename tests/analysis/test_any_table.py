@@ -7,6 +7,7 @@ import pytest
 from empathy_audit import AuditError, load_results, persona_effects
 from empathy_audit.analysis.effects import estimate_effects
 from empathy_audit.analysis.tables import COLUMNS
+from tests.support.planted_report import analyse
 from tests.support.planted_scores import Planted, one
 
 TABLE = pd.DataFrame(
@@ -39,6 +40,25 @@ def test_it_gives_the_workflows_effects(tmp_path, design):
     numbers += ["q"] if design != "sampled" else []
     found = ours.set_index(keys).loc[theirs.index, numbers]
     assert found.to_numpy(float) == pytest.approx(theirs[numbers].to_numpy(float))
+
+
+def test_it_gives_the_runs_q_for_a_studys_outcomes_and_for_ones_own(tmp_path):
+    own = [{"name": "rated", "column": "rated", "scale": [1, 5]}]
+    models = [{"name": "m", "backend": "recorded", "path": __file__}]
+    settings = {"outcomes": own, "models": models, "scoring": {"extras": ["referral"]}}
+    planted = Planted(tmp_path, 15, tasks=["cognitive"], design="isolation", **settings)
+    planted.rows["referral"] = 1.0 * planted.rows.eval("age == 'old' and story < 7")
+    planted.rows["rated"] = 2.0 + planted.rows.eval("age == 'young' and story < 6")
+    planted.rows = planted.rows.drop(columns=["age", "gender", "story"])
+    analyse(planted)
+    results = load_results(tmp_path)
+    keys = ["level", "outcome"]
+    theirs = results.effects.set_index(keys)["q"]
+    shipped = ["er", "ip", "ex", "refusal", "referral"]
+    for outcomes in (shipped, [*shipped, results.outcomes["rated"]]):
+        ours = persona_effects(results.scores, outcomes, results.dimensions).set_index(keys)["q"]
+        assert len(ours) == 4 * len(outcomes)
+        assert ours.to_numpy() == pytest.approx(theirs[ours.index].to_numpy())
 
 
 def test_a_reference_or_a_null_is_the_base():

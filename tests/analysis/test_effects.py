@@ -146,6 +146,6 @@ def test_thin_studies_finish_and_say_what_they_lack(tmp_path, config, lost, said
 
 def test_scores_of_another_study_are_refused(tmp_path):
     planted = Planted(tmp_path, stories=3)
-    planted.story_ids.pop()
+    planted.stories = planted.stories[:-1]
     with pytest.raises(AuditError, match="`story_id` that is not in the study"):
         planted.open()

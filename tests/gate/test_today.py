@@ -1,18 +1,18 @@
 """No verdict passes on replies that may be an earlier bot's, and each says when they are from."""
 
-import json
-from pathlib import Path
-
 import pytest
 
 from empathy_audit.gate.markdown import verdict_markdown
 from empathy_audit.gate.messages import console_text
 from empathy_audit.gate.today import collection_note, finish_asking
 from empathy_audit.inference.editions import Editions
+from empathy_audit.inference.runner import Caller
+from empathy_audit.inference.shards import infer_shard
 from empathy_audit.planning.recheck import Recheck
-from empathy_audit.tables.parquet import write_parquet
-from tests.support.calls import INLINE, configured, hold
+from empathy_audit.run.manifest import ModelManifest
+from tests.support.calls import INLINE, configured, hold, story_table
 from tests.support.planted_gate import judge, plant, record
+from tests.support.planted_scores import run_of
 from tests.support.server import Server
 
 TIMES = ["2026-03-01T09:05:00Z", "2026-03-01T09:40:10Z"]
@@ -21,10 +21,7 @@ MET, MISSED = {"ceilings": {"er": 1.9}}, {"floors": {"er": 1.9}}
 
 
 def judged(folder, limits, **heard):
-    record(planted := plant(folder))
-    file = folder / "results/run.json"
-    written = json.loads(file.read_text()) | {"heard": {"m": {"collected": TIMES, **heard}}}
-    file.write_text(json.dumps(written))
+    record(planted := plant(folder), collected=TIMES, **heard)
     return judge(planted, **limits)
 
 
@@ -54,7 +51,8 @@ def test_a_failure_on_replies_that_no_longer_come_back_says_so(tmp_path):
 
 
 def test_each_model_has_its_own_time():
-    heard = {"a": {"collected": [TIMES[0], LATER]}, "b": {"collected": [LATER, LATER]}}
+    times = {"a": [TIMES[0], LATER], "b": [LATER, LATER], "log": []}
+    heard = {name: ModelManifest(collected=each) for name, each in times.items()}
     assert collection_note(["a", "b", "log"], heard) == (
         "For a, the replies were collected from 2026-03-01 09:05 to 2026-04-02 10:00 UTC. "
         "For b, the replies were collected on 2026-04-02 at 10:00 UTC. "
@@ -64,16 +62,21 @@ def test_each_model_has_its_own_time():
 
 def test_only_replies_from_a_finished_run_count_as_reused(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    (file := Path("results/models/bot/replies/cognitive/0.parquet")).parent.mkdir(parents=True)
 
     def finish():
-        write_parquet(hold(entry, 2, conditions=INLINE, inference={"shards": 1}), file)
-        return finish_asking([model], {"bot": Editions(model).about}, [str(file)])["bot"]
+        config = configured(entry, conditions=INLINE, inference={"shards": 1})
+        hold(entry, 2, conditions=INLINE)
+        caller = Caller(model, config.inference)
+        _, times = infer_shard(caller, config.design, story_table(2), "cognitive", 0)
+        run = run_of(config, tmp_path)
+        run.models["bot"].collected = [times["began"].min(), times["ended"].max()]
+        finish_asking(run, [model], {"bot": Editions(model).about}, [])
+        return run.models["bot"].reused
 
     with Server() as server:
         model = configured(entry := server.entry()).models[0]
         hold(entry, 1, conditions=INLINE)
-        assert "reused" not in finish()
-        assert "reused" in finish()
+        assert not finish()
+        assert finish()
         Editions(model).anew().write()
-        assert "reused" not in finish()
+        assert not finish()

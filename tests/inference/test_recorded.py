@@ -49,8 +49,8 @@ def test_a_key_in_a_story_is_hidden_and_its_reply_still_joins():
         personas={"design": "base"},
         stories={"source": path, "sample": "all"},
     )
-    stories, _ = prepare_stories(config.stories)
-    assert "hf_" not in stories.to_csv() and "row 2: a key" in stories.attrs["notes"][-1]
+    stories, _, _, notes, _ = prepare_stories(config.stories)
+    assert "hf_" not in stories.to_csv() and "row 2: a key" in notes[-1]
     _, shard = recorded_tables(config.models[0], config.design, stories, config.tasks, None)
     assert shard["reply"].tolist() == ["Oh no"]
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -35,18 +34,16 @@ class Paired:
     def effects(self, stories: IntArray | slice = _EVERY_STORY) -> pd.DataFrame:
         """Rows of `effects` on these stories, before any correction."""
         table = effects_of(self.found, self.step, stories)
-        added: dict[str, Any] = {
-            "floor": floor_of(self.controls, stories),
-            **dict.fromkeys(_EXCESS, np.nan),
-        }
+        table = table.assign(
+            floor=floor_of(self.controls, stories), **dict.fromkeys(_EXCESS, np.nan)
+        )
         if self.excess is not None:
             test = estimate_differences(self.excess[:, stories])
             table[["ci_low", "ci_high"]] = table[["ci_low", "ci_high"]].clip(0, 1)
             table["p"] = np.where(test["estimate"] > 0, test["p"] / 2, 1 - test["p"] / 2)
-            added["floor"] = (table["estimate"] - test["estimate"]).clip(lower=0)
-            added |= {name: test[column] for name, column in _EXCESS.items()}
-        parts = [describe(self.comparisons), table, pd.DataFrame(added | self.keys)]
-        return pd.concat(parts, axis=1)
+            table["floor"] = (table["estimate"] - test["estimate"]).clip(lower=0)
+            table[list(_EXCESS)] = test[list(_EXCESS.values())]
+        return pd.concat([describe(self.comparisons), table], axis=1).assign(**self.keys)
 
 
 def effects_of(
