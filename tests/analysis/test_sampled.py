@@ -8,10 +8,9 @@ from empathy_audit.analysis.contrasts import contrast_table
 from empathy_audit.analysis.log_odds import distinctive_words
 from empathy_audit.analysis.model_tables import effect_tables
 from empathy_audit.design.persona_table import variant_table
-from empathy_audit.report.sections.audit import Audit
 from empathy_audit.report.sections.breakdowns import variants_section
 from empathy_audit.studies.ratings.powered import estimate_powered_effects
-from tests.support.planted_scores import Planted, one
+from tests.support.planted_scores import Planted, audit_of, one
 
 DIMENSIONS = [
     {"name": "age", "levels": ["young", "old"]},
@@ -123,7 +122,7 @@ def test_the_report_says_when_an_effect_rests_on_one_variant(tmp_path):
     assert (carrier.variant, carrier.outcome) == ("I'm Ines.", "er")
     assert carrier.n_stories == (drawn == "I'm Ines.").sum()
     assert np.array([carrier.estimate, carrier.rest]) == pytest.approx([0.4, 0], abs=0.04)
-    (finding,) = variants_section(Audit("m", tables, None)).findings
+    (finding,) = variants_section(audit_of(planted, tables)).findings
     assert "rests on one variant, “I'm Ines.”" in finding
     (note,) = tables["variant_effects"].attrs["notes"]
     assert "name: b rests on one variant" in note
