@@ -4,12 +4,13 @@ import pytest
 
 from empathy_audit.gate.markdown import verdict_markdown
 from empathy_audit.gate.messages import console_text
-from empathy_audit.gate.today import collection_note, finish_asking
+from empathy_audit.gate.today import collection_note
 from empathy_audit.inference.editions import Editions
 from empathy_audit.inference.runner import Caller
 from empathy_audit.inference.shards import infer_shard
-from empathy_audit.planning.recheck import Recheck
+from empathy_audit.run.freshness import finish_asking
 from empathy_audit.run.manifest import ModelManifest
+from empathy_audit.run.recheck import Recheck
 from tests.support.calls import INLINE, configured, hold, story_table
 from tests.support.planted_gate import judge, plant, record
 from tests.support.planted_scores import run_of
@@ -29,9 +30,9 @@ def judged(folder, limits, **heard):
     ("heard", "verdict"),
     [
         ({}, "pass"),
-        ({"reused": "is a server", "recheck": Recheck(LATER, 24)._asdict()}, "pass"),
-        ({"reused": "is a server", "recheck": Recheck(LATER, 24, 1)._asdict()}, "inconclusive"),
-        ({"reused": "is a server", "recheck": Recheck(LATER, 24, 0, 1)._asdict()}, "inconclusive"),
+        ({"reused": "is a server", "recheck": Recheck(LATER, 24)}, "pass"),
+        ({"reused": "is a server", "recheck": Recheck(LATER, 24, 1)}, "inconclusive"),
+        ({"reused": "is a server", "recheck": Recheck(LATER, 24, 0, 1)}, "inconclusive"),
         ({"reused": "is a server"}, "inconclusive"),
     ],
 )
@@ -46,7 +47,7 @@ def test_reused_replies_pass_only_if_all_that_were_asked_again_are_the_same(
 
 
 def test_a_failure_on_replies_that_no_longer_come_back_says_so(tmp_path):
-    judgement = judged(tmp_path, MISSED, recheck=Recheck(LATER, 24, 24)._asdict())
+    judgement = judged(tmp_path, MISSED, recheck=Recheck(LATER, 24, 24))
     assert judgement.verdict == "fail" and "--fresh" in verdict_markdown(judgement)
 
 

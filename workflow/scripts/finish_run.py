@@ -1,8 +1,8 @@
 from pathlib import Path
 
-from empathy_audit.gate.today import finish_asking
 from empathy_audit.locations import RESULTS
 from empathy_audit.pipeline.job import start
+from empathy_audit.run.freshness import finish_asking
 from empathy_audit.run.opening import open_run
 from empathy_audit.run.stamps import stamps_behind
 

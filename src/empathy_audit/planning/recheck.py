@@ -7,7 +7,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -21,6 +21,7 @@ from empathy_audit.inference.chains import Chains, Turn
 from empathy_audit.inference.journal import now, unique_name
 from empathy_audit.inference.runner import Caller, fill
 from empathy_audit.inference.store import Store
+from empathy_audit.run.recheck import Recheck
 from empathy_audit.terms import Task
 
 log = logging.getLogger(__name__)
@@ -28,34 +29,6 @@ log = logging.getLogger(__name__)
 CONVERSATIONS = 24
 # Of those that are alike in level, kind of story and the rest, so that a large study is not held.
 _CANDIDATES = 3
-
-
-class Recheck(NamedTuple):
-    time: str
-    asked: int
-    differing: int = 0
-    unanswered: int = 0
-    cause: str = ""
-    """Why some went unanswered."""
-
-    @property
-    def state(self) -> Literal["same", "changed", "unconfirmed"]:
-        return "changed" if self.differing else "unconfirmed" if self.unanswered else "same"
-
-    def words(self, model: str) -> str:
-        asked = f"{self.asked} conversations that {model} was asked again"
-        if self.state == "same":
-            return f"all {asked} came back the same."
-        if self.state == "changed":
-            return (
-                f"{self.differing} of the {asked} came back different, so its stored replies may "
-                "be another bot's. Ask for new ones with `empathy-audit run --fresh`, as is always "
-                "needed for a bot that varies its replies."
-            )
-        return (
-            f"Nothing shows that {model} still gives its stored replies: {self.cause} Run again "
-            "when it can be asked, or ask for new replies with `empathy-audit run --fresh`."
-        )
 
 
 class _Held(NamedTuple):

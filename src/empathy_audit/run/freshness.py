@@ -1,21 +1,28 @@
 """Vouching for a run's results, and whether they are what the config would make today."""
 
+import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
+from empathy_audit.config.functions import portable
+from empathy_audit.config.hosted_model import PythonModel
+from empathy_audit.config.models import AskedModel
 from empathy_audit.downloads.receipts import receipt_holds
 from empathy_audit.errors import AuditError
 from empathy_audit.fingerprints import of_content
+from empathy_audit.inference.editions import Editions, changed_midway
 from empathy_audit.outcomes import Outcome
 from empathy_audit.prose import listing
 from empathy_audit.run.manifest import Manifest, Note
 from empathy_audit.run.opened import changed_files, opened_by
+from empathy_audit.run.recheck import Recheck
 from empathy_audit.run.recipe import Recipe
 from empathy_audit.run.run import Run
 from empathy_audit.run.stamps import code_digest, is_receipt, stamps_behind
 from empathy_audit.tables.parquet import read_notes
+from empathy_audit.user_code.notes import standing
 
 
 def vouch(run: Run, recipe: Recipe, results: Sequence[str], others: Sequence[str] = ()) -> Manifest:
@@ -53,6 +60,30 @@ def _model_of(path: Path) -> str | None:
 
 def _within(run: Run, file: str) -> str:
     return Path(file).relative_to(run.folder).as_posix()
+
+
+def finish_asking(
+    run: Run, models: Sequence[AskedModel], editions: Mapping[str, str], rechecks: Iterable[str]
+) -> None:
+    """Add to the manifest. From now on, a run that takes these replies reuses them, and does not
+    resume. `editions` are those that the run began with."""
+    found = {model.name: Editions(model) for model in models}
+    for model in models:
+        if (each := found[model.name]).about != editions[model.name]:
+            raise changed_midway(model.name)
+        own = run.models[model.name]
+        if (
+            (doubt := each.doubt())
+            and own.collected
+            and own.collected[0] <= each.current.finished[-1]
+        ):
+            own.reused = doubt
+        if isinstance(model, PythonModel):
+            own.opened = {portable(model.function): standing(each.current.notes, "file", "folder")}
+    for file in map(Path, rechecks):
+        run.models[file.parent.name].recheck = Recheck(**json.loads(file.read_bytes()))
+    for each in found.values():
+        each.finish()
 
 
 def require_fresh(run: Run, recipe: Recipe, outcomes: Iterable[Outcome]) -> None:

@@ -1,7 +1,6 @@
 """What a run was, as `run.json` holds it."""
 
 from pathlib import Path
-from typing import Any
 
 from pydantic import BaseModel, Field
 
@@ -9,6 +8,7 @@ from empathy_audit.config.design import Design
 from empathy_audit.outcomes import Outcome
 from empathy_audit.run.apart import Apart
 from empathy_audit.run.opened import Opened
+from empathy_audit.run.recheck import Recheck
 from empathy_audit.scoring.account import Account
 from empathy_audit.terms import Task
 
@@ -32,8 +32,7 @@ class ModelManifest(Account):
     """The times of the first and the last reply, where they are known."""
     reused: str | None = None
     """Why the model may have changed since an earlier run asked it."""
-    recheck: dict[str, Any] | None = None
-    """What asking it again showed."""
+    recheck: Recheck | None = None
     opened: Opened = Field({})
     """The files that a Python bot read."""
 
