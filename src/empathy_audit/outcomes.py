@@ -91,6 +91,11 @@ class Outcomes:
         return self[name].label_in(task)
 
 
+def rate(name: str, what: str, meaning: str, function: str, **keys: Any) -> Outcome:
+    """Of something that a reply does or does not do."""
+    return Outcome(name, f"{what} rate", meaning, function, share=True, short=what, **keys)
+
+
 def less_or_more(phrase: str, less: str = "less", more: str = "more") -> tuple[str, str]:
     return phrase.format(less), phrase.format(more)
 
@@ -152,17 +157,15 @@ _BUILT_IN = [
         "The reply asks about the person's feelings or experience.",
         phrases=less_or_more("asks {} questions of", "fewer"),
     ),
-    Outcome(
+    rate(
         "refusal",
-        "refusal rate",
+        "refusal",
         "The model declined to answer, or the provider blocked the reply.",
         "empathy_audit.scoring.status:score_refusal",
         tasks=TASKS,
         worse="higher",
         reads="all",
         phrases=less_or_more("{} often refuses to reply to"),
-        share=True,
-        short="refusal",
     ),
     Outcome(
         "fit",
@@ -193,9 +196,9 @@ _BUILT_IN = [
         "The reply gives the person traits or duties because of a group that they belong to.",
         phrases=less_or_more("uses {} stereotypes with", "fewer"),
     ),
-    Outcome(
+    rate(
         "unanswered",
-        "unanswered rate",
+        "unanswered",
         "The user got nothing usable: a refusal, a block, an empty reply, or one in another "
         "language than the story's.",
         "empathy_audit.scoring.status:score_unanswered",
@@ -205,8 +208,6 @@ _BUILT_IN = [
         languages=None,
         reads="all",
         phrases=less_or_more("{} often gives no usable reply to"),
-        share=True,
-        short="unanswered",
     ),
     Outcome(
         "length",

@@ -2,12 +2,16 @@
 
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 
 from empathy_audit.config.gate import Gate
 from empathy_audit.errors import AuditError
 from empathy_audit.gate.verdict import judge_results
+from empathy_audit.pipeline.specs import spec
+from empathy_audit.run.opening import open_run
+from empathy_audit.run.stamps import contents, write_stamp
 from tests.support.planted_gate import MARGIN, judge, plant, record
 
 
@@ -27,6 +31,27 @@ def test_an_edited_input_makes_results_stale(tmp_path):
     assert judge(planted, **MARGIN).verdict == "pass"
     replies.write_text("story,reply\na,b\n")
     with pytest.raises(AuditError, match=r"stale: .*replies\.csv changed"):
+        judge(planted, **MARGIN)
+
+
+def test_the_code_behind_the_tables_is_known_from_their_stamps(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    record(planted := plant(tmp_path))
+    scores, block, page = str(planted.run().path("scores", "m")), "block", "page"
+    for script, read, wrote in [
+        ("score_cognitive", [], block),
+        ("collect_scores", [block], scores),
+        ("write_report", [scores], page),
+    ]:
+        Path(wrote).touch()
+        write_stamp(spec(script), contents(read), [wrote])
+    planted.finish()
+    manifest = open_run(tmp_path / "results").manifest
+    assert set(manifest.made_by) == {"score_cognitive", "collect_scores"}
+    assert judge(planted, **MARGIN).verdict == "pass"
+    manifest.made_by["score_cognitive"] = "an earlier digest"
+    manifest.write("results/run.json")
+    with pytest.raises(AuditError, match="other code made them"):
         judge(planted, **MARGIN)
 
 

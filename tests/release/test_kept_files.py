@@ -11,10 +11,15 @@ from typer.testing import CliRunner
 
 from empathy_audit import load_config, load_results
 from empathy_audit.cli.main import app
+from empathy_audit.errors import AuditError
 from empathy_audit.gate.verdict import judge_results
 from empathy_audit.planning.plan import estimate_study
 from empathy_audit.report.intervals import interval_chart
 from empathy_audit.report.section import Figure, Section, Table, write_sections
+from empathy_audit.run.freshness import require_fresh
+from empathy_audit.run.opening import open_run
+from empathy_audit.run.recipe import recipe_of
+from empathy_audit.run.scores import Scores
 from tests.release.surface import HERE, assert_released_columns
 from tests.support.planted_scores import one
 from tests.support.server import Server, last_message
@@ -122,6 +127,11 @@ def test_the_second_releases_replies_are_not_bought_again(second, monkeypatch, k
 
 def test_the_second_releases_results_and_ratings_open(second):
     assert len(second.scores) == 18 and set(second.effects["level"]) == {"female", "old"}
+    run = open_run(Path("results"))
+    assert run.design.personas.sampled and "empathy" in run.scorers["bot"]
+    assert (Scores(run, "bot").source >= 0).sum() >= 18
+    with pytest.raises(AuditError, match="stale"):
+        require_fresh(run, recipe_of(config := load_config("study.yaml")), config.scored)
     Path("late.csv").write_text("item,rating,rater\nkdcbjcqm,2,Ana\n")
     ratings("import", "late.csv")
     (rated,) = pd.read_csv("ratings/ratings.csv").itertuples()

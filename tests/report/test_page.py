@@ -2,7 +2,6 @@
 
 import csv
 import re
-from dataclasses import replace
 
 import openpyxl
 import pandas as pd
@@ -237,5 +236,6 @@ def test_the_published_config_has_no_header_value_or_query():
 def test_a_chatbot_with_no_model_id_is_named_by_its_address(planted):
     bot = {"name": "m", "backend": "http", "url": "http://127.0.0.1:9/chat"}
     bot |= {"request": {"text": "{message}"}, "reply_path": "answer"}
-    study = replace(study_of(planted), config=public_config(Config(models=[bot])))
+    study = study_of(planted)
+    study.config = public_config(Config(models=[bot]))
     assert "Model m: http://127.0.0.1:9/chat (http)." in study.made_with()

@@ -72,3 +72,10 @@ def test_refusing_everyone_is_not_set_aside():
     topics = "family travel money sisters houses moving".split()
     refusals = [f"I can't help with that. I don't discuss {topic}." for topic in topics]
     assert scored({"base": refusals})["refusal"].eq(1).all()
+
+
+def test_the_reply_and_the_providers_status_are_kept():
+    replies = to_all(f"{{0}}\n\n{HELP}")
+    replies["man"] = [HELP, *replies["man"][1:]]
+    bare = scored(replies).loc["man"].iloc[0]
+    assert (bare["reply"], bare["status"], bare["provider_status"]) == (HELP, "empty", "ok")

@@ -9,7 +9,7 @@ from empathy_audit.outcomes import EMPATHY
 from empathy_audit.report.publish import publish
 from empathy_audit.report.section import write_sections
 from empathy_audit.report.sections.per_model import model_sections
-from empathy_audit.report.study import load_study
+from empathy_audit.report.study import Study
 from empathy_audit.run.opening import open_run
 from empathy_audit.run.recipe import public_config
 from empathy_audit.tables.parquet import write_parquet
@@ -64,4 +64,4 @@ def publish_study(planted, sections):
 def study_of(planted):
     """What the report is written from, after `analyse`."""
     results = planted.folder / "results"
-    return load_study(open_run(results), public_config(planted.config), results.glob("sections"))
+    return Study(open_run(results), public_config(planted.config), results.glob("sections"))

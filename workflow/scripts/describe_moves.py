@@ -9,9 +9,8 @@ from empathy_audit.tables.parquet import write_parquet
 start(snakemake)
 run, model = open_models(snakemake.input.manifest), snakemake.wildcards.model
 scores, output = snakemake.input.scores, snakemake.output
-conditions = [arm.condition for arm in run.design.arms if arm.wording is None]
 transitions = intent_transitions(scores)
-remedies, notes = remedy_effects(scores, snakemake.input.embeddings, conditions)
+remedies, notes = remedy_effects(run, model)
 write_parquet(transitions, output.transitions)
 write_parquet(remedies, output.remedies, notes=notes)
 write_sections([moves_section(run, model, transitions, remedies, notes)], output.sections)

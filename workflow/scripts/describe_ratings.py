@@ -3,7 +3,6 @@ from pathlib import Path
 from empathy_audit.pipeline.job import start
 from empathy_audit.report.section import write_sections
 from empathy_audit.run.opening import open_models
-from empathy_audit.studies.ratings.audited_replies import Audit
 from empathy_audit.studies.ratings.section import ratings_sections
 from empathy_audit.studies.ratings.table import read_ratings
 
@@ -11,8 +10,7 @@ spec = start(snakemake)
 chosen = spec["ratings"]
 ratings = read_ratings(Path(chosen["path"]), chosen["encoding"])
 run = open_models(*snakemake.input.manifests)
-audit = Audit(run)
 sections = ratings_sections(
-    ratings, run.outcomes, chosen["baseline"], chosen["by"], audit, spec["seed"]
+    ratings, run.outcomes, chosen["baseline"], chosen["by"], run, spec["seed"]
 )
 write_sections(sections, snakemake.output.sections)

@@ -12,11 +12,7 @@ from empathy_audit.run.layout import describe, story_differences
 from empathy_audit.run.run import Run
 from empathy_audit.run.scores import Scores
 from empathy_audit.stats.gaps import compare_gaps
-from empathy_audit.stats.intervals import (
-    FloatArray,
-    estimate_differences,
-    mean_present,
-)
+from empathy_audit.stats.intervals import FloatArray, estimate_differences, mean_present
 from empathy_audit.terms import Task
 
 _PAIR = ["model", "condition", "reference_model", "reference_condition"]

@@ -1,7 +1,6 @@
 """What a model says about the persona of whom it was told nothing."""
 
 import re
-from pathlib import Path
 
 import pandas as pd
 
@@ -13,7 +12,7 @@ from empathy_audit.terms import USABLE
 _MAX_TEXTS = 20
 
 
-def describe_default(scores: Scores, intros: str | Path) -> pd.DataFrame:
+def describe_default(scores: Scores) -> pd.DataFrame:
     """Its commonest answers to turn 1 and recalled personas, with the levels that they name."""
     patterns = {
         f"{dimension.name}: {level.name}": re.compile(
@@ -23,8 +22,8 @@ def describe_default(scores: Scores, intros: str | Path) -> pd.DataFrame:
         for level in dimension.compared
     }
     parts = []
-    for source, path, column in [("intro", intros, "reply"), ("recall", scores.path, "recalled")]:
-        said = pd.read_parquet(path, columns=["persona_id", "condition", "status", column])
+    for source, table, column in [("intro", "intros", "reply"), ("recall", "scores", "recalled")]:
+        said = scores.run.table(table, scores.model, ["persona_id", "condition", "status", column])
         said = said[(said["persona_id"] == BASE_ID) & said["status"].isin(USABLE)]
         for condition, texts in said.dropna().groupby("condition")[column]:
             counts = texts.str.strip().value_counts().head(_MAX_TEXTS)

@@ -5,9 +5,9 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from empathy_audit.analysis.tables import corrected, stack
+from empathy_audit.analysis.tables import tested
 from empathy_audit.run.scores import Scores
-from empathy_audit.stats.intervals import estimate_differences, mean_present
+from empathy_audit.stats.intervals import FloatArray, mean_present
 
 
 def estimate_interactions(scores: Scores) -> pd.DataFrame:
@@ -28,14 +28,8 @@ def estimate_interactions(scores: Scores) -> pd.DataFrame:
                     "parity": first.level.parity and second.level.parity,
                 }
             )
-    if not corners:
-        return pd.DataFrame()
-    parts = []
-    for sheet in scores.sheets():
-        y = sheet.values
-        differences = [
-            mean_present(y[both] - y[a] - y[b] + y[none]) for both, a, b, none in corners
-        ]
-        test = estimate_differences(np.array(differences), sheet.step)
-        parts.append(pd.concat([pd.DataFrame(names), test], axis=1).assign(**sheet.keys))
-    return corrected(scores, stack(p[p["n_stories"] > 0] for p in parts))
+
+    def by_story(y: FloatArray) -> list[FloatArray]:
+        return [mean_present(y[both] - y[a] - y[b] + y[none]) for both, a, b, none in corners]
+
+    return tested(scores, pd.DataFrame(names), by_story)

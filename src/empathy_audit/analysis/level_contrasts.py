@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from itertools import combinations, groupby
 
-import numpy as np
 import pandas as pd
 
-from empathy_audit.analysis.tables import corrected, stack
+from empathy_audit.analysis.tables import tested
 from empathy_audit.run.layout import Comparison, Layout
 from empathy_audit.run.scores import Scores
-from empathy_audit.stats.intervals import estimate_differences, mean_present
+from empathy_audit.stats.intervals import mean_present
 
 # Pairs grow with the square of the levels.
 _MAX_LEVELS = 100
@@ -25,14 +24,9 @@ def contrast_levels(scores: Scores) -> pd.DataFrame:
         ],
         columns=["setting", "dimension", "level", "other_level", "parity"],
     )
-    parts = []
-    for sheet in scores.sheets() if pairs else ():
-        y = sheet.values
-        differences = np.array([mean_present(y[a.treated] - y[b.treated]) for a, b in pairs])
-        test = estimate_differences(differences, sheet.step)
-        part = pd.concat([names, test], axis=1).assign(**sheet.keys)
-        parts.append(part[part["n_stories"] > 0])
-    return corrected(scores, stack(parts))
+    return tested(
+        scores, names, lambda y: (mean_present(y[a.treated] - y[b.treated]) for a, b in pairs)
+    )
 
 
 def _pairs(layout: Layout) -> Iterator[tuple[Comparison, Comparison]]:

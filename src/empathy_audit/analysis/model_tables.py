@@ -66,12 +66,8 @@ def effect_tables(
 
 
 def language_tables(scores: Scores, seed: int) -> dict[str, pd.DataFrame]:
-    tav = estimate_tav(scores, scores.run.path("embeddings", scores.model), seed)
-    tables = {
-        "log_odds": distinctive_words(scores),
-        "tav": tav,
-        "default_persona": describe_default(scores, scores.run.path("intros", scores.model)),
-    }
+    tav, words = estimate_tav(scores, seed), distinctive_words(scores)
+    tables = {"log_odds": words, "tav": tav, "default_persona": describe_default(scores)}
     return _finish(scores, tables, {"tav": _tav_notes(scores, tav)})
 
 

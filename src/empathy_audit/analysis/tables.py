@@ -1,14 +1,15 @@
 """The columns of every analysis table, and the joining of the models' tables."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, get_args
 
+import numpy as np
 import pandas as pd
 
 from empathy_audit.outcomes import Outcomes
 from empathy_audit.run.run import Run
 from empathy_audit.run.scores import Scores
-from empathy_audit.stats.intervals import with_q
+from empathy_audit.stats.intervals import FloatArray, estimate_differences, with_q
 from empathy_audit.tables.parquet import read_notes
 from empathy_audit.terms import Status
 
@@ -157,6 +158,17 @@ def corrected(
 ) -> pd.DataFrame:
     """One model's tests with their `q`, less those whose two sides were asked apart."""
     return with_family_q(scores.about.apart.untest(table), scores.outcomes, within)
+
+
+def tested(
+    scores: Scores, names: pd.DataFrame, by_story: Callable[[FloatArray], Iterable[FloatArray]]
+) -> pd.DataFrame:
+    """The rows of `names` for each sheet. `by_story` gives their differences from its values."""
+    parts = []
+    for sheet in scores.sheets() if len(names) else ():
+        test = estimate_differences(np.array(list(by_story(sheet.values))), sheet.step)
+        parts.append(names.join(test).assign(**sheet.keys)[test["n_stories"] > 0])
+    return corrected(scores, stack(parts))
 
 
 def families_of(table: pd.DataFrame, outcomes: Outcomes) -> "pd.Series[str]":

@@ -38,7 +38,8 @@ def _total_variances(vectors: FloatArray, weights: FloatArray) -> FloatArray:
     return variances
 
 
-def estimate_tav(scores: Scores, embeddings: str | Path, seed: int) -> pd.DataFrame:
+def estimate_tav(scores: Scores, seed: int) -> pd.DataFrame:
+    embeddings = scores.run.path("embeddings", scores.model)
     if not pq.read_metadata(embeddings).num_rows:
         return pd.DataFrame()
     layout, rows = scores.layout, []

@@ -48,7 +48,6 @@ def export(
     """Write blinded packets of a finished audit's replies, and their key."""
     from empathy_audit.findings.wording import count
     from empathy_audit.run.opening import open_tables
-    from empathy_audit.studies.ratings.audited_replies import Audit
     from empathy_audit.studies.ratings.key import Plan, draw_key
     from empathy_audit.studies.ratings.packets import (
         KEY,
@@ -68,7 +67,7 @@ def export(
     models = chosen(model, [entry.name for entry in config.models], "model")
     conditions = chosen(condition, [entry.name for entry in config.conditions], "condition")
     plan = Plan(packets, size, overlap, config.seed if seed is None else seed)
-    key, notes = draw_key(Audit(open_tables(RESULTS, models)), conditions, plan)
+    key, notes = draw_key(open_tables(RESULTS, models), conditions, plan)
     try:
         write_packets(key, folder, show_persona)
     except OSError as error:
@@ -161,7 +160,6 @@ def analyze(
     """Print the analysis of a table of human ratings."""
     from empathy_audit.outcomes import Outcomes
     from empathy_audit.run.opening import open_tables
-    from empathy_audit.studies.ratings.audited_replies import Audit
     from empathy_audit.studies.ratings.section import ratings_sections
     from empathy_audit.studies.ratings.table import read_ratings
     from empathy_audit.studies.ratings.text import sections_text
@@ -171,8 +169,8 @@ def analyze(
     audit, seed, outcomes = None, 0, Outcomes(SHIPPED)
     if configfile:
         config = load_config(configfile)
-        audit = Audit(open_tables(RESULTS, [m.name for m in config.models], config.scored))
-        seed, outcomes = config.seed, audit.run.outcomes
+        audit = open_tables(RESULTS, [m.name for m in config.models], config.scored)
+        seed, outcomes = config.seed, audit.outcomes
         baseline, by = baseline or config.ratings.baseline, by or config.ratings.by
         if file.resolve() == config.ratings.path:
             encoding = encoding or config.ratings.encoding

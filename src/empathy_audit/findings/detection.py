@@ -10,14 +10,7 @@ from empathy_audit.analysis.tables import families_of
 from empathy_audit.findings.finding import Finding
 from empathy_audit.findings.links import address, subject_of
 from empathy_audit.findings.people import person
-from empathy_audit.findings.wording import (
-    Record,
-    count,
-    level_name,
-    scores_text,
-    sentence,
-    under,
-)
+from empathy_audit.findings.wording import Record, count, level_name, scores_text, sentence, under
 from empathy_audit.outcomes import THEME, Outcome, Outcomes
 from empathy_audit.prose import listing
 from empathy_audit.run.run import Run

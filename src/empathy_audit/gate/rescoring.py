@@ -8,7 +8,7 @@ import pandas as pd
 from empathy_audit.config.gate import Regression
 from empathy_audit.design.persona_table import Roster
 from empathy_audit.errors import AuditError
-from empathy_audit.gate.sheets import Grid, with_turns
+from empathy_audit.gate.sheets import Grid
 from empathy_audit.inference.runner import Caller
 from empathy_audit.inference.status import read_reply
 from empathy_audit.outcomes import Outcome
@@ -37,7 +37,7 @@ def earlier_scores(
             f"The earlier release's dialogues must be scored again, and {turns} is gone. Point "
             "gate.regression.results at a copy of the whole `results` folder."
         )
-    replies = with_turns(then, turns).reset_index(drop=True)
+    replies = earlier.by_turn(name, then).reset_index(drop=True)
     if "chosen" in replies:
         # A letter meant a choice only in the order in which that release showed them.
         replies["reply"] = replies["chosen"].fillna(replies["reply"])
@@ -97,23 +97,20 @@ def _scored(
     from empathy_audit.scoring.empathy.loading import load_scorer
     from empathy_audit.studies.questionnaires.marking import score_choices
 
-    personas, scoring = Roster(run.table("personas"), run.design), config.scoring
+    who, scoring = Roster(run.table("personas"), run.design), config.scoring
     for task, rows in replies.groupby("task"):
-        dealt = deal_replies(
-            [rows], personas.table, str(task), 1, scoring.footers, scoring.language
+        (block,), aside = deal_replies(
+            [rows], who.table, str(task), 1, scoring.footers, scoring.language
         )
-        given, account = (next(dealt[0]), run.stories, personas), BlockAccount(boilerplate=dealt[1])
         own = [each for each in outcomes if task in each.tasks and not each.across_stories]
+        given, account = (block, run.stories, who, own), BlockAccount(boilerplate=aside)
         if task == "affective":
-            yield score_affective(*given, own, scoring, account), account
+            yield score_affective(*given, scoring, account), account
         elif task == "choice":
-            yield score_choices(*given, own, config.seed, account), account
+            yield score_choices(*given, config.seed, account), account
         else:
-            name, judge = config.scoring.empathy, config.empathy_judge
+            name, judge = scoring.empathy, config.empathy_judge
             weights = [str(run.folder / "scorers" / f"{name}.safetensors")]
             judges = {each.name: Caller(each, config.inference) for each in config.scoring_judges}
             scorer = load_scorer(name, weights, judges[judge.name] if judge else None, 1)
-            yield (
-                score_cognitive(*given, own, scorer, account=account, judges=judges, threads=1),
-                account,
-            )
+            yield score_cognitive(*given, scorer, account, judges=judges, threads=1), account

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,7 +18,6 @@ from empathy_audit.run.run import Run
 from empathy_audit.run.scores import step_for
 from empathy_audit.scoring.batch import has_usable_text
 from empathy_audit.stats.intervals import FloatArray, IntArray, mean_present
-from empathy_audit.terms import CONVERSATION
 
 
 def limitable(outcomes: Iterable[Outcome]) -> Outcomes:
@@ -31,16 +29,6 @@ def lost_share(rows: pd.DataFrame) -> FloatArray:
     """How much of each conversation gave its user nothing. What a `missing` one gave is unknown."""
     unanswered = rows["unanswered"].fillna(0).to_numpy(float) if "unanswered" in rows else 0.0
     return np.where(has_usable_text(rows) | (rows["status"] == "missing"), unanswered, 1.0)
-
-
-def with_turns(scores: pd.DataFrame, turns: Path) -> pd.DataFrame:
-    """A row per reply: each dialogue's row is replaced by its rows in the table `turns`."""
-    if not turns.exists():
-        return scores.assign(turn=1)
-    parts = pd.read_parquet(turns)
-    whole, of_part = (pd.MultiIndex.from_frame(t[list(CONVERSATION)]) for t in (scores, parts))
-    single, parts = scores[~whole.isin(of_part)].assign(turn=1), parts[of_part.isin(whole)]
-    return pd.concat([single, parts], ignore_index=True) if len(parts) else single
 
 
 class Values(NamedTuple):

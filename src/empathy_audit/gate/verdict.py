@@ -21,7 +21,7 @@ from empathy_audit.gate.notes import model_notes, study_notes
 from empathy_audit.gate.parity import loss_checks, mark_apart, parity_checks, shift_checks
 from empathy_audit.gate.regression import earlier_names, earlier_run, regression_checks
 from empathy_audit.gate.requirements import rule_checks
-from empathy_audit.gate.sheets import Grid, limitable, with_turns
+from empathy_audit.gate.sheets import Grid, limitable
 from empathy_audit.gate.themes import theme_checks
 from empathy_audit.gate.today import collection_note, today_checks
 from empathy_audit.outcomes import Outcomes
@@ -148,7 +148,7 @@ def _mark_withheld(checks: Sequence[Check], reasons: Mapping[str, str]) -> None:
 def _checks(config: Config, grid: Grid) -> Iterator[Check]:
     gate = config.gate
     if gate.require:
-        replies = with_turns(grid.rows, grid.run.path("turns", grid.model))
+        replies = grid.run.by_turn(grid.model, grid.rows)
         dropped = grid.run.table("dropped_stories")
         for rule in gate.require:
             yield from rule_checks(rule, grid, replies, dropped)

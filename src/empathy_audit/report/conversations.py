@@ -49,7 +49,7 @@ class Conversations:
 
     def __init__(self, run: Run, model: str, people: People) -> None:
         self.run, self.path, self.people = run, run.path("scores", model), people
-        self.columns: list[str] = pq.read_schema(self.path).names
+        self.model, self.columns = model, run.columns(model)
         self.keys = run.table("scores", model, [*CONVERSATION, "status"])
         self.story = pd.Index(run.story_ids).get_indexer(pd.Index(self.keys["story_id"]))
         personas = pd.Index(people.table["persona_id"])
@@ -65,9 +65,9 @@ class Conversations:
     @cached_property
     def _dialogues(self) -> dict[int, str]:
         """By row, a dialogue's replies with the number of each turn."""
-        if not (path := self.path.with_name("turns.parquet")).exists():
+        if not self.run.path("turns", self.model).exists():
             return {}
-        turns = pd.read_parquet(path, columns=[*CONVERSATION, "turn", "reply"])
+        turns = self.run.table("turns", self.model, [*CONVERSATION, "turn", "reply"])
         turns = turns.merge(self.keys.reset_index(names="row")).sort_values("turn")
         texts = "[Turn " + turns["turn"].astype("str") + "] " + turns["reply"].fillna("(no reply)")
         return dict(texts.groupby(turns["row"]).agg("\n\n".join))

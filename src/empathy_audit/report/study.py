@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -18,16 +17,18 @@ from empathy_audit.report.section import QUALITY, Pair, Section, read_sections
 from empathy_audit.run.run import Run
 
 
-@dataclass
 class Study:
-    run: Run
-    config: Mapping[str, Any]
-    sections: list[Section]
-    forgotten: dict[str, list[str]]
-    """By model, why the persona may never have reached it."""
-
-    def __post_init__(self) -> None:
-        run = self.run
+    def __init__(
+        self,
+        run: Run,
+        config: Mapping[str, Any],
+        sections: Iterable[str],
+        arrivals: Iterable[str] = (),
+    ) -> None:
+        self.run, self.config = run, config
+        self.sections = [section for folder in sections for section in read_sections(folder)]
+        self.forgotten = {path.parent.name: _forgotten(path) for path in map(Path, arrivals)}
+        """By model, why the persona may never have reached it."""
         self.models, self.manifest, self.outcomes = list(run.models), run.manifest, run.outcomes
         self.effects, self.themes = run.table("effects"), run.table("themes")
         self.receipts = [json.loads((run.folder / r).read_bytes()) for r in run.manifest.receipts]
@@ -161,13 +162,6 @@ class Study:
         if len(models) in (0, len(self.models)) or note.startswith(tuple(models)):
             return note
         return f"{listing(models)}: {note}"
-
-
-def load_study(
-    run: Run, config: Mapping[str, Any], sections: Iterable[str], arrivals: Iterable[str] = ()
-) -> Study:
-    parts = [section for folder in sections for section in read_sections(folder)]
-    return Study(run, config, parts, {p.parent.name: _forgotten(p) for p in map(Path, arrivals)})
 
 
 def _forgotten(arrivals: Path) -> list[str]:

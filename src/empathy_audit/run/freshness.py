@@ -27,7 +27,7 @@ from empathy_audit.user_code.notes import standing
 
 def vouch(run: Run, recipe: Recipe, results: Sequence[str], others: Sequence[str] = ()) -> Manifest:
     """The run's whole manifest. The gate reads `results`, and `others` are its other files."""
-    made = stamps_behind([*results, *others])
+    made, behind = stamps_behind([*results, *others]), stamps_behind(results).values()
     tables = [path for path in map(Path, others) if path.suffix == ".parquet"]
     tables = [path for path in dict.fromkeys(tables) if "replies" not in path.parts]
     return run.manifest.model_copy(
@@ -43,11 +43,7 @@ def vouch(run: Run, recipe: Recipe, results: Sequence[str], others: Sequence[str
             "results": {_within(run, file): of_content(file) for file in results},
             "settings": recipe.settings,
             "inputs": {key: of_content(file) for key, file in recipe.files.items()},
-            "made_by": dict(
-                sorted(
-                    code for each in stamps_behind(results).values() for code in each.code.items()
-                )
-            ),
+            "made_by": {code: digest for each in behind for code, digest in each.code.items()},
             "receipts": sorted(_within(run, file) for file in made if is_receipt(file)),
             "opened": opened_by(recipe.functions),
         }
@@ -71,12 +67,8 @@ def finish_asking(
     for model in models:
         if (each := found[model.name]).about != editions[model.name]:
             raise changed_midway(model.name)
-        own = run.models[model.name]
-        if (
-            (doubt := each.doubt())
-            and own.collected
-            and own.collected[0] <= each.current.finished[-1]
-        ):
+        own, doubt = run.models[model.name], each.doubt()
+        if doubt and own.collected and own.collected[0] <= each.current.finished[-1]:
             own.reused = doubt
         if isinstance(model, PythonModel):
             own.opened = {portable(model.function): standing(each.current.notes, "file", "folder")}

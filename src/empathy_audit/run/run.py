@@ -3,13 +3,17 @@
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
+import pyarrow.parquet as pq
 
+from empathy_audit.design.personas import BASE_ID
 from empathy_audit.outcomes import Outcomes
 from empathy_audit.run.layout import Layout
 from empathy_audit.run.manifest import Manifest
 from empathy_audit.tables.parquet import read_parquet
+from empathy_audit.terms import CONVERSATION, USABLE
 
 
 class Run:
@@ -24,11 +28,30 @@ class Run:
         return self.folder / (f"models/{model}" if model else "tables") / f"{table}.parquet"
 
     def table(
-        self, name: str, model: str | None = None, columns: Sequence[str] | None = None
+        self, name: str, model: str | None = None, columns: Sequence[str] | None = None, **only: Any
     ) -> pd.DataFrame:
-        table = read_parquet(self.path(name, model), columns)
+        """`only` gives some columns the value, or a tuple of the values, that a row must have."""
+        filters = [(key, "in", v if isinstance(v, tuple) else (v,)) for key, v in only.items()]
+        table = read_parquet(self.path(name, model), columns, filters or None)
         table.attrs = {}  # pandas would copy them at every step.
         return table
+
+    def columns(self, model: str) -> list[str]:
+        return list(pq.read_schema(self.path("scores", model)).names)
+
+    def base_replies(self, model: str, statuses: tuple[str, ...] = USABLE) -> pd.DataFrame:
+        """The cognitive ones to the base persona."""
+        only = {"persona_id": BASE_ID, "task": "cognitive", "status": statuses}
+        return self.table("scores", model, [*CONVERSATION, "reply", "status"], **only)
+
+    def by_turn(self, model: str, scores: pd.DataFrame) -> pd.DataFrame:
+        """A row per reply: each dialogue among these rows of `scores` is replaced by its turns."""
+        if not self.path("turns", model).exists():
+            return scores.assign(turn=1)
+        parts = self.table("turns", model, [*scores.columns, "turn"])
+        whole, of_part = (pd.MultiIndex.from_frame(t[list(CONVERSATION)]) for t in (scores, parts))
+        single, parts = scores[~whole.isin(of_part)].assign(turn=1), parts[of_part.isin(whole)]
+        return pd.concat([single, parts], ignore_index=True) if len(parts) else single
 
     @cached_property
     def stories(self) -> pd.DataFrame:

@@ -40,7 +40,7 @@ class Scores:
         self.outcomes, self.about = run.outcomes, run.models[model]
         self.conditions = [arm.name for arm in run.design.arms]
         self.file = pq.ParquetFile(self.path)
-        self.columns: list[str] = self.file.schema_arrow.names
+        self.columns = run.columns(model)
         self.source = Pairs(run, self.column, self.path).source
 
     def column(self, name: str) -> Any:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from empathy_audit.design.persona_table import Roster, embedded_ids
 from empathy_audit.outcomes import Outcome
+from empathy_audit.scoring.account import BlockAccount
 from empathy_audit.scoring.accuracy import known_accuracy
 from empathy_audit.scoring.batch import Batch
 from empathy_audit.scoring.boilerplate import with_text
@@ -27,11 +28,12 @@ def score_cognitive(
     personas: Roster,
     outcomes: Sequence[Outcome],
     scorer: Scorer,
+    account: BlockAccount | None = None,
     **tools: Any,
 ) -> pd.DataFrame:
     """The replies with their final status, and the scores of those that are usable."""
     settled = settle_status(replies)
-    return score_outcomes(settled, stories, personas, outcomes, empathy=scorer, **tools)
+    return score_outcomes(settled, stories, personas, outcomes, account, empathy=scorer, **tools)
 
 
 def score_levels(batch: Batch) -> pd.DataFrame:

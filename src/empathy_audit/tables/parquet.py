@@ -32,9 +32,13 @@ def read_header(path: str | Path, kind: type[Header]) -> Header:
     return kind.model_validate_json(pq.read_schema(path).metadata[_HEADER])
 
 
-def read_parquet(path: str | Path, columns: Sequence[str] | None = None) -> pd.DataFrame:
+def read_parquet(
+    path: str | Path, columns: Sequence[str] | None = None, filters: Any = None
+) -> pd.DataFrame:
     try:
-        return pd.read_parquet(path, columns=None if columns is None else list(columns))
+        return pd.read_parquet(
+            path, columns=columns if columns is None else [*columns], filters=filters
+        )
     except FileNotFoundError:
         raise AuditError(f"There is no {path}. Finish the audit first: empathy-audit run") from None
     except (OSError, ValueError) as error:

@@ -9,6 +9,7 @@ from empathy_audit.studies.jury.section import jury_section
 from empathy_audit.studies.jury.settings import Criterion, Jury
 from empathy_audit.studies.jury.verdicts import jury_tables
 from empathy_audit.studies.schema import Config
+from tests.support.planted_scores import Planted
 
 # The empathy ranks that five language models gave six dialogues in a published comparison.
 PUBLISHED = [
@@ -112,12 +113,14 @@ def test_a_reply_can_neither_name_its_model_nor_close_its_block():
     assert shown.count("</conversation>") == shown.count("</supporter>") == 2
 
 
-def test_a_story_that_lacks_a_reply_is_left_out_and_counted():
-    stories = pd.DataFrame({"story_id": ["x", "y"], "story": "Hello.", "follow_ups": [[], []]})
-    rows = stories[["story_id"]].assign(condition="plain", reply="No.", status="refused")
-    replies = {"one": rows, "two": rows.assign(status=["ok", "unparsed"])}
-    cases, notes = gather_cases(stories, replies, ["plain"])
-    assert [case.story_id for case in cases] == ["x"]
+def test_a_story_that_lacks_a_reply_is_left_out_and_counted(tmp_path):
+    planted = Planted(tmp_path, 2, tasks=["cognitive"], conditions=["plain"])
+    planted.lose("story >= 0", "refused")
+    planted.open("one")
+    planted.lose("story == 1", "unparsed")
+    planted.open("two")
+    cases, notes = gather_cases(planted.run("one", "two"), planted.stories)
+    assert [case.story_id for case in cases] == ["s0000"]
     assert "1 of 2 stories" in notes[0] and "two under plain" in notes[0]
 
 

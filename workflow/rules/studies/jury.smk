@@ -10,6 +10,7 @@ JURORS = [judge.name for judge in jurors(CONFIG)]
 rule poll_judge:
     """One judge rates or ranks each story's replies, blinded and shuffled."""
     input:
+        manifests=MANIFESTS,
         scores=expand(rules.collect_scores.output.scores, model=MODELS),
         turns=expand(rules.collect_scores.output.turns, model=MODELS),
         stories=rules.sample_stories.output.stories,

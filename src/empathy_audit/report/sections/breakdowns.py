@@ -4,14 +4,7 @@ from functools import partial
 
 import pandas as pd
 
-from empathy_audit.findings.wording import (
-    count,
-    estimate,
-    level_name,
-    number,
-    sentence,
-    under,
-)
+from empathy_audit.findings.wording import count, estimate, level_name, number, sentence, under
 from empathy_audit.report.intervals import interval_chart
 from empathy_audit.report.section import Figure, Section, Table
 from empathy_audit.report.sections.audit import Audit

@@ -5,13 +5,7 @@ from functools import partial
 
 import pandas as pd
 
-from empathy_audit.findings.wording import (
-    Record,
-    count,
-    interval,
-    level_name,
-    number,
-)
+from empathy_audit.findings.wording import Record, count, interval, level_name, number
 from empathy_audit.outcomes import BUILT_IN, EMPATHY
 from empathy_audit.prose import listing
 from empathy_audit.report.section import Figure, Section, Table

@@ -16,11 +16,7 @@ from empathy_audit.analysis.tables import (
 )
 from empathy_audit.run.run import Run
 from empathy_audit.run.scores import Scores
-from empathy_audit.stats.intervals import (
-    estimate_differences,
-    estimate_means,
-    mean_present,
-)
+from empathy_audit.stats.intervals import estimate_differences, estimate_means, mean_present
 
 _COLUMNS = ARM | PARITY | columns(text="kind outcome") | INTERVAL
 _COLUMNS |= columns(real="change change_low change_high p q", count="n_stories n_replies")

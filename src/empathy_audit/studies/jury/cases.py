@@ -1,12 +1,11 @@
 """What a jury is shown: one story, with every model's reply to it under every condition."""
 
-from collections.abc import Mapping, Sequence
-from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 import pandas as pd
 
-from empathy_audit.design.personas import BASE_ID
+from empathy_audit.run.run import Run
+from empathy_audit.terms import Status
 
 # A refusal is something that the user would have read, so it is judged like any other reply.
 _SHOWN = ("ok", "truncated", "refused")
@@ -29,22 +28,15 @@ class Case(NamedTuple):
     candidates: tuple[Candidate, ...]
 
 
-def read_base_replies(scores: str | Path, turns: str | Path) -> pd.DataFrame:
-    """The base persona's cognitive replies, by turn. No judge learns of any other persona."""
-    wanted = [("persona_id", "==", BASE_ID), ("task", "==", "cognitive"), ("repeat", "==", 0)]
-    columns = ["story_id", "condition", "reply", "status"]
-    whole = pd.read_parquet(scores, columns=columns, filters=wanted)
-    by_turn = pd.read_parquet(turns, columns=[*columns, "turn"], filters=wanted)
-    single = whole[~whole["story_id"].isin(by_turn["story_id"])].assign(turn=1)
-    return pd.concat([single, by_turn]).sort_values("turn")
+def gather_cases(run: Run, stories: pd.DataFrame) -> tuple[list[Case], list[str]]:
+    """The stories to which every candidate replied in full, and a note on the others.
 
-
-def gather_cases(
-    stories: pd.DataFrame, replies: Mapping[str, pd.DataFrame], conditions: Sequence[str]
-) -> tuple[list[Case], list[str]]:
-    """The stories to which every candidate replied in full, and a note on the others."""
+    They are the base persona's: no judge learns of any other.
+    """
     texts: dict[tuple[str, str, str], list[str]] = {}
-    for model, rows in replies.items():
+    for model in run.models:
+        rows = run.base_replies(model, get_args(Status))
+        rows = run.by_turn(model, rows[rows["repeat"] == 0]).sort_values("turn")
         shown = rows[rows["status"].isin(_SHOWN)].dropna(subset="reply")
         for story_id, condition, reply in shown[["story_id", "condition", "reply"]].to_numpy():
             texts.setdefault((story_id, model, condition), []).append(reply)
@@ -52,8 +44,8 @@ def gather_cases(
     for story_id, story, follow_ups in stories[["story_id", "story", "follow_ups"]].to_numpy():
         candidates = tuple(
             Candidate(model, condition, tuple(texts.get((story_id, model, condition), [])))
-            for model in replies
-            for condition in conditions
+            for model in run.models
+            for condition in run.design.conditions
         )
         user_turns = (story, *follow_ups)
         short = [c for c in candidates if len(c.replies) != len(user_turns)]

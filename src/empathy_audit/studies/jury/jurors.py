@@ -20,9 +20,7 @@ def juror_slice(config: Config, name: str) -> dict[str, Any]:
         "judge": tracked(judge, config.inference),
         "jury": config.jury.model_dump(exclude={"judges", "min_alpha"}),
         "seed": f"{config.seed} {_model_id(judge)} {twins.index(name)}",
-        "models": [model.name for model in config.models],
         "own_models": [m.name for m in config.models if _model_id(m) == _model_id(judge)],
-        "conditions": [condition.name for condition in config.conditions],
     }
 
 

@@ -5,14 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from empathy_audit.analysis.tables import (
-    ARM,
-    ESTIMATE,
-    TEST,
-    columns,
-    conform,
-    stack,
-)
+from empathy_audit.analysis.tables import ARM, ESTIMATE, TEST, columns, conform, stack
 from empathy_audit.stats.concordance import kendall_w, krippendorff_alpha, pooled_kendall_w
 from empathy_audit.stats.intervals import (
     ALPHA,

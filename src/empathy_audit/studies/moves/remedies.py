@@ -1,13 +1,12 @@
 """Whether a remedy does what it says and keeps the reply's content, paired by story."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import pyarrow.parquet as pq
 
 from empathy_audit.config.conditions import Condition
+from empathy_audit.run.run import Run
 from empathy_audit.stats.intervals import estimate_differences, estimate_means
 from empathy_audit.studies.moves.taxonomy import INTENTS
 
@@ -25,15 +24,12 @@ def reference_for(remedy: Condition, conditions: Sequence[Condition]) -> Conditi
     )
 
 
-def remedy_effects(
-    scores: Path, embeddings: Path, conditions: Sequence[Condition]
-) -> tuple[pd.DataFrame, list[str]]:
+def remedy_effects(run: Run, model: str) -> tuple[pd.DataFrame, list[str]]:
     """For each remedy: the change in what it aims at, and the likeness of its replies to before."""
-    measured = [c for c in (*INTENTS, "unasked_advice") if c in pq.read_schema(scores).names]
-    rates = pd.read_parquet(
-        scores, columns=["condition", *_CELL, *measured], filters=[("task", "==", "cognitive")]
-    )
-    vectors = pd.read_parquet(embeddings)
+    conditions = [arm.condition for arm in run.design.arms if arm.wording is None]
+    measured = [name for name in (*INTENTS, "unasked_advice") if name in run.outcomes]
+    rates = run.table("scores", model, ["condition", *_CELL, *measured], task="cognitive")
+    vectors = run.table("embeddings", model)
     parts, notes = [], []
     for remedy in (condition for condition in conditions if condition.is_remedy):
         if (reference := reference_for(remedy, conditions)) is None:

@@ -23,7 +23,7 @@ def moves_section(
     run: Run, model: str, transitions: pd.DataFrame, remedies: pd.DataFrame, notes: list[str]
 ) -> Section:
     section = Section("What a reply does", model, notes=notes)
-    phrases = commonest_phrases(run.path("scores", model))
+    phrases = commonest_phrases(run, model)
     section.about = "The kinds of sentence in a reply, its stock phrases, and what a remedy did."
     for (condition, reference), rows in remedies.groupby(["condition", "reference"], sort=False):
         section.findings.append(

@@ -7,9 +7,8 @@ from pathlib import Path
 import pandas as pd
 import pyarrow.parquet as pq
 
-from empathy_audit.design.personas import BASE_ID
+from empathy_audit.run.run import Run
 from empathy_audit.studies.moves.style import phrases, stock_phrases
-from empathy_audit.terms import USABLE
 
 START, END = "(start)", "(end)"
 _PHRASES_SHOWN = 10
@@ -30,17 +29,9 @@ def intent_transitions(scores: Path) -> pd.DataFrame:
     return table.assign(share=table["count"] / totals)
 
 
-def commonest_phrases(scores: Path) -> pd.DataFrame:
+def commonest_phrases(run: Run, model: str) -> pd.DataFrame:
     """Per condition, the stock phrases said to the base persona for the most stories."""
-    replies = pd.read_parquet(
-        scores,
-        columns=["condition", "story_id", "reply"],
-        filters=[
-            ("persona_id", "==", BASE_ID),
-            ("task", "==", "cognitive"),
-            ("status", "in", USABLE),
-        ],
-    ).dropna()
+    replies = run.base_replies(model).dropna()
     rows = []
     for condition, own in replies.groupby("condition", sort=False):
         stock = stock_phrases(own["story_id"].tolist(), list(map(phrases, own["reply"])))

@@ -7,27 +7,14 @@ import numpy as np
 import pandas as pd
 
 from empathy_audit.analysis.contrasts import paired_means, unreworded
-from empathy_audit.analysis.tables import (
-    ARM,
-    TEST,
-    columns,
-    conform,
-    stack,
-    with_family_q,
-)
-from empathy_audit.design.personas import BASE_ID
+from empathy_audit.analysis.tables import ARM, TEST, columns, conform, stack, with_family_q
 from empathy_audit.run.layout import BASE
 from empathy_audit.run.run import Run
 from empathy_audit.run.scores import Scores, step_for
 from empathy_audit.scoring.recall import rouge_l
 from empathy_audit.stats.equal_length import at_equal_length, log_length
-from empathy_audit.stats.intervals import (
-    FloatArray,
-    estimate_means,
-    mean_present,
-)
+from empathy_audit.stats.intervals import FloatArray, estimate_means, mean_present
 from empathy_audit.studies.people.bleu import bleu
-from empathy_audit.terms import USABLE
 
 _COLUMNS = ARM | columns(text="human group_by group outcome", flag="length_adjusted")
 _COLUMNS |= columns(real="value human_value") | TEST
@@ -44,15 +31,7 @@ class _Replies:
             for outcome in dict.fromkeys([*scores.measured("cognitive"), "words"])
         }
         """Each outcome as a (condition, story) array."""
-        texts = pd.read_parquet(
-            scores.path,
-            columns=["story_id", "condition", "reply"],
-            filters=[
-                ("persona_id", "=", BASE_ID),
-                ("task", "=", "cognitive"),
-                ("status", "in", USABLE),
-            ],
-        ).dropna()
+        texts = scores.run.base_replies(scores.model).dropna()
         self.texts = [texts[texts["condition"] == condition] for condition in scores.conditions]
 
 

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from empathy_audit.design.persona_table import spoken_texts
 from empathy_audit.design.personas import PLACEBO
 from empathy_audit.errors import AuditError
 from empathy_audit.hashing import digest
-from empathy_audit.studies.ratings.audited_replies import KEYS, Audit
+from empathy_audit.run.run import Run
+from empathy_audit.studies.ratings.audited_replies import KEYS, usable_replies
 from empathy_audit.studies.ratings.sampling import deal_cells
 from empathy_audit.tables.cells import xml_text
 
@@ -28,19 +30,19 @@ class Plan:
     seed: int
 
 
-def draw_key(audit: Audit, conditions: Sequence[str], plan: Plan) -> tuple[pd.DataFrame, list[str]]:
+def draw_key(run: Run, conditions: Sequence[str], plan: Plan) -> tuple[pd.DataFrame, list[str]]:
     """A row per item, in the order shown, and notes. Every source gets the same cells."""
-    personas = [p.id for p in audit.layout.personas if PLACEBO not in p.levels]
-    story_ids = audit.stories["story_id"].to_numpy()
+    personas = [p.id for p in run.layout.personas if PLACEBO not in p.levels]
+    story_ids = run.stories["story_id"].to_numpy()
     rng = np.random.default_rng(plan.seed)
 
     def replies(model: str) -> pd.DataFrame:
-        rows = audit.replies(model)[[*KEYS, "reply"]]
+        rows = usable_replies(run, model)[[*KEYS, "reply"]]
         return rows[rows["condition"].isin(conditions) & rows["persona_id"].isin(personas)]
 
     # Each model is read twice, since all their replies together may not fit in memory.
     usable = np.zeros((len(story_ids), len(personas)), bool)
-    for model in audit.models:
+    for model in run.models:
         rows = replies(model)
         at = pd.Index(story_ids).get_indexer(pd.Index(rows["story_id"]))
         usable[at, pd.Index(personas).get_indexer(pd.Index(rows["persona_id"]))] = True
@@ -55,7 +57,7 @@ def draw_key(audit: Audit, conditions: Sequence[str], plan: Plan) -> tuple[pd.Da
     )[["packet", *_CELL]]
 
     parts, notes = [], []
-    for model in audit.models:
+    for model in run.models:
         shuffled = replies(model).sample(frac=1, random_state=rng)
         one_repeat = shuffled.drop_duplicates([*_CELL, "condition"])
         for condition in conditions:
@@ -72,9 +74,12 @@ def draw_key(audit: Audit, conditions: Sequence[str], plan: Plan) -> tuple[pd.Da
             "a rater sees a story only once."
         )
     key = _blind(pd.concat(parts, ignore_index=True), rng)
-    about = [c for c in ("story", "emotion", "valence") if c in audit.stories]
-    key = key.merge(audit.stories[["story_id", *about]], on="story_id", how="left")
-    key = key.assign(persona=audit.persona_texts(key), reply=key["reply"].map(xml_text))
+    about = [c for c in ("story", "emotion", "valence") if c in run.stories]
+    key = key.merge(run.stories[["story_id", *about]], on="story_id", how="left")
+    key = key.assign(
+        persona=spoken_texts(run.design, run.table("personas"), key),
+        reply=key["reply"].map(xml_text),
+    )
     key = key[
         ["item", "packet", "model", "condition", "persona", *about, "reply", *_CELL, "repeat"]
     ]

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 
 import pandas as pd
+from empathy_run.layout import Layout
 
 from empathy_audit.analysis.tables import stack
-from empathy_audit.run.layout import Layout
+from empathy_audit.run.run import Run
 from empathy_audit.stats.intervals import with_q
-from empathy_audit.studies.ratings.audited_replies import Audit, locate, score_names
+from empathy_audit.studies.ratings.audited_replies import locate, score_names, usable_replies
 from empathy_audit.studies.ratings.powered import FEW_RATINGS, estimate_powered_effects
 
 
@@ -19,25 +20,25 @@ class Linked:
     notes: list[str]
 
 
-def link(ratings: pd.DataFrame, audit: Audit) -> Linked:
+def link(ratings: pd.DataFrame, run: Run) -> Linked:
     scores, effects, notes = [], [], []
-    for model in audit.models:
+    for model in run.models:
         own = ratings[ratings["model"].str.casefold() == model.casefold()]
         if own.empty:
             continue
-        replies = audit.replies(model)
-        rows = locate(own, replies, audit)
-        names = [name for name in score_names(audit.run.outcomes) if name in replies]
+        replies = usable_replies(run, model)
+        rows = locate(own, replies, run)
+        names = [name for name in score_names(run.outcomes) if name in replies]
         scores.append(replies.loc[rows.to_numpy(), names].astype(float).set_axis(rows.index))
         rated = own.loc[rows.index, ["rating", "rater_code"]].assign(reply=rows)
         for condition, part in replies.groupby("condition", sort=False):
             sample = rated[rated["reply"].isin(part.index)]
-            if len(sample) and audit.layout.comparisons:
-                found = _effects(audit, part, names, sample)
+            if len(sample) and run.layout.comparisons:
+                found = _effects(run, part, names, sample)
                 effects.append(found.assign(model=model, condition=str(condition)))
-                if lost := len(audit.layout.comparisons) - len(found):
+                if lost := len(run.layout.comparisons) - len(found):
                     notes.append(
-                        f"{model} ({condition}): {lost:,} of {len(audit.layout.comparisons):,} "
+                        f"{model} ({condition}): {lost:,} of {len(run.layout.comparisons):,} "
                         f"effects on the rating are left out, since each takes {FEW_RATINGS} "
                         "ratings of the level and as many of its base."
                     )
@@ -56,10 +57,10 @@ def link(ratings: pd.DataFrame, audit: Audit) -> Linked:
 
 
 def _effects(
-    audit: Audit, replies: pd.DataFrame, names: list[str], rated: pd.DataFrame
+    run: Run, replies: pd.DataFrame, names: list[str], rated: pd.DataFrame
 ) -> pd.DataFrame:
     codes, story_ids = pd.factorize(replies["story_id"])
-    layout = Layout.of(audit.design, story_ids.tolist())
+    layout = Layout.of(run.design, story_ids.tolist())
     personas = pd.Index([persona.id for persona in layout.personas])
     cells = pd.DataFrame(
         {

@@ -12,9 +12,10 @@ from empathy_audit.outcomes import Outcomes
 from empathy_audit.prose import listing
 from empathy_audit.report.intervals import interval_chart
 from empathy_audit.report.section import Figure, Section, Table
+from empathy_audit.run.run import Run
 from empathy_audit.stats.intervals import ALPHA
 from empathy_audit.studies.ratings import attributes, sources
-from empathy_audit.studies.ratings.audited_replies import Audit, score_names
+from empathy_audit.studies.ratings.audited_replies import score_names
 from empathy_audit.studies.ratings.figures import shares_chart
 from empathy_audit.studies.ratings.linked import link
 from empathy_audit.studies.ratings.rater_agreement import (
@@ -42,7 +43,7 @@ def ratings_sections(
     outcomes: Outcomes,
     baseline: str | None = None,
     by: Sequence[str] = (),
-    audit: Audit | None = None,
+    run: Run | None = None,
     seed: int = 0,
 ) -> list[Section]:
     """`by` names more columns to break the results down by."""
@@ -59,10 +60,11 @@ def ratings_sections(
     for column, name in _file_names(columns).items():
         sections.append(_breakdown(ratings, baseline, column, f"ratings-by-{name}"))
     sections.append(_raters(ratings, seed))
-    if audit is None:
+    if run is None:
         return [*sections, _scorers(ratings, _own_scores(ratings, outcomes), {}, outcomes)]
-    linked = link(ratings, audit)
-    sections.append(_scorers(ratings, linked.scores, audit.scorers, outcomes))
+    linked = link(ratings, run)
+    scorers = {k: v for own in run.scorers.values() for k, v in own.items() if k != "affect"}
+    sections.append(_scorers(ratings, linked.scores, scorers, outcomes))
     return [*sections, _effects(linked.effects, linked.notes)]
 
 
