@@ -119,7 +119,7 @@ def team(tmp_path_factory):
 def texts(path):
     yield path.read_bytes().decode(errors="replace")
     if path.name == "replies.html":
-        for packed in re.findall(r"eJ[A-Za-z0-9+/]{100,}={0,2}", path.read_text("utf-8")):
+        for packed in re.findall('class="packed">([^<]*)', path.read_text("utf-8")):
             yield zlib.decompress(base64.b64decode(packed)).decode(errors="replace")
     if path.suffix == ".parquet":
         yield (table := pd.read_parquet(path)).to_csv() + str(table.attrs)
