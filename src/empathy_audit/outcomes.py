@@ -52,7 +52,7 @@ class Outcome:
     share: bool = False
     """A reply scores 0 or 1, so that a mean is given as a share of the replies."""
     short: str | None = None
-    """Its name on a single reply or in a tight figure, where that is not `label`."""
+    """Its name on a single reply, where that is not `label`."""
     sparse: bool = False
     """It may be for some stories only. Any other is unknown where no reply to a story has it."""
 
@@ -124,7 +124,6 @@ _BUILT_IN = [
             f"How much {emotion} there is in the emotion that the model names for the story.",
             "empathy_audit.scoring.affect.scores:score_emotions",
             tasks=("affective",),
-            short=emotion,
             phrases=less_or_more(f"names emotions with {{}} {emotion} for"),
         )
         for emotion in EMOTIONS

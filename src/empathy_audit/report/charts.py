@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from empathy_audit.findings.wording import CONTEXT
-from empathy_audit.outcomes import BUILT_IN
+from empathy_audit.outcomes import BUILT_IN, EMOTIONS
 from empathy_audit.report.intervals import interval_chart
 from empathy_audit.report.layout import COLUMN, MARGIN, Foot, row_figure, ticks, wrap
 from empathy_audit.report.section import NothingToDraw
@@ -109,7 +109,7 @@ def _name_furthest(axes: Axes, points: pd.DataFrame, reach: float) -> None:
         x, y = row["isolation"], row["intersection"] + 0.03 * reach
         if all(abs(y - other) > 0.14 * reach for other in heights):
             heights.append(y)
-            label = BUILT_IN[row["outcome"]].short or BUILT_IN[row["outcome"]].label
+            label = row["outcome"] if row["outcome"] in EMOTIONS else BUILT_IN.label(row["outcome"])
             text = f"{wrap(row['level'], 12, 2)}: {label}".replace("\n", " ")
             axes.text(x, y, text, size=6.5, ha="right" if x > 0 else "left", va="bottom")
 

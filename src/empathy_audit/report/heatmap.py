@@ -9,7 +9,7 @@ from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure
 
 from empathy_audit.findings.wording import SETTINGS, scale_words
-from empathy_audit.outcomes import BUILT_IN
+from empathy_audit.outcomes import BUILT_IN, EMOTIONS
 from empathy_audit.report.layout import MARGIN, Rows, row_figure
 from empathy_audit.report.section import NothingToDraw
 from empathy_audit.report.style import DIVERGING, INK, MUTED
@@ -49,7 +49,9 @@ def effect_heatmap(
         axes.set_xlim(-0.5, len(outcomes) - 0.5)
         axes.set_axis_off()
         for column, outcome in enumerate(outcomes):
-            heading = (BUILT_IN[outcome].short or BUILT_IN[outcome].label).replace(" ", "\n", 1)
+            heading = (
+                outcome if outcome in EMOTIONS else BUILT_IN.label(outcome).replace(" ", "\n", 1)
+            )
             axes.text(column - 0.3, -0.02, heading, size=7, rotation=40, rotation_mode="anchor")
         _draw_cells(axes, layout, effects[effects["setting"] == setting], outcomes, scale)
     _draw_colours(layout.panels[0], scale, first.worse)
