@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 
 import pandas as pd
-from empathy_run.run import Run
 
 from empathy_audit.design.cast import cast_of
 from empathy_audit.errors import AuditError
 from empathy_audit.outcomes import Outcome
+from empathy_audit.run.run import Run
 from empathy_audit.tables.cells import xml_text
 from empathy_audit.terms import USABLE
 
