@@ -138,7 +138,9 @@ def test_no_secret_is_in_anything_that_is_shared(team):
     shared = {"the console": said} | team.written("results", "logs", "store")
     assert not leaks(shared)
     # Each route did reach what was searched.
-    for words in ("Starting with ['[hidden]'", "RuntimeError", "'accessToken': '[hidden]'"):
+    assert "'accessToken': '[hidden]'" in said
+    assert "Search with [hidden]" in shared["results/paper/methods.txt"]
+    for words in ("Starting with ['[hidden]'", "RuntimeError"):
         assert words in shared["logs/run.log"]
     for model in ("served", "own"):
         assert "[hidden]" in shared[f"results/models/{model}/scores.parquet"]

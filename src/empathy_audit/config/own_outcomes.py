@@ -13,6 +13,7 @@ from empathy_audit.config.functions import UserFunction, function_files
 from empathy_audit.config.models import Model
 from empathy_audit.errors import nearest
 from empathy_audit.outcomes import Outcome
+from empathy_audit.secrecy import Hider
 from empathy_audit.terms import CONVERSATION
 
 _KINDS = ("column", "pattern", "function", "question")
@@ -118,7 +119,7 @@ class OwnOutcome(Section):
         return Outcome(
             self.name,
             self.label or self.name,
-            self.meaning or meaning,
+            Hider().keys(self.meaning or meaning),
             f"empathy_audit.scoring.{module}:score_{kind}s",
             scale=(self.scale[0], inf if self.scale[1] is None else self.scale[1]),
             worse=self.worse,
