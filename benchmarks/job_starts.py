@@ -7,11 +7,12 @@ Snakemake ignores its job groups outside a cluster, so the fewest jobs are those
 """
 
 import argparse
-import statistics
-import time
 from pathlib import Path
 
+import pandas as pd
+
 from benchmarks.scale.chatbot import reply
+from benchmarks.scale.watching import follow
 from tests.support.server import Server
 from tests.support.study import Study, numbered_stories
 
@@ -26,12 +27,10 @@ WAYS = {
 def run(folder, model, fork, shards):
     folder.mkdir(parents=True)
     study = Study(folder)
-    study.env["EMPATHY_AUDIT_FORK"] = fork
     stories = numbered_stories(folder, 2)
     study.configure(stories=stories, models=[model], inference={"shards": shards})
-    began = time.monotonic()
-    study.run()
-    return time.monotonic() - began
+    seconds, processes = follow(folder, ["--cores=2"], {"EMPATHY_AUDIT_FORK": fork})
+    return {"seconds": seconds, "cpu_seconds": processes["cpu"].sum()}
 
 
 def main():
@@ -39,18 +38,16 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
-    seconds = {way: [] for way in WAYS}
+    runs = []
     with Server(reply) as server:
         # This trains the scorers, memoises the scores and compiles the source.
         run(options.folder / "first", server.entry("bot"), "1", 1)
         for number in range(options.rounds):
             for at, (way, settings) in enumerate(WAYS.items()):
                 folder = options.folder / f"{number}-{at}"
-                seconds[way].append(run(folder, server.entry("bot"), *settings))
-                print(f"{way}, round {number + 1}: {seconds[way][-1]:.1f} s", flush=True)
-    medians = {way: statistics.median(times) for way, times in seconds.items()}
-    for way, median in medians.items():
-        print(f"{way}: {median:.1f} s, or {median / medians['forked, 16 shards']:.2f} of the first")
+                runs.append({"way": way, **run(folder, server.entry("bot"), *settings)})
+                print(runs[-1], flush=True)
+    print(pd.DataFrame(runs).groupby("way", sort=False).median().round(1))
 
 
 if __name__ == "__main__":

@@ -43,7 +43,9 @@ def score(real, scorer):
     replies = real[["reply"]].assign(
         story_id=np.repeat(range(STORIES), PERSONAS),
         persona_id=np.tile(personas["persona_id"], STORIES),
-        status="ok", task="cognitive", turn=1,
+        status="ok",
+        task="cognitive",
+        turn=1,
     )
     outcomes = [*COGNITIVE, *(one for one in DECLARED if one.extra == "referral")]
     with empty_memo():
