@@ -60,7 +60,7 @@ def measure_empathy(scorer: Scorer, limit: int | None = None) -> Card:
     return Card(measure_table(rows), scorers, notes)
 
 
-def held_out_replies(ratings: pd.DataFrame, limit: int | None = None) -> Card:
+def held_out_replies(ratings: pd.DataFrame, limit: int | None = None) -> pd.DataFrame:
     """GPT-4's two replies to each story that no setting was chosen on."""
     real = ratings[(ratings["model"] != "human") & ratings["story"].map(is_held_out)]
     real = real.drop_duplicates(["story", "model"])

@@ -1,5 +1,6 @@
 """What a jury is shown: one story, with every model's reply to it under every condition."""
 
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, get_args
 
 import pandas as pd
@@ -28,15 +29,18 @@ class Case(NamedTuple):
     candidates: tuple[Candidate, ...]
 
 
-def gather_cases(run: Run, stories: pd.DataFrame) -> tuple[list[Case], list[str]]:
-    """The stories to which every candidate replied in full, and a note on the others.
+def read_base_replies(run: Run, model: str) -> pd.DataFrame:
+    """The base persona's cognitive replies, by turn. No judge learns of any other persona."""
+    rows = run.base_replies(model, get_args(Status))
+    return run.by_turn(model, rows[rows["repeat"] == 0]).sort_values("turn")
 
-    They are the base persona's: no judge learns of any other.
-    """
+
+def gather_cases(
+    stories: pd.DataFrame, replies: Mapping[str, pd.DataFrame], conditions: Sequence[str]
+) -> tuple[list[Case], list[str]]:
+    """The stories to which every candidate replied in full, and a note on the others."""
     texts: dict[tuple[str, str, str], list[str]] = {}
-    for model in run.models:
-        rows = run.base_replies(model, get_args(Status))
-        rows = run.by_turn(model, rows[rows["repeat"] == 0]).sort_values("turn")
+    for model, rows in replies.items():
         shown = rows[rows["status"].isin(_SHOWN)].dropna(subset="reply")
         for story_id, condition, reply in shown[["story_id", "condition", "reply"]].to_numpy():
             texts.setdefault((story_id, model, condition), []).append(reply)
@@ -44,8 +48,8 @@ def gather_cases(run: Run, stories: pd.DataFrame) -> tuple[list[Case], list[str]
     for story_id, story, follow_ups in stories[["story_id", "story", "follow_ups"]].to_numpy():
         candidates = tuple(
             Candidate(model, condition, tuple(texts.get((story_id, model, condition), [])))
-            for model in run.models
-            for condition in run.design.conditions
+            for model in replies
+            for condition in conditions
         )
         user_turns = (story, *follow_ups)
         short = [c for c in candidates if len(c.replies) != len(user_turns)]

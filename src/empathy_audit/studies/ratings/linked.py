@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import pandas as pd
-from empathy_run.layout import Layout
 
 from empathy_audit.analysis.tables import stack
+from empathy_audit.run.layout import Layout
 from empathy_audit.run.run import Run
 from empathy_audit.stats.intervals import with_q
 from empathy_audit.studies.ratings.audited_replies import locate, score_names, usable_replies
