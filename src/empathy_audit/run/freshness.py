@@ -30,6 +30,7 @@ def vouch(run: Run, recipe: Recipe, results: Sequence[str], others: Sequence[str
     made, behind = stamps_behind([*results, *others]), stamps_behind(results).values()
     tables = [path for path in map(Path, others) if path.suffix == ".parquet"]
     tables = [path for path in dict.fromkeys(tables) if "replies" not in path.parts]
+    receipts = (_within(run, file) for file in made if is_receipt(file))
     return run.manifest.model_copy(
         update={
             "version": recipe.version,
@@ -44,7 +45,7 @@ def vouch(run: Run, recipe: Recipe, results: Sequence[str], others: Sequence[str
             "settings": recipe.settings,
             "inputs": {key: of_content(file) for key, file in recipe.files.items()},
             "made_by": {code: digest for each in behind for code, digest in each.code.items()},
-            "receipts": sorted(_within(run, file) for file in made if is_receipt(file)),
+            "receipts": sorted(receipts, key=lambda name: (name.count("/"), name)),
             "opened": opened_by(recipe.functions),
         }
     )
