@@ -210,6 +210,7 @@ SHOWN = {
         "text",
         sse(*({"text": t, "model": "k2-thinking"} for t in "So sorry.")),
     ),
+    "think-tags": ("text", sse(*tokens("<think>▌", "user", "\n</think>", "So sorry."))),
     "not-flagged": ("text", sse(*tokens("So", " sorry."), typed("moderation", flagged=False))),
     "json-around": (None, sse({"id": 1}, "data: So", "data:  sorry.", {"tokens": 2})),
     "plain-body": (None, "So sorry."),

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import Any
 
-from empathy_audit.inference.hosted.decoding import at, text_at
+from empathy_audit.inference.hosted.decoding import at, names_in, text_at
 from empathy_audit.inference.hosted.events import Event
 from empathy_audit.inference.status import spelled
 
@@ -65,13 +65,15 @@ def is_unseen_bubble(value: Any) -> bool:
     return is_work(value) or at(value, "role") in ("user", "system")
 
 
-def marks(value: Any, text: str) -> Kind:
+def marks(value: Any, path: str, text: str) -> Kind:
     """Hints in any other field that its `text` is not for the user, as `"phase": "thinking"` is."""
     found: set[str] = set()
     for field, item in value.items() if isinstance(value, dict) else ():
+        if field in names_in(path):
+            continue
         if item is True:
             found |= _words(field)
-        elif isinstance(item, str) and " " not in item and item != text.strip():
+        elif isinstance(item, str) and " " not in item and item.strip() != text.strip():
             found |= set() if field.lower().endswith(("reason", "id")) else _words(item)
     return _HINTS & found
 

@@ -81,7 +81,7 @@ def read(events: Sequence[Event], path: str | None, marker: str | None) -> Readi
                 raise Unsure("JSON stands amid plain text", [pieces[-1].text, bare, text])
             tool = {"tool"} if kinds.names_a_tool(value) else set()
             way = [each for each, _ in along(value, path)] if path else []
-            marks = frozenset().union(*(kinds.marks(each, text) for each in way))
+            marks = frozenset().union(*(kinds.marks(each, path or "", text) for each in way))
             pieces.append(_Piece(text, event, kinds.kind_of(value, event.name) | tool, marks, step))
             reading.ended = None
         elif pieces and not path and isinstance(value, dict):
