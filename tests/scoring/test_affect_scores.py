@@ -61,7 +61,10 @@ def test_failures_are_statuses_and_never_scores(no_encoder):
 
 def test_exact_family_and_dropped_words(own, no_encoder):
     scored = score(
-        ["Anger", "angry", "Fear", "livid"], account := BlockAccount(), unknown_words="drop", **own
+        ["Anger", "angry", "Fear", "livid"],
+        account=(account := BlockAccount()),
+        unknown_words="drop",
+        **own,
     )
     assert scored["word_source"].tolist() == ["exact", "family", "exact", "dropped"]
     assert scored["status"].eq("ok").all()

@@ -12,7 +12,7 @@ from empathy_audit.design.personas import BASE_ID
 from empathy_audit.outcomes import Outcomes
 from empathy_audit.run.layout import Layout
 from empathy_audit.run.manifest import Manifest
-from empathy_audit.tables.parquet import read_parquet
+from empathy_audit.tables.parquet import read_parquet, unfinished
 from empathy_audit.terms import CONVERSATION, USABLE
 
 
@@ -37,7 +37,9 @@ class Run:
         return table
 
     def columns(self, model: str) -> list[str]:
-        return list(pq.read_schema(self.path("scores", model)).names)
+        if not (path := self.path("scores", model)).is_file():
+            raise unfinished(path)
+        return list(pq.read_schema(path).names)
 
     def base_replies(self, model: str, statuses: tuple[str, ...] = USABLE) -> pd.DataFrame:
         """The cognitive ones to the base persona."""

@@ -40,9 +40,13 @@ def read_parquet(
             path, columns=columns if columns is None else [*columns], filters=filters
         )
     except FileNotFoundError:
-        raise AuditError(f"There is no {path}. Finish the audit first: empathy-audit run") from None
+        raise unfinished(path) from None
     except (OSError, ValueError) as error:
         raise AuditError(f"Could not read {path}: {str(error).splitlines()[0]}") from None
+
+
+def unfinished(path: str | Path) -> AuditError:
+    return AuditError(f"There is no {path}. Finish the audit first: empathy-audit run")
 
 
 def read_notes(path: str | Path) -> list[str]:
