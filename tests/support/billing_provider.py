@@ -236,6 +236,7 @@ class BillingProvider(Server):
         batch["ended"] = {
             "status": "completed" if done == len(asked) else "expired",
             "output_file_id": self._save(b"\n".join(results)),
+            "request_counts": {"total": len(asked), "completed": done},
         }
         if self._faulty():
             batch["lost"], self.files[batch["ended"]["output_file_id"]] = True, None

@@ -8,7 +8,9 @@ from empathy_audit.inference.claims import alone
 from empathy_audit.inference.hosted.batch_api import BatchApi, Gone
 from empathy_audit.inference.hosted.batch_log import BatchLog, Queued, Submission
 from empathy_audit.inference.hosted.credentials import Scrubber
+from empathy_audit.inference.hosted.decoding import at
 from empathy_audit.inference.hosted.faults import MAX_RESPONSE_BYTES, Fault, TooLarge, Transient
+from empathy_audit.inference.hosted.openai_format import count
 from empathy_audit.inference.hosted.responses import read_result
 from empathy_audit.inference.hosted.spend import Ledger, Spend, Tokens, spend_on, tokens_used
 from empathy_audit.inference.prices import cost_of
@@ -68,6 +70,9 @@ class Collector:
                 await self._api.results(str(file), take)
             except Gone:
                 state = {"status": "gone"}
+        # An unfinished batch may have run, and billed, more requests than its files hold.
+        completed = count(at(state, "request_counts", "completed")) or 0
+        absent.billed |= completed > len(used) - len(faults)
         if state["status"] == "gone":
             absent = Lost(f"the provider no longer has the results of batch {submission.batch}")
             log.warning(f"{self._work.label}: {absent}, so they are asked for again")

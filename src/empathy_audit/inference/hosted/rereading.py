@@ -35,6 +35,8 @@ class Rereading:
 
     def find(self, step: Step, records: dict[str, "Record"]) -> "Record | None":
         """A step's stored reply, corrected. A line that holds no reply leaves `records`."""
+        if (line := records.get(step.key)) and line.reader >= READER and not self._sent_as:
+            return line
         for place in self._places(step):
             while line := records.get(place.key):
                 if record := self._correct(place, line):
