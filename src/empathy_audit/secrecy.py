@@ -211,8 +211,10 @@ class Hider:
 
 def _without_shapes(text: str) -> str:
     # Most texts are spared the search, which would slow a fast server's run.
-    suspect = any(mark in text for mark in ("sk-", "_", "xox", "AKIA", "AIza", "eyJ"))
-    return _SHAPES.sub(HIDDEN, text) if suspect else text
+    for mark in ("sk-", "_", "xox", "AKIA", "AIza", "eyJ"):
+        if mark in text:
+            return _SHAPES.sub(HIDDEN, text)
+    return text
 
 
 def _spellings(secret: str) -> set[str]:

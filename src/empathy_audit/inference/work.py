@@ -42,6 +42,10 @@ class Work:
         self._open = still_open
         return list(wave.values())
 
+    def close(self, chains: set[int]) -> None:
+        """These have reached their ends, and need not be followed once more to see that."""
+        self._open = [chain for chain in self._open if chain not in chains]
+
     def give_up(self, waiting: Waiting, cause: str, detail: str = "") -> None:
         """Leave a reply missing. Nothing is stored, so the job asks again if it is ever rerun."""
         self._failed_chains.add(waiting.chain)

@@ -27,6 +27,7 @@ from empathy_audit.inference.hosted.throttle import Throttle
 from empathy_audit.inference.keys import Step
 from empathy_audit.inference.prices import cost_of
 from empathy_audit.inference.request import Reply, Request
+from empathy_audit.inference.status import UNMARKED
 from empathy_audit.inference.store import Store
 from empathy_audit.inference.work import Waiting, Work
 
@@ -126,10 +127,12 @@ class _Pool:
         self._answered: float | None = None
         self._warned = float("-inf")
         self._shown: set[str] = set()
+        self._ended: set[int] = set()
 
     async def answer(self, wave: list[Waiting]) -> None:
         queue = iter(wave)
         errors: list[Exception] = []
+        took_unmarked, self._ended = self._store.is_whole(UNMARKED), set()
 
         async def work_through() -> None:
             try:
@@ -146,6 +149,9 @@ class _Pool:
         await asyncio.gather(*self._workers, return_exceptions=True)
         if errors:
             raise errors[0]
+        # Otherwise a stream that seemed whole has turned out not to be, and is asked for again.
+        if self._store.is_whole(UNMARKED) == took_unmarked:
+            self._work.close(self._ended)
 
     def interrupt(self, loop: asyncio.AbstractEventLoop) -> None:
         self._stopping = True
@@ -186,6 +192,9 @@ class _Pool:
                     step, session = self._work.next_step(chain, None), self._new_session()
             else:
                 left = step.calls_left - 1
+                # A shared turn 1 does not know how many calls follow it.
+                if not left and step.request.purpose != "intro":
+                    self._ended.add(chain)
                 step = self._work.next_step(chain, step) if left else None
                 refusals = 0
                 failures = failures if session else 0
