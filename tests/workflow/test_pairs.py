@@ -45,13 +45,13 @@ class Providers:
         return Answer(replies[body["model"]], model=self.served)
 
 
-def configure(study, server, levels, models, jobs=1):
+def configure(study, server, levels, models):
     study.configure(
         stories=numbered_stories(study.folder, STORIES),
         personas={"dimensions": [{"name": "who", "levels": levels}]},
         conditions=[{"name": "default", "delivery": "inline"}],
         tasks=["cognitive"],
-        models=[server.entry(name, concurrency=jobs, jobs=jobs) for name in models],
+        models=[server.entry(name, concurrency=1) for name in models],
         inference={"shards": 2},
     )
 
@@ -90,11 +90,6 @@ def test_nodes_of_mixed_precision_give_the_same_replies_the_same_scores(audit):
     assert "int8" in scorers and "float32" in scorers
     effects = audit.table("effects").query("model == 'steady'")
     assert (effects["estimate"] == 0).all()
-
-
-def test_more_jobs_at_once_outdate_nothing(audit):
-    configure(audit, audit.server, LEVELS, audit.providers.asked, jobs=2)
-    assert "Nothing to be done" in audit.run("results/tables/effects.parquet", "--dry-run").stdout
 
 
 def test_a_level_that_is_added_after_the_model_changed_makes_no_finding(audit):

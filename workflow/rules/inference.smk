@@ -14,6 +14,7 @@ INTROS = "results/models/{model}/intros.parquet"
 REPLIES = "results/models/{model}/replies/{task}/{shard}.parquet"
 TIMES = "results/models/{model}/times/{task}/{shard}.arrow"
 ASKED = "results/models/{model}/asked/{task}-{block}-of-{blocks}"
+ASKING = {model.name: asking_blocks(model, len(SHARDS)) for model in CONFIG.models}
 LOCAL = local_job(workflow)
 # A time limit or a partition that is set for `infer` is meant for the jobs that call.
 FOR_INFER = given_resources(workflow, "infer")
@@ -118,30 +119,17 @@ rule ask:
         "../scripts/ask.py"
 
 
-def blocks_asked(wildcards):
-    blocks = asking_blocks(CONFIG.model_named(wildcards.model), len(SHARDS))
-    return expand(ASKED, block=range(blocks), blocks=blocks, allow_missing=True)
-
-
-rule asked:
-    """Stand for a task's blocks, whose number follows the model's limits and outdates nothing."""
-    input:
-        blocks_asked,
-    output:
-        asked=temp(touch("results/models/{model}/asked/{task}")),
-    localrule: True
-    threads: 1
-    resources:
-        mem_mb=10,
-        runtime=1,
-
-
 rule infer:
     """Write one task's replies to a shard of the personas, from the reply store."""
     input:
         stories=rules.sample_stories.output.stories,
         intros=INTROS,
-        asked=rules.asked.output.asked,
+        asked=lambda wildcards: expand(
+            ASKED,
+            block=range(ASKING[wildcards.model]),
+            blocks=ASKING[wildcards.model],
+            allow_missing=True,
+        ),
     output:
         replies=REPLIES,
         times=TIMES,
