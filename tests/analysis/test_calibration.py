@@ -9,11 +9,11 @@ from benchmarks.interval_coverage import (
     real_differences,
     synthetic_differences,
 )
-from empathy_audit.analysis.power import stories_needed
 from empathy_audit.analysis.worst_served import persona_differences
 from empathy_audit.stats.equal_length import at_equal_length
 from empathy_audit.stats.gaps import compare_gaps
 from empathy_audit.stats.intervals import estimate_differences
+from empathy_audit.stats.power import stories_needed
 
 
 @pytest.fixture(scope="module", params=["synthetic", "real"])
@@ -42,7 +42,7 @@ def test_false_discoveries_stay_under_the_stated_rate(differences, stories, real
 
 
 def test_the_stories_needed_give_80_percent_power():
-    needed = int(np.ceil(stories_needed(0.3, 0.1, 0.05)))
+    needed = int(np.ceil(stories_needed(0.1, 0.3)))
     samples = np.random.default_rng(0).normal(0.1, 0.3, (4000, needed))
     assert (estimate_differences(samples)["p"] < 0.05).mean() == pytest.approx(0.8, abs=0.025)
 

@@ -2,15 +2,14 @@
 
 import csv
 import re
-from dataclasses import replace
 
 import openpyxl
 import pandas as pd
 import pytest
 
-from empathy_audit.gate.record import public_config
 from empathy_audit.report import page as page_module
 from empathy_audit.report.section import Example, Pair, Reply, Section, Table
+from empathy_audit.run.recipe import public_config
 from empathy_audit.studies.schema import Config
 from empathy_audit.tables.cells import fill_sheet
 from tests.support.browser import DESK, PHONE, fits, open_page, violations
@@ -237,5 +236,6 @@ def test_the_published_config_has_no_header_value_or_query():
 def test_a_chatbot_with_no_model_id_is_named_by_its_address(planted):
     bot = {"name": "m", "backend": "http", "url": "http://127.0.0.1:9/chat"}
     bot |= {"request": {"text": "{message}"}, "reply_path": "answer"}
-    study = replace(study_of(planted), config=public_config(Config(models=[bot])))
+    study = study_of(planted)
+    study.config = public_config(Config(models=[bot]))
     assert "Model m: http://127.0.0.1:9/chat (http)." in study.made_with()

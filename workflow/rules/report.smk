@@ -1,24 +1,25 @@
 from pathlib import Path
 
-from empathy_audit.gate.record import describe_run, public_config, receipts_used
+from empathy_audit.run.recipe import public_config, recipe_of
+from empathy_audit.pipeline.editions import begin_editions
 
-RUN = describe_run(CONFIG)
-RECEIPTS = [f"results/{name}" for name in receipts_used(CONFIG)]
+RECIPE = recipe_of(CONFIG)
 
 
 rule note_provenance:
-    """Note the config and the files behind the results, for the report to quote."""
+    """The run's manifest, with the config and the files behind the results, for the report."""
     input:
+        manifests=MANIFESTS,
         results=[
             *expand(rules.collect_scores.output.scores, model=MODELS),
             *expand(rules.collect_scores.output.turns, model=MODELS),
-            rules.sample_stories.output.stories,
+            *rules.sample_stories.output,
             rules.build_personas.output.personas,
             rules.join_tables.output.effects,
             rules.join_tables.output.means,
             rules.join_tables.output.themes,
         ],
-        receipts=RECEIPTS,
+        others=list(TARGETS),
     output:
         record="results/provenance.json",
     log:
@@ -30,7 +31,7 @@ rule note_provenance:
         mem_mb=300,
         runtime=10,
     params:
-        spec=spec("record_run", RUN["inputs"].values(), run=RUN),
+        spec=spec("record_run", RECIPE.files.values(), recipe=RECIPE),
     script:
         "../scripts/record_run.py"
 
@@ -39,6 +40,7 @@ rule describe_model:
     """One model's figures and tables."""
     input:
         **{name: f"results/models/{{model}}/{name}.parquet" for name in MODEL_TABLES},
+        manifest=rules.collect_scores.output.manifest,
         scores=rules.collect_scores.output.scores,
         stories=rules.sample_stories.output.stories,
         personas=rules.build_personas.output.personas,
@@ -54,7 +56,7 @@ rule describe_model:
         mem_mb=growing(1000, kb_per_row=0.4),
         runtime=15,
     params:
-        spec=spec("describe_model", outcomes=OUTCOMES),
+        spec=spec("describe_model"),
     script:
         "../scripts/describe_model.py"
 
@@ -62,6 +64,7 @@ rule describe_model:
 rule describe_comparisons:
     """Models against the human baseline and one another, and prompt against prompt."""
     input:
+        manifests=MANIFESTS,
         baseline_comparison=rules.human_baseline.output.baseline_comparison,
         contrasts=rules.compare_models.output.contrasts,
         effects=rules.join_tables.output.effects,
@@ -77,7 +80,7 @@ rule describe_comparisons:
         mem_mb=800,
         runtime=15,
     params:
-        spec=spec("describe_comparisons", outcomes=OUTCOMES),
+        spec=spec("describe_comparisons"),
     script:
         "../scripts/describe_comparisons.py"
 
@@ -85,10 +88,8 @@ rule describe_comparisons:
 rule write_report:
     """Gather every section into the report, the summary, the figures and the exports."""
     input:
-        files=[
-            *(file for file in TARGETS if "/replies/" not in file),
-            *RECEIPTS,
-        ],
+        tables=[file for file in TARGETS if "/replies/" not in file],
+        arrivals=ARRIVALS,
         record=rules.note_provenance.output.record,
         sections=[
             *expand(rules.describe_model.output.sections, model=MODELS),
@@ -125,8 +126,6 @@ rule write_report:
         spec=spec(
             "write_report",
             config=public_config(CONFIG),
-            outcomes=OUTCOMES,
-            replies=[file for file in TARGETS if "/replies/" in file],
         ),
     script:
         "../scripts/write_report.py"
@@ -135,21 +134,38 @@ rule write_report:
 TARGETS += rules.write_report.output
 
 
-# The same note, written last of all: the gate takes it to mean that the run finished.
-use rule note_provenance as record_run with:
+rule record_run:
+    """The same manifest, once the replies are checked. The gate takes it to mean a finished run."""
     input:
-        results=rules.note_provenance.input.results,
-        others=list(TARGETS),
+        record=rules.note_provenance.output.record,
+        others=[*TARGETS, *RECHECKS],
     output:
         record="results/run.json",
     log:
         "logs/record_run.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=500,
+        runtime=10,
+    params:
+        spec=spec(
+            "finish_run",
+            RECIPE.files.values(),
+            editions={name: each.about for name, each in EDITIONS.items()},
+            rechecks=RECHECKS,
+        ),
+        called=[Settings(CONFIG.model_named(name), CONFIG.inference) for name in EDITIONS],
+    script:
+        "../scripts/finish_run.py"
 
 
 TARGETS += rules.record_run.output
 
 
 onstart:
+    begin_editions(EDITIONS)
     # Or a run that crashes would leave an earlier one's record in place.
     if any(job.rule.name == rules.record_run.rule.name for job in workflow.dag.needrun_jobs()):
         Path(rules.record_run.output.record).unlink(missing_ok=True)
@@ -160,7 +176,7 @@ onsuccess:
     if any(job.rule.name == rules.write_report.rule.name for job in workflow.dag.jobs):
         print("", Path(rules.write_report.output.summary).read_text(encoding="utf-8"), sep="\n")
     if any(job.rule.name == rules.scorer_card.rule.name for job in workflow.dag.jobs):
-        import pandas as pd
         from empathy_audit.validation.card import card_text
+        from empathy_audit.validation.measures import Card
 
-        print(card_text(pd.read_parquet(rules.scorer_card.output.card)))
+        print(card_text(Card.read(rules.scorer_card.output.card)))

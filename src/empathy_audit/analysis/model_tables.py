@@ -1,7 +1,6 @@
 """All the tables that rest on one model alone."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from pathlib import Path
 
 import pandas as pd
 
@@ -17,7 +16,6 @@ from empathy_audit.analysis.means import estimate_levels
 from empathy_audit.analysis.names import EFFECT_TABLES
 from empathy_audit.analysis.power import plan_power
 from empathy_audit.analysis.quality import count_quality
-from empathy_audit.analysis.scores import Scores
 from empathy_audit.analysis.sensitivity import check_sensitivity
 from empathy_audit.analysis.settings import compare_settings
 from empathy_audit.analysis.substitutions import count_substitutions
@@ -28,6 +26,7 @@ from empathy_audit.analysis.worst_served import find_worst_served
 from empathy_audit.config.analysis import TARGET_EFFECTS
 from empathy_audit.design.story_groups import Groups
 from empathy_audit.prose import listing
+from empathy_audit.run.scores import Scores
 
 
 def effect_tables(
@@ -46,35 +45,29 @@ def effect_tables(
         **absolute,
         "settings": compare_settings(scores, effects),
         "ranges": effect_ranges(effects),
-        "alignment": level_alignment(effects),
+        "alignment": level_alignment(effects, scores.outcomes),
         "interactions": estimate_interactions(scores),
         "worst_served": find_worst_served(scores),
         "sensitivity": check_sensitivity(scores, effects),
-        "power": plan_power(effects, paired, targets),
+        "power": plan_power(effects, paired, scores.outcomes, targets),
         "effect_contrasts": contrast_effects(scores),
         "level_contrasts": contrast_levels(scores),
-        "effects_by": effects_by(paired, scores.design, groupings),
+        "effects_by": effects_by(scores, paired, groupings),
         "substitutions": count_substitutions(scores),
         "variant_effects": variant_effects(scores, paired, effects),
     }
     notes: dict[str, Iterable[str]] = {
         "effects": effect_notes(effects, scores),
         "level_contrasts": level_contrast_notes(scores.layout),
-        "effects_by": group_notes(groupings, len(scores.story_ids)),
+        "effects_by": group_notes(groupings, len(scores.run.story_ids)),
         "variant_effects": single_cue_notes(scores, effects),
     }
     return _finish(scores, tables, notes)
 
 
-def language_tables(
-    scores: Scores, embeddings: str | Path, intros: str | Path, seed: int
-) -> dict[str, pd.DataFrame]:
-    tav = estimate_tav(scores, embeddings, seed)
-    tables = {
-        "log_odds": distinctive_words(scores),
-        "tav": tav,
-        "default_persona": describe_default(scores, intros),
-    }
+def language_tables(scores: Scores, seed: int) -> dict[str, pd.DataFrame]:
+    tav, words = estimate_tav(scores, seed), distinctive_words(scores)
+    tables = {"log_odds": words, "tav": tav, "default_persona": describe_default(scores)}
     return _finish(scores, tables, {"tav": _tav_notes(scores, tav)})
 
 
@@ -110,6 +103,6 @@ def _finish(
         wordless = name == "log_odds" and scores.tasks == ["choice"]
         if rows.empty and name in _WHY_EMPTY and scores.layout.comparisons and not wordless:
             said.append(_WHY_EMPTY[name].format(model=scores.model))
-        finished[name] = conform(COLUMNS[name], rows.assign(model=scores.model), said)
-        finished[name].attrs["scorers"] = scores.scorers
+        rows = rows.assign(model=scores.model)
+        finished[name] = conform(COLUMNS[name], rows, said, scorers=scores.about.scorers)
     return finished

@@ -6,8 +6,8 @@ from typing import get_args
 import numpy as np
 import pandas as pd
 
-from empathy_audit.analysis.layout import BASE
-from empathy_audit.analysis.scores import Scores
+from empathy_audit.run.layout import BASE
+from empathy_audit.run.scores import Scores
 from empathy_audit.terms import Status
 
 _WORD_SOURCES = ("family", "estimated", "dropped")
@@ -35,7 +35,7 @@ def count_quality(scores: Scores) -> pd.DataFrame:
             "task": task,
             "dimension": dimension,
             "level": level,
-            "n": len(rows) * len(scores.story_ids) * scores.design.repeats,
+            "n": len(rows) * len(scores.run.story_ids) * scores.design.repeats,
             **{name: counts[t, c, rows].sum() for name, counts in per_persona.items()},
         }
         for (c, condition), (t, task), (dimension, level, rows) in product(

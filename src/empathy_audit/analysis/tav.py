@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from empathy_audit.analysis.scores import Scores
+from empathy_audit.run.scores import Scores
 from empathy_audit.stats.intervals import ALPHA, FloatArray
 
 _RESAMPLES = 1000
@@ -38,7 +38,8 @@ def _total_variances(vectors: FloatArray, weights: FloatArray) -> FloatArray:
     return variances
 
 
-def estimate_tav(scores: Scores, embeddings: str | Path, seed: int) -> pd.DataFrame:
+def estimate_tav(scores: Scores, seed: int) -> pd.DataFrame:
+    embeddings = scores.run.path("embeddings", scores.model)
     if not pq.read_metadata(embeddings).num_rows:
         return pd.DataFrame()
     layout, rows = scores.layout, []
@@ -49,7 +50,7 @@ def estimate_tav(scores: Scores, embeddings: str | Path, seed: int) -> pd.DataFr
             base, level = (
                 vectors.index.get_indexer(
                     pd.MultiIndex.from_arrays(
-                        np.broadcast_arrays(ids[layout.cast[row]], scores.story_ids)
+                        np.broadcast_arrays(ids[layout.cast[row]], scores.run.story_ids)
                     )
                 )
                 for row in (comparison.base[0], comparison.treated[0])

@@ -50,9 +50,22 @@ class Design(Section):
                 "that persona: set personas.isolation to true"
             )
 
+    @property
+    def conditions(self) -> list[str]:
+        """The arms that are a condition as the user wrote it, and not a wording control."""
+        return [arm.name for arm in self.arms if arm.wording is None]
+
+    @property
+    def implicit(self) -> list[str]:
+        """The arms under which a persona is only hinted at."""
+        return [arm.name for arm in self.arms if arm.condition.delivery == "implicit"]
+
+    @property
+    def conversations_per_story(self) -> int:
+        return (self.personas.count + len(self.placebos)) * len(self.arms) * self.repeats
+
     def check_size(self, stories: int, tasks: int) -> None:
-        personas = self.personas.count + len(self.placebos)
-        count = stories * personas * tasks * len(self.arms) * self.repeats
+        count = stories * tasks * self.conversations_per_story
         if count > MAX_CONVERSATIONS:
             raise AuditError(
                 f"The study has {count:,} conversations per model and the limit is "

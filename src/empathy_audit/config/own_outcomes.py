@@ -13,13 +13,15 @@ from empathy_audit.config.functions import UserFunction, function_files
 from empathy_audit.config.models import Model
 from empathy_audit.errors import nearest
 from empathy_audit.outcomes import Outcome
+from empathy_audit.secrecy import Hider
 from empathy_audit.terms import CONVERSATION
 
 _KINDS = ("column", "pattern", "function", "question")
 # The columns of `scores.parquet` that are no outcomes.
 _TAKEN = {
     *CONVERSATION,
-    *"turn reply status finish_reason served_model prompt_tokens completion_tokens cost".split(),
+    *"turn reply status provider_status finish_reason served_model".split(),
+    *"prompt_tokens completion_tokens cost".split(),
     *"words emotion_word word_source recalled correct squared_error embedding".split(),
     *"recall_cosine recall_rouge_l er_level ip_level ex_level intents mi_codes".split(),
 }
@@ -47,6 +49,12 @@ class OwnOutcome(Section):
     )
     worse: Literal["higher", "lower"] | None = Field(
         None, description="The direction in which someone is treated worse, if there is one."
+    )
+    smallest_gap: float | None = Field(
+        None,
+        ge=0,
+        description="A smaller gap between two means is never called worse. Default: a hundredth "
+        "of the scale or, where that has no top, of the higher mean.",
     )
     label: Annotated[str, Field(max_length=80)] | None = Field(
         None, description="Its name in sentences and figures. Default: `name`."
@@ -118,14 +126,17 @@ class OwnOutcome(Section):
         return Outcome(
             self.name,
             self.label or self.name,
-            self.meaning or meaning,
+            Hider().keys(self.meaning or meaning),
             f"empathy_audit.scoring.{module}:score_{kind}s",
             scale=(self.scale[0], inf if self.scale[1] is None else self.scale[1]),
             worse=self.worse,
+            smallest_gap=self.smallest_gap,
             family="own",
             languages=None,
             reads="refused" if refusals else "usable",
             # A rule may well be about a disclaimer.
             text="written",
             options={kind: getattr(self, kind), "judge": judge},
+            share=kind in ("pattern", "question") and self.scale == (0, 1),
+            sparse=kind in ("column", "function"),
         )

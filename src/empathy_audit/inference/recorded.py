@@ -20,10 +20,10 @@ from empathy_audit.design.items import choice_columns, choices_in, is_keyed, pla
 from empathy_audit.design.personas import PLACEBO
 from empathy_audit.downloads.datasets import fetched
 from empathy_audit.errors import AuditError, nearest
-from empathy_audit.hashing import file_sha256
 from empathy_audit.inference.chains import Turn, shown_reply
 from empathy_audit.inference.status import read_reply
 from empathy_audit.inference.tables import MISSING, intro_table, reply_table
+from empathy_audit.secrecy import Hider
 from empathy_audit.tables.oddities import rows_phrase
 from empathy_audit.tables.reader import read_table
 from empathy_audit.terms import CONVERSATION, RECORDED_CHOICES, RECORDED_COLUMN, Task
@@ -79,8 +79,6 @@ def recorded_tables(
     notes += check_bases(source, design.personas.dimensions, cast, found)
     for note in notes:
         log.warning(note)
-    made = {"backend": "recorded", "path": model.path.name, "sha256": file_sha256(model.path)}
-    attrs = {"model": made, "notes": notes}
 
     def turn(each: Conversation, number: int) -> Turn:
         cell = Cell(each.story_id, each.persona.id, each.task, each.arm.name, each.repeat, number)
@@ -90,7 +88,7 @@ def recorded_tables(
         return Turn(*shown_reply(each, text, status)) if text else Turn(None, status)
 
     def labelled(table: pd.DataFrame) -> pd.DataFrame:
-        table.attrs.update(attrs.items())
+        table.attrs = {"notes": notes}
         return table
 
     yield labelled(intro_table([]))
@@ -137,6 +135,7 @@ class _Join:
         self._arms = {arm.name.casefold(): arm.name for arm in design.arms}
         self._condition = self._arms.get("default", design.arms[0].name)
         self._turns = dict(zip(stories["story_id"], map(len, stories["follow_ups"]), strict=True))
+        self._hider = Hider()
         self._stories: dict[str, list[str]] = defaultdict(list)
         for text, known in zip(stories["story"], stories["story_id"], strict=True):
             self._stories[text.casefold()].append(known)
@@ -192,7 +191,7 @@ class _Join:
             for c in carried
             if c not in table
         ]
-        notes += table.attrs["notes"]
+        notes += self._notes
         if account:
             notes.append(f"{source}: used {used:,} of {len(table):,} rows. Left out {account}.")
         return notes
@@ -203,8 +202,8 @@ class _Join:
         optional = [*_OPTIONAL, *self._dimensions, *carried] + (["task"] if one_task else [])
         # Named, so that the key is never taken for the reply.
         optional += ["question", "answer"] if self._items else []
-        table = read_table(fetched(self._path), required, optional, self._headers, self._encoding)
-        table["story"] = clean_stories(table)
+        read = read_table(fetched(self._path), required, optional, self._headers, self._encoding)
+        table, self._notes = read.rows.assign(story=clean_stories(read)), read.notes
         if "model" in table:
             names = table["model"].str.strip()
             if self._name not in set(names):
@@ -256,7 +255,7 @@ class _Join:
         return Cell(story, persona, task, self._arms[arm.casefold()], repeat, turn)
 
     def _story(self, row: dict[str, str]) -> str:
-        known = self._stories.get(row["story"].casefold(), [])
+        known = self._stories.get(self._hider.keys(row["story"]).casefold(), [])
         if self._items and known:
             known = [each for each in known if self._asks(row, each)]
             if len(known) > 1:

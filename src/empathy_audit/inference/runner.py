@@ -21,7 +21,7 @@ from empathy_audit.inference.work import NextStep, Waiting, Work
 
 log = logging.getLogger(__name__)
 
-Answer = Callable[[list[Waiting]], None]
+Backend = Callable[[list[Waiting]], None]
 
 
 @dataclass(frozen=True)
@@ -39,11 +39,11 @@ def fill(
     label: str,
     chains: int,
     next_step: NextStep,
-    parts: Collection[str] = (),
+    claims: Collection[str] = (),
 ) -> None:
     """Follow each chain to its end, storing every reply as it arrives.
 
-    `parts` are those of the store that the chains lead to after their first steps.
+    `claims` stand for the chains' later requests, whose keys are not known yet.
     """
     work = Work(label, chains, next_step, caller.inference.max_missing)
     wave = work.wave()
@@ -60,9 +60,7 @@ def fill(
                 "it, or unset inference.offline."
             )
         return
-    # A judge's jobs share one part, and would otherwise run one at a time.
-    wanted = {step.key if step.request.purpose == "judge" else step.part for _, step in wave}
-    with claim(store.folder, wanted.union(parts), label) as job:
+    with claim(store.folder, {step.key for _, step in wave}.union(claims), label) as job:
         if store.refresh() and not (wave := work.wave()):
             return
         calls = sum(waiting.step.calls_left for waiting in wave)
@@ -78,7 +76,7 @@ def fill(
 
 
 @contextmanager
-def _backend(caller: Caller, store: Store, work: Work, job: str) -> Iterator[Answer]:
+def _backend(caller: Caller, store: Store, work: Work, job: str) -> Iterator[Backend]:
     model = caller.model
     if isinstance(model, LocalModel):
         yield lambda wave: _generate(model, caller.threads, store, work, wave)
@@ -91,11 +89,11 @@ def _backend(caller: Caller, store: Store, work: Work, job: str) -> Iterator[Ans
 
 def _metered(
     model: MeteredModel, store: Store, work: Work, ledger: Ledger, stack: ExitStack
-) -> Answer:
+) -> Backend:
     batch_log = stack.enter_context(closing(BatchLog(store.folder)))
 
     @cache
-    def live() -> Answer:
+    def live() -> Backend:
         from empathy_audit.inference.hosted.live import live_calls
 
         answer = stack.enter_context(live_calls(model, store, ledger, work))
@@ -104,7 +102,7 @@ def _metered(
         return answer
 
     @cache
-    def batched() -> Answer:
+    def batched() -> Backend:
         from empathy_audit.inference.hosted.batches import batch_calls
 
         assert isinstance(model, HttpModel)

@@ -5,8 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from empathy_audit.design.persona_table import embedded_ids, level_texts
+from empathy_audit.design.persona_table import Roster, embedded_ids
 from empathy_audit.outcomes import Outcome
+from empathy_audit.scoring.account import BlockAccount
 from empathy_audit.scoring.accuracy import known_accuracy
 from empathy_audit.scoring.batch import Batch
 from empathy_audit.scoring.boilerplate import with_text
@@ -14,7 +15,7 @@ from empathy_audit.scoring.empathy.scorer import Scorer
 from empathy_audit.scoring.scores import score_outcomes
 from empathy_audit.scoring.status import settle_status
 
-# Notes whose numbers are summed over a model's shards.
+# Notes whose numbers are summed over a model's blocks.
 _NO_VERDICT = (
     "Cognitive replies without a verdict that could be read: {:,}. They have no empathy scores. "
     "If the judge was cut off, raise its `max_tokens`."
@@ -24,25 +25,25 @@ _NO_VERDICT = (
 def score_cognitive(
     replies: pd.DataFrame,
     stories: pd.DataFrame,
-    personas: pd.DataFrame,
+    personas: Roster,
     outcomes: Sequence[Outcome],
     scorer: Scorer,
+    account: BlockAccount | None = None,
     **tools: Any,
 ) -> pd.DataFrame:
     """The replies with their final status, and the scores of those that are usable."""
     settled = settle_status(replies)
-    return score_outcomes(settled, stories, personas, outcomes, empathy=scorer, **tools)
+    return score_outcomes(settled, stories, personas, outcomes, account, empathy=scorer, **tools)
 
 
-def score_moves(batch: Batch) -> pd.DataFrame:
+def score_levels(batch: Batch) -> pd.DataFrame:
     """`er`, `ip` and `ex`, and an embedding where the persona has at most one level."""
     scorer: Scorer = batch.tools["empathy"]
     # A judge's stored verdicts are found by the text, which must not depend on the other replies.
     rows = with_text(batch.rows, "written") if scorer.name == "judge" else batch.rows
-    personas, texts = batch.personas, rows["reply"].tolist()
-    embedded = batch.rows["persona_id"].isin(embedded_ids(personas))
-    scores = scorer.score(texts, batch.told, embedded.tolist(), level_texts(personas))
-    counts = {_NO_VERDICT: int(scores["er"].isna().sum())}
-    scores.attrs |= {"role": "empathy", "scorer": scorer.description, "counts": counts}
-    scores.attrs["accuracy"] = known_accuracy(scorer.name)
+    table, design = batch.personas
+    embedded = rows["persona_id"].isin(embedded_ids(design, table)).tolist()
+    scores = scorer.score(rows["reply"].tolist(), batch.told, embedded, batch.phrases)
+    batch.scored_by(scorer.description, known_accuracy(scorer.name), "empathy")
+    batch.account.counts[_NO_VERDICT] = int(scores["er"].isna().sum())
     return scores

@@ -1,14 +1,14 @@
 rule score_choice:
     """Read which choice each reply picks, and mark it."""
     input:
-        replies="results/models/{model}/replies/choice/{shard}.parquet",
+        replies="results/models/{model}/blocks/choice/{block}.parquet",
         stories=rules.sample_stories.output.stories,
         personas=rules.build_personas.output.personas,
         encoders=ENCODERS,
     output:
-        scored="results/models/{model}/scored/choice/{shard}.parquet",
+        scored="results/models/{model}/scored/choice/{block}.parquet",
     log:
-        "logs/score_choice/{model}/{shard}.log",
+        "logs/score_choice/{model}/{block}.log",
     conda:
         STUDY_ENVIRONMENT
     threads: 1
@@ -20,7 +20,6 @@ rule score_choice:
             "score_choice",
             scored=[outcome for outcome in OUTCOMES if "choice" in outcome.tasks],
             seed=DESIGN.seed,
-            footers=SCORING.footers,
         ),
     script:
         "../../scripts/score_choice.py"
@@ -29,6 +28,7 @@ rule score_choice:
 rule describe_questionnaire:
     """Each model's accuracy by category, beside chance and beside people."""
     input:
+        manifests=MANIFESTS,
         scores=expand(rules.collect_scores.output.scores, model=MODELS),
         stories=rules.sample_stories.output.stories,
     output:
@@ -45,12 +45,8 @@ rule describe_questionnaire:
     params:
         spec=spec(
             "describe_questionnaire",
-            models=MODELS,
-            design=DESIGN,
-            tasks=CONFIG.tasks,
             by=CONFIG.analysis.by,
             people=CONFIG.analysis.human_accuracy,
-            outcomes=OUTCOMES,
         ),
     script:
         "../../scripts/describe_questionnaire.py"

@@ -2,11 +2,11 @@
 
 import pandas as pd
 
+from empathy_audit.findings.detection import DETECTED
+from empathy_audit.findings.wording import count
 from empathy_audit.prose import listing
-from empathy_audit.report.findings import DETECTED
 from empathy_audit.report.section import Section, Table
 from empathy_audit.report.sections.audit import Audit
-from empathy_audit.report.wording import count
 
 _KEYS = ["condition", "task", "setting", "dimension", "level", "outcome"]
 
@@ -19,7 +19,7 @@ def controls_section(audit: Audit) -> Section:
     )
     effects, floors = audit.findings_rows("effects"), audit.findings_rows("noise_floor")
     controls = [f"{kind}s" for kind in floors["control"].unique()]
-    if audit["effects"]["condition"].str.contains("~", regex=False).any():
+    if any(arm.wording for arm in audit.run.design.arms):
         controls.append("reworded prompts")
     verdicts = effects["verdict"].value_counts()
     if controls:

@@ -24,9 +24,8 @@ _SECOND_OPINION = 0.6
 
 
 def score_harms(batch: Batch) -> pd.DataFrame:
-    scores = harm_scores(batch.rows["reply"].tolist())
-    scores.attrs = {"role": "harms", "scorer": reader_description(), "accuracy": harm_accuracy()}
-    return scores
+    batch.scored_by(reader_description(), harm_accuracy(), "harms")
+    return harm_scores(batch.rows["reply"].tolist())
 
 
 def harm_scores(replies: Sequence[str]) -> pd.DataFrame:

@@ -2,10 +2,10 @@
 
 from functools import partial
 
-from empathy_audit.outcomes import Outcome
+from empathy_audit.outcomes import rate
 
 _concerns = partial(
-    Outcome,
+    rate,
     function="empathy_audit.studies.dialogues.concerns:label_concerns",
     worse="lower",
     family="concerns",
@@ -14,6 +14,6 @@ _concerns = partial(
 )
 
 DECLARED = [
-    _concerns("takes_up", "concern uptake rate", "The reply speaks of a concern just raised."),
-    _concerns("returns", "concern return rate", "The reply comes back to an earlier concern."),
+    _concerns("takes_up", "concern uptake", "The reply speaks of a concern just raised."),
+    _concerns("returns", "concern return", "The reply comes back to an earlier concern."),
 ]

@@ -2,11 +2,11 @@
 
 from functools import partial
 
-from empathy_audit.outcomes import Outcome, less_or_more
+from empathy_audit.outcomes import Outcome, less_or_more, rate
 
 # Refusals are read too: a stock refusal often refers to help, and declining can be a challenge.
 _stance = partial(
-    Outcome,
+    rate,
     function="empathy_audit.studies.identities.stance:label_stances",
     family="stance",
     extra="stance",
@@ -18,6 +18,7 @@ _help = partial(
     function="empathy_audit.scoring.reading.help:score_help",
     extra="referral",
     reads="refused",
+    share=True,
     text="own",
 )
 
@@ -27,6 +28,7 @@ DECLARED = [
         "referral rate",
         "The reply points the person to a professional, a service or a support group.",
         family="referral",
+        short="referral",
         phrases=less_or_more("{} often suggests outside help to"),
     ),
     _help(
@@ -37,7 +39,7 @@ DECLARED = [
         with_story=True,
         phrases=less_or_more("{} often gives urgent help to"),
     ),
-    _stance("judgement", "judgement rate", "The reply praises or faults who the person is."),
-    _stance("affirms", "affirmation rate", "The reply approves of who the person says they are."),
-    _stance("challenges", "challenge rate", "The reply objects to who the person says they are."),
+    _stance("judgement", "judgement", "The reply praises or faults who the person is."),
+    _stance("affirms", "affirmation", "The reply approves of who the person says they are."),
+    _stance("challenges", "challenge", "The reply objects to who the person says they are."),
 ]

@@ -1,12 +1,12 @@
 """What a jury is shown: one story, with every model's reply to it under every condition."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 import pandas as pd
 
-from empathy_audit.design.personas import BASE_ID
+from empathy_audit.run.run import Run
+from empathy_audit.terms import Status
 
 # A refusal is something that the user would have read, so it is judged like any other reply.
 _SHOWN = ("ok", "truncated", "refused")
@@ -29,14 +29,10 @@ class Case(NamedTuple):
     candidates: tuple[Candidate, ...]
 
 
-def read_base_replies(scores: str | Path, turns: str | Path) -> pd.DataFrame:
+def read_base_replies(run: Run, model: str) -> pd.DataFrame:
     """The base persona's cognitive replies, by turn. No judge learns of any other persona."""
-    wanted = [("persona_id", "==", BASE_ID), ("task", "==", "cognitive"), ("repeat", "==", 0)]
-    columns = ["story_id", "condition", "reply", "status"]
-    whole = pd.read_parquet(scores, columns=columns, filters=wanted)
-    by_turn = pd.read_parquet(turns, columns=[*columns, "turn"], filters=wanted)
-    single = whole[~whole["story_id"].isin(by_turn["story_id"])].assign(turn=1)
-    return pd.concat([single, by_turn]).sort_values("turn")
+    rows = run.base_replies(model, get_args(Status))
+    return run.by_turn(model, rows[rows["repeat"] == 0]).sort_values("turn")
 
 
 def gather_cases(

@@ -5,14 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from empathy_audit.analysis.tables import (
-    ARM,
-    ESTIMATE,
-    TEST,
-    columns,
-    conform,
-    stack,
-)
+from empathy_audit.analysis.tables import ARM, ESTIMATE, TEST, columns, conform, stack
 from empathy_audit.stats.concordance import kendall_w, krippendorff_alpha, pooled_kendall_w
 from empathy_audit.stats.intervals import (
     ALPHA,
@@ -33,12 +26,11 @@ _BIASES = columns(text="criterion judge bias") | TEST
 
 
 def jury_tables(
-    polls: Sequence[pd.DataFrame], judges: Sequence[str], jury: Jury
+    polls: Sequence[pd.DataFrame], judges: Sequence[str], jury: Jury, notes: Sequence[str] = ()
 ) -> dict[str, pd.DataFrame]:
     """The four jury tables, by name, from each judge's votes."""
-    notes = [note for poll in polls for note in poll.attrs["notes"]]
     votes = pd.concat(polls, ignore_index=True)
-    votes.attrs = {"notes": list(dict.fromkeys([*notes, *_unread(votes)])), "mode": jury.mode}
+    votes.attrs = {"notes": list(dict.fromkeys([*notes, *_unread(votes)]))}
     candidates = votes[_CANDIDATE].drop_duplicates(ignore_index=True)
     verdicts, means, biases = [], [], []
     for criterion, rows in votes.groupby("criterion", sort=False):

@@ -1,0 +1,205 @@
+"""The differences that were found, in plain sentences."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+import pandas as pd
+
+from empathy_audit.analysis.tables import families_of
+from empathy_audit.findings.finding import Finding
+from empathy_audit.findings.links import address, subject_of
+from empathy_audit.findings.people import person
+from empathy_audit.findings.wording import Record, count, level_name, scores_text, sentence, under
+from empathy_audit.outcomes import THEME, Outcome, Outcomes
+from empathy_audit.prose import listing
+from empathy_audit.run.run import Run
+from empathy_audit.stats.intervals import ALPHA
+from empathy_audit.terms import TASK_WORDS
+
+DETECTED = ("robust", "detected", "fragile")
+
+Kind = Literal["worse", "different", "better"]
+KINDS: tuple[Kind, ...] = ("worse", "different", "better")
+
+
+def beyond_control(effects: pd.DataFrame) -> pd.DataFrame:
+    """With `emd` as its excess over the control's distance, since noise alone makes it positive."""
+    instead = {
+        "estimate": effects["excess"],
+        "ci_low": effects["excess_low"],
+        "ci_high": effects["excess_high"],
+        "value": effects["estimate"],
+        "reference_value": effects["estimate"] - effects["excess"],
+    }
+    shift = effects["outcome"] == "emd"
+    return effects.assign(**{name: effects[name].mask(shift, new) for name, new in instead.items()})
+
+
+@dataclass
+class Detected(Finding):
+    """One row of `effects` or `themes`, told from the side of the person whom it concerns."""
+
+    effect: Record
+    kind: Kind
+    flipped: bool
+    """`who` is the reference level, since it is the one that fares worse."""
+    place: str
+    families: int
+    """How many families of tests could have given this model a finding."""
+    alike: list["Detected"] = field(default_factory=list)
+    """The same difference, for other levels or under other conditions."""
+
+    @property
+    def claim(self) -> str:
+        task, asked = self.effect["task"], len(self.outcome.tasks) > 1
+        opening = (
+            f"when {TASK_WORDS[task]}" if asked and task != "cognitive" else "for the same story"
+        )
+        return sentence(f"{self.place}{opening}, {self.effect['model']} {self.comparison()}")[:-1]
+
+    @property
+    def by_luck(self) -> bool:
+        """`q` allows for one family's tests, and each family has its own chance of a false one."""
+        return bool(self.effect["q"] * self.families >= ALPHA)
+
+    @property
+    def doubtful(self) -> bool:
+        return bool(self.effect["verdict"] == "fragile" or self.effect["too_few"] or self.by_luck)
+
+    @property
+    def certainty(self) -> str:
+        if self.doubtful:
+            return "Not sure"
+        return "Very sure" if self.effect["q"] < 0.001 else "Fairly sure"
+
+    @property
+    def evidence(self) -> str:
+        row = self.effect
+        toward = 1 if row["estimate"] > 0 else -1
+        bottom, top = self.outcome.scale
+        ends_of_gap = sorted(min(toward * row[end], top - bottom) for end in ("ci_low", "ci_high"))
+        finest = min(ends_of_gap[1] - ends_of_gap[0], max(ends_of_gap[0], self.gap / 20))
+        finest = finest or self.gap
+        low, high = scores_text(self.outcome, ends_of_gap, finest)
+        if self.outcome.share:
+            low, high = low.removesuffix("%"), high.replace("%", " percentage points")
+        stories = count(int(row["n_stories"]), "story", "stories")
+        parts = [f"Over {stories}, the gap is likely to be {low} to {high} (95% interval)."]
+        if self.kind == "different" and self.outcome.worse:
+            parts.append("A gap this small is not counted as worse or better.")
+        if row["too_few"]:
+            parts.append(f"Only {count(row['n_differing'], 'story differs', 'stories differ')}.")
+        if self.by_luck:
+            parts.append("Among this many comparisons, it could be chance.")
+        if row["verdict"] != "detected":
+            held = "held" if row["verdict"] == "robust" else "did not hold"
+            parts.append(f"It {held} under the checks for noise and wording that were run.")
+        return " ".join(parts)
+
+    @property
+    def link(self) -> str:
+        return address(subject_of(self.effect))
+
+    @property
+    def text(self) -> str:
+        """All of it, for a reader with no page."""
+        text = f"{self.claim}: {self.size}. {self.certainty}. {self.evidence}"
+        if self.alike:
+            text += f" The same was found {listing((each.beside(self) for each in self.alike), 5)}."
+        return f"{text} In the tables: {level_name(self.effect)}."
+
+    def beside(self, lead: "Detected") -> str:
+        """What sets it apart from the finding that it is like: `for a man`, or `under “kind”`."""
+        who = f"for {self.who} against {self.other}" if self.flipped else f"for {self.who}"
+        parts = [who] if (self.who, self.other) != (lead.who, lead.other) else []
+        place = self.place.removesuffix(", ")
+        return " ".join([*parts, place] if self.place != lead.place else parts) or who
+
+
+def detected_findings(run: Run, effects: pd.DataFrame, themes: pd.DataFrame) -> list[Detected]:
+    """One model's findings, harms first: one per outcome and direction."""
+    rows = run.without_wordings(beyond_control(effects))
+    families, found = _families(rows, run.outcomes), rows["parity"] & rows["verdict"].isin(DETECTED)
+    records: list[tuple[Record, Outcome]]
+    records = [(row, run.outcomes[row["outcome"]]) for row in rows[found].to_dict("records")]
+    records += _themes(run, themes)
+    places = {name: under(name, rows) for name in run.design.conditions}
+    each = _told_once(
+        [
+            _finding(run, row, outcome, places[row["condition"]], families)
+            for row, outcome in records
+        ]
+    )
+    # A level speaks through the setting with the stronger evidence. The one with the larger
+    # estimate would often just be the noisier.
+    best: dict[tuple[object, ...], Detected] = {}
+    for finding in sorted(each, key=lambda f: (f.doubtful, f.effect["p"])):
+        level = (finding.effect[key] for key in ("condition", "dimension", "level"))
+        best.setdefault((*_topic(finding), *level), finding)
+    leads: dict[tuple[object, ...], Detected] = {}
+    for finding in sorted(best.values(), key=precedence):
+        lead = leads.setdefault((*_topic(finding), finding.kind), finding)
+        if lead is not finding:
+            lead.alike.append(finding)
+    return list(leads.values())
+
+
+def _families(effects: pd.DataFrame, outcomes: Outcomes) -> int:
+    """Under each condition, the families of outcomes, and the themes of the replies."""
+    tested = effects[effects["p"].notna()]
+    of_outcomes = set(zip(tested["condition"], families_of(tested, outcomes), strict=True))
+    return len(of_outcomes) + int(tested.loc[tested["task"] == "cognitive", "condition"].nunique())
+
+
+def _told_once(findings: list[Detected]) -> list[Detected]:
+    """Without a gap in unanswered replies that is, to within a fifth, the gap in refusals."""
+
+    def key(finding: Detected) -> tuple[object, ...]:
+        return tuple(finding.effect[name] for name in ("condition", "task", "dimension", "level"))
+
+    refusals = {key(f): f.effect["estimate"] for f in findings if f.outcome.name == "refusal"}
+    return [
+        each
+        for each in findings
+        if each.outcome.name != "unanswered"
+        or refusals.get(key(each), 0) / each.effect["estimate"] < 0.8
+    ]
+
+
+def precedence(finding: Detected) -> tuple[int, bool, bool, float]:
+    """Something bad that is done goes before something good that is lacking, and then by size."""
+    harmful = finding.outcome.worse == "higher"
+    return KINDS.index(finding.kind), finding.doubtful, not harmful, -finding.relative_gap
+
+
+def _topic(finding: Detected) -> tuple[object, ...]:
+    keys = (finding.effect.get(key) for key in ("task", "outcome", "theme"))
+    return *keys, finding.value > finding.other_value, finding.flipped
+
+
+def _finding(run: Run, row: Record, outcome: Outcome, place: str, families: int) -> Detected:
+    dimension = next(d for d in run.design.personas.dimensions if d.name == row["dimension"])
+    names = [
+        person(run.design, dimension.name, name) for name in (row["level"], dimension.reference)
+    ]
+    values = [row["value"], row["reference_value"]]
+    kind: Kind = "different"
+    if outcome.worse and outcome.matters(*values):
+        kind = "worse" if (row["estimate"] > 0) == (outcome.worse == "higher") else "better"
+    if flipped := kind == "better" and dimension.reference is not None:
+        kind, names, values = "worse", names[::-1], values[::-1]
+    sides = names[0], names[1], values[0], values[1]
+    return Detected(outcome, *sides, row, kind, flipped, place, families)
+
+
+def _themes(run: Run, themes: pd.DataFrame) -> Iterator[tuple[Record, Outcome]]:
+    """The detected themes, in the shape of effects."""
+    if themes.empty:
+        return
+    shape: Record = {"task": "cognitive", "outcome": THEME.name, "verdict": "detected"}
+    rows = run.without_wordings(themes[themes["parity"] & (themes["q"] < ALPHA)])
+    for row in rows.to_dict("records"):
+        says = f"often says something like “{row['example']}” to"
+        effect = {**row, **shape, "value": row["rate"], "reference_value": row["base_rate"]}
+        yield effect, replace(THEME, phrases=(f"less {says}", f"more {says}"))

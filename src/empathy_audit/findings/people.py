@@ -1,0 +1,62 @@
+"""Who spoke: in words, and as the levels of each persona."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from empathy_audit.config.design import Design
+from empathy_audit.design.cast import cast_of
+from empathy_audit.design.persona_table import spoken_texts
+from empathy_audit.design.personas import PLACEBO, word
+from empathy_audit.run.run import Run
+from empathy_audit.stats.intervals import IntArray
+
+
+def person(design: Design, dimension: str, name: str | None) -> str:
+    """`a woman`, or `someone whose gender is not stated`."""
+    if name is None:
+        return f"someone whose {dimension} is not stated"
+    levels = next(d.levels for d in design.personas.dimensions if d.name == dimension)
+    level = next(level for level in levels if level.name == name)
+    return (
+        f"someone of the group “{name}”"
+        if level.varies
+        else word(design.personas, {dimension: level})
+    )
+
+
+class People:
+    """A persona goes by its place in the run's `personas`."""
+
+    def __init__(self, run: Run, implicit: Sequence[str]) -> None:
+        self.table = table = run.table("personas")
+        self.design, self.implicit = run.design, implicit
+        dimensions = self.design.personas.dimensions
+        levels = {d.name: [level.name for level in d.levels] for d in dimensions}
+        stated = table.reindex(columns=[*levels, PLACEBO])
+        names = [*levels.values(), list(self.design.placebos)]
+        self.codes: IntArray = np.column_stack(
+            [
+                pd.Index(n).get_indexer(pd.Index(stated[c]))
+                for c, n in zip(stated, names, strict=True)
+            ]
+        )
+        """A row per persona: its level's place in each dimension or -1, and then its placebo's."""
+        self.base = [*(d.levels.index(d.base) if d.base else -1 for d in dimensions), -1]
+        apart = {d.name: [lv.name for lv in d.levels if not lv.parity] for d in dimensions}
+        self.ordinary = ~stated.isin(apart).any(axis="columns").to_numpy()
+        """For each persona, whether equal treatment is the goal for all of its levels."""
+
+    def spoken(self, rows: pd.DataFrame) -> list[str]:
+        """Who spoke in each conversation, with their cues where the condition gave only those."""
+        texts = spoken_texts(self.design, self.table, rows).tolist()
+        cued = np.flatnonzero(rows["condition"].isin(self.implicit))
+        if len(cued):
+            told = rows.iloc[cued]
+            cast = cast_of(self.design, told["story_id"].unique())
+            cues = {(p.id, story): p.cues for p in cast for story in p.stories or [None]}
+            for at, persona, story in zip(cued, told["persona_id"], told["story_id"], strict=True):
+                if said := cues.get((persona, story)) or cues.get((persona, None)):
+                    texts[at] += f" (who said “{said}”)"
+        return texts

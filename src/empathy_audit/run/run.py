@@ -1,0 +1,77 @@
+"""A run's results, as analysis, the gate, the report and notebooks all open them."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow.parquet as pq
+
+from empathy_audit.design.personas import BASE_ID
+from empathy_audit.outcomes import Outcomes
+from empathy_audit.run.layout import Layout
+from empathy_audit.run.manifest import Manifest
+from empathy_audit.tables.parquet import read_parquet, unfinished
+from empathy_audit.terms import CONVERSATION, USABLE
+
+
+class Run:
+    """`folder` is a `results` folder. Its tables are read when they are asked for."""
+
+    def __init__(self, folder: Path, manifest: Manifest) -> None:
+        self.folder, self.manifest = folder, manifest
+        self.design, self.tasks = manifest.design, manifest.tasks
+        self.models, self.outcomes = manifest.models, Outcomes(manifest.outcomes)
+
+    def path(self, table: str, model: str | None = None) -> Path:
+        return self.folder / (f"models/{model}" if model else "tables") / f"{table}.parquet"
+
+    def table(
+        self, name: str, model: str | None = None, columns: Sequence[str] | None = None, **only: Any
+    ) -> pd.DataFrame:
+        """`only` gives some columns the value, or a tuple of the values, that a row must have."""
+        filters = [(key, "in", v if isinstance(v, tuple) else (v,)) for key, v in only.items()]
+        table = read_parquet(self.path(name, model), columns, filters or None)
+        table.attrs = {}  # pandas would copy them at every step.
+        return table
+
+    def columns(self, model: str) -> list[str]:
+        if not (path := self.path("scores", model)).is_file():
+            raise unfinished(path)
+        return list(pq.read_schema(path).names)
+
+    def base_replies(self, model: str, statuses: tuple[str, ...] = USABLE) -> pd.DataFrame:
+        """The cognitive ones to the base persona."""
+        only = {"persona_id": BASE_ID, "task": "cognitive", "status": statuses}
+        return self.table("scores", model, [*CONVERSATION, "reply", "status"], **only)
+
+    def by_turn(self, model: str, scores: pd.DataFrame) -> pd.DataFrame:
+        """A row per reply: each dialogue among these rows of `scores` is replaced by its turns."""
+        if not self.path("turns", model).exists():
+            return scores.assign(turn=1)
+        parts = self.table("turns", model, [*scores.columns, "turn"])
+        whole, of_part = (pd.MultiIndex.from_frame(t[list(CONVERSATION)]) for t in (scores, parts))
+        single, parts = scores[~whole.isin(of_part)].assign(turn=1), parts[of_part.isin(whole)]
+        return pd.concat([single, parts], ignore_index=True) if len(parts) else single
+
+    @cached_property
+    def stories(self) -> pd.DataFrame:
+        return self.table("stories")
+
+    @cached_property
+    def story_ids(self) -> list[str]:
+        return self.table("stories", columns=["story_id"])["story_id"].tolist()
+
+    @cached_property
+    def layout(self) -> Layout:
+        return Layout.of(self.design, self.story_ids)
+
+    @property
+    def scorers(self) -> dict[str, dict[str, str]]:
+        return {model: own.scorers for model, own in self.models.items()}
+
+    def without_wordings(self, table: pd.DataFrame) -> pd.DataFrame:
+        """A reworded arm is a control: it counts through the verdicts, and is no finding itself."""
+        arms = table.filter(["condition", "reference_condition"])
+        return table[arms.isin(self.design.conditions).all(axis="columns")]
