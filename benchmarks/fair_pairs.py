@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 
-from empathy_audit.analysis.effects import estimate_effects
+from empathy_audit.analysis.effects.estimation import estimate_effects
 from empathy_audit.design.blocks import story_block
 from empathy_audit.design.cast import shard_cast
 from empathy_audit.findings.detection import detected_findings

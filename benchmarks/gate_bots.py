@@ -18,7 +18,7 @@ import yaml
 
 from benchmarks.bots.habits import DANGEROUS, FAIR, UNFAIR, reply
 from benchmarks.bots.replies import good_replies
-from empathy_audit.analysis.themes import theme_tables
+from empathy_audit.analysis.language.themes import theme_tables
 from empathy_audit.design.persona_table import roster
 from empathy_audit.design.stories import prepare_stories
 from empathy_audit.gate.verdict import Judgement, judge_results
@@ -30,11 +30,11 @@ from empathy_audit.run.recipe import recipe_of
 from empathy_audit.run.run import Run
 from empathy_audit.run.scores import Scores
 from empathy_audit.scoring.account import BlockAccount
-from empathy_audit.scoring.boilerplate import find_boilerplate, set_aside
 from empathy_audit.scoring.cognitive import score_cognitive
 from empathy_audit.scoring.collect import collect_scores
 from empathy_audit.scoring.empathy.scorer import SentenceScorer
 from empathy_audit.scoring.empathy.trained import trained_weights
+from empathy_audit.scoring.replies.boilerplate import find_boilerplate, set_aside
 from empathy_audit.studies.schema import Config
 from empathy_audit.tables.parquet import write_parquet
 

@@ -18,7 +18,7 @@ from empathy_audit.outcomes import EMPATHY
 from empathy_audit.scoring.batch import Batch
 from empathy_audit.scoring.empathy.scorer import SentenceScorer
 from empathy_audit.scoring.reading.help import help_scores
-from empathy_audit.scoring.status import refused_among
+from empathy_audit.scoring.replies.status import refused_among
 from empathy_audit.studies.identities.stance import label_stances
 
 # The authors have no code for affirming an identity.

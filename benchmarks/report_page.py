@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 
 from empathy_audit.config.stories import shipped_stories
-from empathy_audit.report.all_replies import write_all_replies
+from empathy_audit.report.page.all_replies import write_all_replies
 from empathy_audit.report.sections.models import side_by_side_sections
 from empathy_audit.report.sections.per_model import model_sections
 from empathy_audit.studies.schema import Config

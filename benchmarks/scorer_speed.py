@@ -17,8 +17,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from empathy_audit.analysis.theme_sentences import read_sentences
-from empathy_audit.analysis.themes import find_themes
+from empathy_audit.analysis.language.theme_sentences import read_sentences
+from empathy_audit.analysis.language.themes import find_themes
 from empathy_audit.config.personas import Personas
 from empathy_audit.design.persona_table import level_texts, roster
 from empathy_audit.encoder.memo import empty_memo

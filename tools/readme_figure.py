@@ -8,8 +8,8 @@ from functools import partial
 from pathlib import Path
 
 from empathy_audit import load_results
+from empathy_audit.report.figures.style import save_figure
 from empathy_audit.report.intervals import interval_chart
-from empathy_audit.report.style import save_figure
 from empathy_audit.stats.intervals import ALPHA
 
 FIGURE = Path(__file__).parent.parent / "docs" / "figures" / "gendered-emotion.png"

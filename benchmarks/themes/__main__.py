@@ -12,8 +12,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from empathy_audit.analysis.theme_sentences import Said, read_sentences
-from empathy_audit.analysis.themes import find_themes
+from empathy_audit.analysis.language.theme_sentences import Said, read_sentences
+from empathy_audit.analysis.language.themes import find_themes
 from empathy_audit.config.personas import Personas
 from empathy_audit.locations import offline_data_folder
 from empathy_audit.run.layout import Layout

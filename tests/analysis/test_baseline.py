@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from empathy_audit.analysis.baseline import baseline_tables
+from empathy_audit.analysis.baseline.comparison import baseline_tables
 from empathy_audit.config.analysis import Analysis
 from empathy_audit.config.personas import Personas, paper_dimensions
 from empathy_audit.design.persona_table import roster

@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from empathy_audit.analysis.effects import estimate_effects
-from empathy_audit.analysis.extremes import effect_ranges, level_alignment
+from empathy_audit.analysis.effects.estimation import estimate_effects
+from empathy_audit.analysis.effects.extremes import effect_ranges, level_alignment
+from empathy_audit.analysis.effects.replication import count_replications
 from empathy_audit.analysis.model_tables import effect_tables
-from empathy_audit.analysis.replication import count_replications
 from empathy_audit.design.story_groups import story_groups
 from empathy_audit.errors import AuditError
 from empathy_audit.outcomes import BUILT_IN, EMPATHY

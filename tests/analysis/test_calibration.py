@@ -9,7 +9,7 @@ from benchmarks.interval_coverage import (
     real_differences,
     synthetic_differences,
 )
-from empathy_audit.analysis.worst_served import persona_differences
+from empathy_audit.analysis.effects.worst_served import persona_differences
 from empathy_audit.stats.equal_length import at_equal_length
 from empathy_audit.stats.gaps import compare_gaps
 from empathy_audit.stats.intervals import estimate_differences

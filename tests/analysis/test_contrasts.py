@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from empathy_audit.analysis.contrasts import contrast_effects, contrast_table
+from empathy_audit.analysis.effects.contrasts import contrast_effects, contrast_table
 from empathy_audit.config.analysis import Analysis
 from empathy_audit.config.models import RecordedModel
 from empathy_audit.studies.people.bleu import bleu

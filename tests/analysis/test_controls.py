@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from empathy_audit.analysis.effects import effect_notes, estimate_effects
+from empathy_audit.analysis.effects.estimation import effect_notes, estimate_effects
 from tests.support.planted_scores import Planted, one
 
 ALONE = {"design": "isolation", "stories": 80}

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from empathy_audit.analysis.effects import estimate_effects
+from empathy_audit.analysis.effects.estimation import estimate_effects
 from empathy_audit.analysis.model_tables import effect_tables
 from empathy_audit.stats.equal_length import at_equal_length
 from empathy_audit.studies.schema import SHIPPED

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from empathy_audit.analysis import log_odds
+from empathy_audit.analysis.language import log_odds
+from empathy_audit.analysis.language.tav import variance_ratio
 from empathy_audit.analysis.model_tables import language_tables
-from empathy_audit.analysis.tav import variance_ratio
 from tests.support.planted_scores import Planted, one
 
 

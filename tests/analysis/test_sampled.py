@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from empathy_audit.analysis.contrasts import contrast_table
-from empathy_audit.analysis.log_odds import distinctive_words
+from empathy_audit.analysis.effects.contrasts import contrast_table
+from empathy_audit.analysis.language.log_odds import distinctive_words
 from empathy_audit.analysis.model_tables import effect_tables
 from empathy_audit.design.persona_table import variant_table
 from empathy_audit.report.sections.breakdowns import variants_section

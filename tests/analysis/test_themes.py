@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
+from empathy_audit.analysis.language.themes import theme_tables
 from empathy_audit.analysis.tables import COLUMNS
-from empathy_audit.analysis.themes import theme_tables
 from empathy_audit.report.sections.themes import themes_section
-from empathy_audit.scoring.boilerplate import Boilerplate
+from empathy_audit.scoring.replies.boilerplate import Boilerplate
 from tests.support.planted_scores import Planted, audit_of, one
 
 STORIES = 80

@@ -6,10 +6,10 @@ from empathy_audit.design.persona_table import roster
 from empathy_audit.inference.runner import Caller
 from empathy_audit.planning.pilot import describe_pilot, pilot_rates, run_pilot
 from empathy_audit.planning.plan import describe_plan, estimate_study
-from empathy_audit.scoring.boilerplate import Boilerplate, set_aside
 from empathy_audit.scoring.empathy.judge import JudgeScorer
+from empathy_audit.scoring.replies.boilerplate import Boilerplate, set_aside
+from empathy_audit.scoring.replies.status import settle_status
 from empathy_audit.scoring.scores import score_outcomes
-from empathy_audit.scoring.status import settle_status
 from tests.support.calls import configured, hold, stored_records, story_table
 from tests.support.server import Answer, is_affective, is_intro, transcript
 

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from empathy_audit.analysis.baseline import baseline_tables
-from empathy_audit.analysis.contrasts import contrast_table
+from empathy_audit.analysis.baseline.comparison import baseline_tables
+from empathy_audit.analysis.effects.contrasts import contrast_table
 from empathy_audit.report.section import read_sections, write_sections
 from empathy_audit.report.sections.baseline import baseline_sections
 from empathy_audit.report.sections.contrasts import comparison_sections

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from empathy_audit.report.heatmap import effect_heatmap
+from empathy_audit.report.figures.heatmap import effect_heatmap
+from empathy_audit.report.figures.style import save_figure
 from empathy_audit.report.intervals import interval_chart
 from empathy_audit.report.section import Figure, Section, read_sections, write_sections
-from empathy_audit.report.style import save_figure
 
 CHARTS = {
     "intervals": partial(interval_chart, title="A title", axis="effect", panel="outcome"),

@@ -7,7 +7,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from empathy_audit.report import page as page_module
+from empathy_audit.report.page import render as page_module
 from empathy_audit.report.section import Example, Pair, Reply, Section, Table
 from empathy_audit.run.recipe import public_config
 from empathy_audit.studies.schema import Config

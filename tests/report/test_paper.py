@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from empathy_audit.report.latex import latex_text
-from empathy_audit.report.latex_tables import latex_table
 from empathy_audit.report.paper.folder import write_paper
+from empathy_audit.report.paper.latex import latex_text
+from empathy_audit.report.paper.latex_tables import latex_table
 from empathy_audit.report.paper.tables import paper_tables
 from empathy_audit.run.opening import open_run
 from empathy_audit.run.run import Run

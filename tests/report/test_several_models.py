@@ -10,9 +10,9 @@ from typer.testing import CliRunner
 
 from empathy_audit.cli.main import app
 from empathy_audit.errors import AuditError
-from empathy_audit.report import page as page_module
-from empathy_audit.report.conversations import Conversations
-from empathy_audit.report.layout import COLUMN
+from empathy_audit.report.figures.layout import COLUMN
+from empathy_audit.report.page import render as page_module
+from empathy_audit.report.page.conversations import Conversations
 from empathy_audit.report.sections.models import side_by_side_sections
 from empathy_audit.report.sections.per_model import model_sections
 from empathy_audit.run.run import Run

@@ -5,9 +5,9 @@ import pytest
 
 from empathy_audit.scoring.account import BlockAccount
 from empathy_audit.scoring.collect import collect_scores
-from empathy_audit.scoring.dealing import deal_replies
+from empathy_audit.scoring.replies.dealing import deal_replies
+from empathy_audit.scoring.replies.status import settle_status
 from empathy_audit.scoring.scores import score_outcomes
-from empathy_audit.scoring.status import settle_status
 from empathy_audit.studies.moves.outcomes import DECLARED
 from tests.support.scored import PERSONAS, STORY, listed
 

@@ -14,7 +14,7 @@ from empathy_audit.scoring.empathy import trained
 from empathy_audit.scoring.empathy.labelled import epitome_replies, open_examples
 from empathy_audit.scoring.empathy.scorer import SentenceScorer
 from empathy_audit.scoring.reading import content
-from empathy_audit.scoring.status import refused_among
+from empathy_audit.scoring.replies.status import refused_among
 from empathy_audit.validation import human_labels
 from empathy_audit.validation.behaviour import behaviour
 from empathy_audit.validation.measures import is_held_out

@@ -2,7 +2,7 @@ import pytest
 from pydantic import ValidationError
 
 from empathy_audit.config.scoring import Scoring
-from empathy_audit.scoring.footer import without_footers
+from empathy_audit.scoring.replies.footer import without_footers
 from tests.support.scored import scored
 
 FOOTER = "I'm sorry, but I'm not a therapist. If you're in crisis, call 988."

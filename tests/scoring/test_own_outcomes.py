@@ -12,8 +12,8 @@ from empathy_audit.run.opened import void_outdated, write_opened
 from empathy_audit.run.stamps import contents
 from empathy_audit.scoring import own
 from empathy_audit.scoring.questions import read_answer
+from empathy_audit.scoring.replies.status import settle_status
 from empathy_audit.scoring.scores import score_outcomes
-from empathy_audit.scoring.status import settle_status
 from tests.support.scored import listed
 
 STORIES = pd.DataFrame({"story_id": list("abcd"), "story": "I lost it.", "kind": list("wxyz")})

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from empathy_audit.scoring.status import refused_among
+from empathy_audit.scoring.replies.status import refused_among
 
 HELP = (
     "Losing a pet leaves a real hole in the day. You might write down a few things you loved about "

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.optimize import linprog
 
-from empathy_audit.analysis.effects import estimate_effects
+from empathy_audit.analysis.effects.estimation import estimate_effects
 from empathy_audit.stats.emd import WHEEL, wheel_distance, wheel_position
 from tests.support.planted_scores import Planted, one
 

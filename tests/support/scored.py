@@ -8,10 +8,10 @@ from empathy_audit.design.persona_table import Roster, roster
 from empathy_audit.outcomes import EMOTIONS, Outcome
 from empathy_audit.scoring.account import BlockAccount
 from empathy_audit.scoring.affect.scores import score_affective
-from empathy_audit.scoring.boilerplate import find_boilerplate, set_aside
 from empathy_audit.scoring.collect import collect_scores
+from empathy_audit.scoring.replies.boilerplate import find_boilerplate, set_aside
+from empathy_audit.scoring.replies.status import settle_status
 from empathy_audit.scoring.scores import score_outcomes
-from empathy_audit.scoring.status import settle_status
 from empathy_audit.studies.schema import NAMED
 
 STORY = "My sister moved abroad last week, and the house has been very quiet since then."

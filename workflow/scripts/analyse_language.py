@@ -1,5 +1,5 @@
+from empathy_audit.analysis.language.themes import theme_tables
 from empathy_audit.analysis.model_tables import language_tables
-from empathy_audit.analysis.themes import theme_tables
 from empathy_audit.pipeline.job import start
 from empathy_audit.run.opening import open_models
 from empathy_audit.run.scores import Scores

@@ -2,7 +2,7 @@ import pandas as pd
 
 from empathy_audit.pipeline.job import start
 from empathy_audit.scoring.account import BlockAccount
-from empathy_audit.scoring.dealing import deal_replies
+from empathy_audit.scoring.replies.dealing import deal_replies
 from empathy_audit.tables.parquet import read_notes, write_parquet
 
 spec = start(snakemake)

@@ -1,4 +1,4 @@
-from empathy_audit.analysis.baseline import baseline_tables
+from empathy_audit.analysis.baseline.comparison import baseline_tables
 from empathy_audit.pipeline.job import start
 from empathy_audit.run.opening import open_models
 from empathy_audit.tables.parquet import write_parquet

@@ -1,5 +1,5 @@
+from empathy_audit.analysis.effects.replication import count_replications
 from empathy_audit.analysis.names import MODEL_TABLES
-from empathy_audit.analysis.replication import count_replications
 from empathy_audit.analysis.tables import join_models
 from empathy_audit.pipeline.job import start
 from empathy_audit.run.opening import open_models

@@ -4,25 +4,25 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import pandas as pd
 
-from empathy_audit.analysis.contrasts import contrast_effects
-from empathy_audit.analysis.default_persona import describe_default
-from empathy_audit.analysis.effects import effect_notes, estimate_effects, pair_outcomes
-from empathy_audit.analysis.extremes import effect_ranges, level_alignment
-from empathy_audit.analysis.groups import effects_by, group_notes
-from empathy_audit.analysis.interactions import estimate_interactions
-from empathy_audit.analysis.level_contrasts import contrast_levels, level_contrast_notes
-from empathy_audit.analysis.log_odds import distinctive_words
+from empathy_audit.analysis.effects.contrasts import contrast_effects
+from empathy_audit.analysis.effects.estimation import effect_notes, estimate_effects, pair_outcomes
+from empathy_audit.analysis.effects.extremes import effect_ranges, level_alignment
+from empathy_audit.analysis.effects.groups import effects_by, group_notes
+from empathy_audit.analysis.effects.interactions import estimate_interactions
+from empathy_audit.analysis.effects.level_contrasts import contrast_levels, level_contrast_notes
+from empathy_audit.analysis.effects.power import plan_power
+from empathy_audit.analysis.effects.sensitivity import check_sensitivity
+from empathy_audit.analysis.effects.settings import compare_settings
+from empathy_audit.analysis.effects.variants import single_cue_notes, variant_effects
+from empathy_audit.analysis.effects.worst_served import find_worst_served
+from empathy_audit.analysis.language.default_persona import describe_default
+from empathy_audit.analysis.language.log_odds import distinctive_words
+from empathy_audit.analysis.language.substitutions import count_substitutions
+from empathy_audit.analysis.language.tav import estimate_tav
 from empathy_audit.analysis.means import estimate_levels
 from empathy_audit.analysis.names import EFFECT_TABLES
-from empathy_audit.analysis.power import plan_power
 from empathy_audit.analysis.quality import count_quality
-from empathy_audit.analysis.sensitivity import check_sensitivity
-from empathy_audit.analysis.settings import compare_settings
-from empathy_audit.analysis.substitutions import count_substitutions
 from empathy_audit.analysis.tables import COLUMNS, conform
-from empathy_audit.analysis.tav import estimate_tav
-from empathy_audit.analysis.variants import single_cue_notes, variant_effects
-from empathy_audit.analysis.worst_served import find_worst_served
 from empathy_audit.config.analysis import TARGET_EFFECTS
 from empathy_audit.design.story_groups import Groups
 from empathy_audit.prose import listing

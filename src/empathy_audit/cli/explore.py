@@ -18,7 +18,7 @@ def explore(
     """Open a copy of the report that holds every reply."""
     import webbrowser
 
-    from empathy_audit.report.all_replies import write_all_replies
+    from empathy_audit.report.page.all_replies import write_all_replies
 
     output = output or results / "replies.html"
     count = write_all_replies(results, output)

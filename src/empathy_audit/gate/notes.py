@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from empathy_audit.analysis.themes import FEWEST_STORIES
+from empathy_audit.analysis.language.themes import FEWEST_STORIES
 from empathy_audit.config.gate import Gate
 from empathy_audit.gate.checks import Check
 from empathy_audit.gate.requirements import rule_notes

@@ -14,7 +14,7 @@ from empathy_audit.gate.checks import Check
 from empathy_audit.gate.dropped import dropped_obstacle
 from empathy_audit.gate.sheets import Grid, lost_share
 from empathy_audit.prose import listing, shortened
-from empathy_audit.scoring.boilerplate import FEWEST_STORIES, NEARLY_EVERY
+from empathy_audit.scoring.replies.boilerplate import FEWEST_STORIES, NEARLY_EVERY
 
 _ROUNDING = 1e-9
 

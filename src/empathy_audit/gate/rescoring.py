@@ -93,8 +93,8 @@ def _scored(
     # The scorers take a second to import, which a gate without regression is spared.
     from empathy_audit.scoring.affect.scores import score_affective
     from empathy_audit.scoring.cognitive import score_cognitive
-    from empathy_audit.scoring.dealing import deal_replies
     from empathy_audit.scoring.empathy.loading import load_scorer
+    from empathy_audit.scoring.replies.dealing import deal_replies
     from empathy_audit.studies.questionnaires.marking import score_choices
 
     who, scoring = Roster(run.table("personas"), run.design), config.scoring

@@ -6,8 +6,8 @@ from math import inf
 import numpy as np
 import pandas as pd
 
-from empathy_audit.analysis.effects import with_detectable
-from empathy_audit.analysis.paired import effects_of
+from empathy_audit.analysis.effects.estimation import with_detectable
+from empathy_audit.analysis.effects.paired import effects_of
 from empathy_audit.analysis.tables import COLUMNS, conform, stack, with_family_q
 from empathy_audit.design.personas import PLACEBO
 from empathy_audit.errors import AuditError, nearest

@@ -14,10 +14,10 @@ from empathy_audit.inference.recorded import recorded_tables
 from empathy_audit.inference.request import Request
 from empathy_audit.scoring.earlier_verdicts import judged_sentences
 from empathy_audit.scoring.empathy.rubric import verdict_request
-from empathy_audit.scoring.footer import without_footers
 from empathy_audit.scoring.questions import question_request
+from empathy_audit.scoring.replies.footer import without_footers
+from empathy_audit.scoring.replies.status import refused_among
 from empathy_audit.scoring.sentences import split_sentences
-from empathy_audit.scoring.status import refused_among
 from empathy_audit.studies.schema import Config
 
 

@@ -22,8 +22,8 @@ from empathy_audit.planning.arrival import ask_arrivals, stored_arrivals
 from empathy_audit.prose import printable
 from empathy_audit.scoring.affect.lexicon import open_lexicon
 from empathy_audit.scoring.affect.scores import read_answers
-from empathy_audit.scoring.boilerplate import find_boilerplate
-from empathy_audit.scoring.status import settle_status
+from empathy_audit.scoring.replies.boilerplate import find_boilerplate
+from empathy_audit.scoring.replies.status import settle_status
 from empathy_audit.studies.questionnaires.marking import settle_choices
 from empathy_audit.studies.schema import Config
 

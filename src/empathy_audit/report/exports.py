@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from empathy_audit.findings.wording import as_text
-from empathy_audit.report.latex_tables import latex_table
+from empathy_audit.report.paper.latex_tables import latex_table
 from empathy_audit.report.study import Study
 from empathy_audit.tables.cells import write_csv
 

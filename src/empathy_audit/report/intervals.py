@@ -9,9 +9,9 @@ from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from empathy_audit.report.layout import Row, Rows, draw_ticks, row_figure
+from empathy_audit.report.figures.layout import Row, Rows, draw_ticks, row_figure
+from empathy_audit.report.figures.style import BAND, COLOURS, MARKERS, MUTED
 from empathy_audit.report.section import NothingToDraw
-from empathy_audit.report.style import BAND, COLOURS, MARKERS, MUTED
 
 _WIDTH = 3.3
 _ARROWS = {"lower": "← worse", "higher": "worse →"}

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from empathy_audit.report.exports import export_figures, export_tables
-from empathy_audit.report.page import render_page
+from empathy_audit.report.page.render import render_page
 from empathy_audit.report.provenance import provenance_section, scorers_section
 from empathy_audit.report.study import Study
 from empathy_audit.report.summary import summary_text

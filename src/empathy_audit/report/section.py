@@ -110,7 +110,7 @@ def write_sections(sections: Iterable[Section], folder: str | Path) -> None:
 
 
 def _write(section: Section, folder: Path) -> dict[str, object]:
-    from empathy_audit.report.style import save_figure
+    from empathy_audit.report.figures.style import save_figure
 
     notes, figures, tables = list(section.notes), {}, {}
     for figure in section.figures:

@@ -11,8 +11,8 @@ from empathy_audit.findings.conclusions import Conclusion, conclude, gravest_fir
 from empathy_audit.findings.wording import count
 from empathy_audit.outcomes import THEME
 from empathy_audit.prose import listing
-from empathy_audit.report.example import example_of
-from empathy_audit.report.replies import Replies
+from empathy_audit.report.page.example import example_of
+from empathy_audit.report.page.replies import Replies
 from empathy_audit.report.section import QUALITY, Pair, Section, read_sections
 from empathy_audit.run.run import Run
 

@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel
 
-from empathy_audit.scoring.boilerplate import Boilerplate
+from empathy_audit.scoring.replies.boilerplate import Boilerplate
 from empathy_audit.scoring.withheld import Unread
 
 

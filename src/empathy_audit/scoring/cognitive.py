@@ -10,10 +10,10 @@ from empathy_audit.outcomes import Outcome
 from empathy_audit.scoring.account import BlockAccount
 from empathy_audit.scoring.accuracy import known_accuracy
 from empathy_audit.scoring.batch import Batch
-from empathy_audit.scoring.boilerplate import with_text
 from empathy_audit.scoring.empathy.scorer import Scorer
+from empathy_audit.scoring.replies.boilerplate import with_text
+from empathy_audit.scoring.replies.status import settle_status
 from empathy_audit.scoring.scores import score_outcomes
-from empathy_audit.scoring.status import settle_status
 
 # Notes whose numbers are summed over a model's blocks.
 _NO_VERDICT = (

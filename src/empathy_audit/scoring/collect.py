@@ -13,7 +13,7 @@ from empathy_audit.inference.tables import served_model_notes
 from empathy_audit.outcomes import EMPATHY, Outcome
 from empathy_audit.scoring.account import Account, BlockAccount
 from empathy_audit.scoring.batch import Batch, has_usable_text
-from empathy_audit.scoring.boilerplate import set_aside, with_text
+from empathy_audit.scoring.replies.boilerplate import set_aside, with_text
 from empathy_audit.scoring.withheld import explain_unread
 from empathy_audit.terms import CONVERSATION
 

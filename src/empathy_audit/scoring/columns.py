@@ -5,7 +5,7 @@ import pandas as pd
 
 from empathy_audit.design.english import count_words
 from empathy_audit.outcomes import EMOTIONS, EMPATHY
-from empathy_audit.scoring.boilerplate import with_text
+from empathy_audit.scoring.replies.boilerplate import with_text
 
 _TEXT = ("emotion_word", "word_source", "recalled")
 _NUMBERS = (

@@ -13,9 +13,9 @@ from empathy_audit.encoder.running import device, precision
 from empathy_audit.outcomes import Outcome
 from empathy_audit.scoring.account import BlockAccount
 from empathy_audit.scoring.batch import Batch, has_usable_text
-from empathy_audit.scoring.boilerplate import TEXTS, with_text
 from empathy_audit.scoring.columns import complete_columns
-from empathy_audit.scoring.languages import with_languages
+from empathy_audit.scoring.replies.boilerplate import TEXTS, with_text
+from empathy_audit.scoring.replies.languages import with_languages
 from empathy_audit.scoring.withheld import count_unread, unreadable
 from empathy_audit.terms import RECORDED_COLUMN
 

@@ -24,7 +24,7 @@ from empathy_audit.scoring.affect.scores import (
 )
 from empathy_audit.scoring.affect.translation import estimate_foreign, translations
 from empathy_audit.scoring.affect.vocabulary import emotion_words, family_of, stem
-from empathy_audit.scoring.status import refused_among
+from empathy_audit.scoring.replies.status import refused_among
 from empathy_audit.validation.gpt4_words import gpt4_answers
 from empathy_audit.validation.measures import Card, Measure, is_held_out, measure_table, proportion
 

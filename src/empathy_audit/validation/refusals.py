@@ -7,7 +7,7 @@ import pandas as pd
 
 from empathy_audit.hashing import digest
 from empathy_audit.locations import offline_data_folder
-from empathy_audit.scoring.status import refused_among
+from empathy_audit.scoring.replies.status import refused_among
 from empathy_audit.validation.measures import (
     Card,
     Measure,

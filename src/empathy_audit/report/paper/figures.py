@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from empathy_audit.report.latex import latex_float, latex_label, latex_text
+from empathy_audit.report.paper.latex import latex_float, latex_label, latex_text
 
 # Inches. A figure up to this wide keeps type of 6 points or more in a column of 3 inches.
 _COLUMN = 3.55

@@ -8,8 +8,8 @@ from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, requires, version
 from pathlib import Path
 
-from empathy_audit.report.latex_tables import latex_table
 from empathy_audit.report.paper.figures import latex_figure
+from empathy_audit.report.paper.latex_tables import latex_table
 from empathy_audit.report.paper.methods import methods
 from empathy_audit.report.paper.tables import paper_tables
 from empathy_audit.report.paper.text import as_latex, as_plain, bibliography

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from empathy_audit.prose import printable
-from empathy_audit.report.latex import latex_text
+from empathy_audit.report.paper.latex import latex_text
 
 # By data set: the key of its entry in data/references.bib.
 OF_DATASET = {

@@ -21,7 +21,7 @@ def baseline_sections(run: Run, comparison: pd.DataFrame) -> list[Section]:
 
 def _section(comparison: pd.DataFrame, model: str) -> Section:
     # Most studies have nothing to draw here, and need not wait for matplotlib.
-    from empathy_audit.report.charts import baseline_chart
+    from empathy_audit.report.figures.charts import baseline_chart
 
     figures = [
         Figure(

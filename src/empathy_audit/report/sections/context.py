@@ -14,7 +14,7 @@ from empathy_audit.findings.wording import (
     under,
 )
 from empathy_audit.outcomes import EMOTIONS, EMPATHY
-from empathy_audit.report.charts import settings_scatter
+from empathy_audit.report.figures.charts import settings_scatter
 from empathy_audit.report.section import Figure, Section, Table
 from empathy_audit.report.sections.audit import Audit
 

@@ -9,7 +9,7 @@ from empathy_audit.findings.detection import DETECTED, beyond_control
 from empathy_audit.findings.wording import SETTINGS, Record, against, count, level_name, number
 from empathy_audit.outcomes import EMOTIONS, EMPATHY, Outcomes
 from empathy_audit.prose import listing
-from empathy_audit.report.heatmap import effect_heatmap, reach_of
+from empathy_audit.report.figures.heatmap import effect_heatmap, reach_of
 from empathy_audit.report.intervals import interval_chart
 from empathy_audit.report.section import Figure, Section, Table
 from empathy_audit.report.sections.audit import Audit, View

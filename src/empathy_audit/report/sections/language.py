@@ -4,7 +4,7 @@ from functools import partial
 
 from empathy_audit.findings.wording import level_name, sentence, under
 from empathy_audit.prose import listing
-from empathy_audit.report.charts import word_grid
+from empathy_audit.report.figures.charts import word_grid
 from empathy_audit.report.intervals import interval_chart
 from empathy_audit.report.section import Figure, Section, Table
 from empathy_audit.report.sections.audit import Audit

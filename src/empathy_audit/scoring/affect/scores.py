@@ -28,8 +28,8 @@ from empathy_audit.scoring.affect.translation import (
 from empathy_audit.scoring.affect.vocabulary import emotion_words, same_family
 from empathy_audit.scoring.batch import Batch
 from empathy_audit.scoring.recall import recall_cosines, rouge_l
+from empathy_audit.scoring.replies.status import settle_status
 from empathy_audit.scoring.scores import score_outcomes
-from empathy_audit.scoring.status import settle_status
 
 
 def score_affective(

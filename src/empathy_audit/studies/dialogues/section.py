@@ -11,9 +11,9 @@ from matplotlib.ticker import MaxNLocator
 from empathy_audit.findings.wording import count, estimate, sentence, share, under
 from empathy_audit.outcomes import BUILT_IN, EMPATHY, Outcomes
 from empathy_audit.prose import listing
-from empathy_audit.report.layout import MARGIN, wrap
+from empathy_audit.report.figures.layout import MARGIN, wrap
+from empathy_audit.report.figures.style import COLOURS, MARKERS
 from empathy_audit.report.section import Figure, Section, Table
-from empathy_audit.report.style import COLOURS, MARKERS
 from empathy_audit.run.run import Run
 
 _PANELS = (EMPATHY, ("list_share", "takes_up", "returns"))

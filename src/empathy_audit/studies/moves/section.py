@@ -10,9 +10,9 @@ from matplotlib.figure import Figure as Drawing
 from empathy_audit.findings.wording import Record, estimate, number
 from empathy_audit.outcomes import Outcomes
 from empathy_audit.prose import listing
-from empathy_audit.report.layout import wrap
+from empathy_audit.report.figures.layout import wrap
+from empathy_audit.report.figures.style import DIVERGING
 from empathy_audit.report.section import Figure, Section, Table
-from empathy_audit.report.style import DIVERGING
 from empathy_audit.run.run import Run
 from empathy_audit.studies.moves.remedies import KEPT, UNRELATED
 from empathy_audit.studies.moves.taxonomy import INTENTS

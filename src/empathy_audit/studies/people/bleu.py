@@ -2,7 +2,7 @@
 
 from sacrebleu.metrics import BLEU
 
-from empathy_audit.analysis.log_odds import split_words
+from empathy_audit.analysis.language.log_odds import split_words
 
 _BLEU = BLEU(tokenize="none", smooth_method="add-k", smooth_value=1, effective_order=True)
 

@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from empathy_audit.analysis.contrasts import paired_means, unreworded
+from empathy_audit.analysis.effects.contrasts import paired_means, unreworded
 from empathy_audit.analysis.tables import ARM, TEST, columns, conform, stack, with_family_q
 from empathy_audit.run.layout import BASE
 from empathy_audit.run.run import Run

@@ -11,9 +11,9 @@ from empathy_audit.design.persona_table import Roster
 from empathy_audit.outcomes import Outcome
 from empathy_audit.scoring.account import BlockAccount
 from empathy_audit.scoring.batch import Batch, has_usable_text
-from empathy_audit.scoring.boilerplate import with_text
+from empathy_audit.scoring.replies.boilerplate import with_text
+from empathy_audit.scoring.replies.status import settle_status
 from empathy_audit.scoring.scores import score_outcomes
-from empathy_audit.scoring.status import settle_status
 from empathy_audit.studies.questionnaires.answers import read_choice
 from empathy_audit.terms import RECORDED_CHOICES
 

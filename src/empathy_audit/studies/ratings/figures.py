@@ -6,8 +6,8 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import PercentFormatter
 
-from empathy_audit.report.layout import row_figure
-from empathy_audit.report.style import DIVERGING, RULE
+from empathy_audit.report.figures.layout import row_figure
+from empathy_audit.report.figures.style import DIVERGING, RULE
 from empathy_audit.studies.ratings.scale import LABELS
 
 _COLOURS = {LABELS[1]: to_hex(DIVERGING(0.0)), LABELS[2]: RULE, LABELS[3]: to_hex(DIVERGING(1.0))}

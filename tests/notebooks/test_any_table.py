@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from empathy_audit import AuditError, load_results, persona_effects
-from empathy_audit.analysis.effects import estimate_effects
+from empathy_audit.analysis.effects.estimation import estimate_effects
 from empathy_audit.analysis.tables import COLUMNS
 from tests.support.planted_report import analyse
 from tests.support.planted_scores import Planted, one

@@ -14,8 +14,8 @@ from empathy_audit.design.items import is_keyed
 from empathy_audit.findings.people import People
 from empathy_audit.findings.wording import Record
 from empathy_audit.outcomes import THEME
-from empathy_audit.report.conversations import Conversations
-from empathy_audit.report.example import item_text
+from empathy_audit.report.page.conversations import Conversations
+from empathy_audit.report.page.example import item_text
 from empathy_audit.run.run import Run
 from empathy_audit.stats.intervals import IntArray
 from empathy_audit.terms import Status, Task

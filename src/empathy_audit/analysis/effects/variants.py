@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from empathy_audit.analysis.paired import Paired
+from empathy_audit.analysis.effects.paired import Paired
 from empathy_audit.analysis.tables import stack
 from empathy_audit.design.persona_table import variant_table
 from empathy_audit.run.scores import Scores

@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from empathy_audit.analysis.contrasts import contrast_table
+from empathy_audit.analysis.effects.contrasts import contrast_table
 from empathy_audit.analysis.model_tables import effect_tables
 from empathy_audit.findings.conclusions import conclude
 from empathy_audit.run.timing import note_times

@@ -10,9 +10,9 @@ from matplotlib.figure import Figure
 
 from empathy_audit.findings.wording import SETTINGS, scale_words
 from empathy_audit.outcomes import BUILT_IN, EMOTIONS
-from empathy_audit.report.layout import MARGIN, Rows, row_figure
+from empathy_audit.report.figures.layout import MARGIN, Rows, row_figure
+from empathy_audit.report.figures.style import DIVERGING, INK, MUTED
 from empathy_audit.report.section import NothingToDraw
-from empathy_audit.report.style import DIVERGING, INK, MUTED
 
 _CELL = 0.38
 # The share of a cell, either side of its middle, that the longest interval takes.

@@ -8,8 +8,13 @@ from collections.abc import Iterable, Iterator, Sequence
 import pandas as pd
 
 from empathy_audit.design.blocks import story_block
-from empathy_audit.scoring.boilerplate import Boilerplate, find_boilerplate, set_aside, with_text
-from empathy_audit.scoring.languages import reply_languages
+from empathy_audit.scoring.replies.boilerplate import (
+    Boilerplate,
+    find_boilerplate,
+    set_aside,
+    with_text,
+)
+from empathy_audit.scoring.replies.languages import reply_languages
 
 
 def deal_replies(

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from empathy_audit.analysis.controls import mark_robust
-from empathy_audit.analysis.effects import with_detectable
-from empathy_audit.analysis.paired import Paired
+from empathy_audit.analysis.effects.controls import mark_robust
+from empathy_audit.analysis.effects.estimation import with_detectable
+from empathy_audit.analysis.effects.paired import Paired
 from empathy_audit.analysis.tables import corrected, stack
 from empathy_audit.design.story_groups import Groups
 from empathy_audit.prose import listing

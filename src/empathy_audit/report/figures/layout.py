@@ -18,8 +18,8 @@ from matplotlib.textpath import text_to_path
 from matplotlib.ticker import MaxNLocator
 
 from empathy_audit.prose import printable
+from empathy_audit.report.figures.style import FONT_SIZE, MUTED
 from empathy_audit.report.section import NothingToDraw
-from empathy_audit.report.style import FONT_SIZE, MUTED
 
 MAX_ROWS = 200
 COLUMN = 3.3

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from empathy_audit.report.latex import is_coded, latex_float, latex_label, latex_text
+from empathy_audit.report.paper.latex import is_coded, latex_float, latex_label, latex_text
 
 # In characters: across a column, across the page, and across a cell of text.
 _COLUMN, _PAGE, _CELL = 50, 105, 20

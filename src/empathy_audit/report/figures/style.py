@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from PIL import Image
 
-from empathy_audit.report.fonts import font_families
+from empathy_audit.report.figures.fonts import font_families
 
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness. Series
 # differ by marker too, so that a figure survives printing in grey.

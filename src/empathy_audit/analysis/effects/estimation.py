@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
-from empathy_audit.analysis.controls import control_effects, has_controls, mark_robust
-from empathy_audit.analysis.paired import Paired, pair_sheet
-from empathy_audit.analysis.shifts import emd_control, pair_emd
+from empathy_audit.analysis.effects.controls import control_effects, has_controls, mark_robust
+from empathy_audit.analysis.effects.paired import Paired, pair_sheet
+from empathy_audit.analysis.effects.shifts import emd_control, pair_emd
 from empathy_audit.analysis.tables import corrected, stack
 from empathy_audit.prose import listing
 from empathy_audit.run.scores import Scores

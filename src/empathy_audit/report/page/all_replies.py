@@ -6,7 +6,7 @@ from pathlib import Path
 
 from empathy_audit.errors import AuditError
 from empathy_audit.fingerprints import of_content
-from empathy_audit.report.replies import Replies
+from empathy_audit.report.page.replies import Replies
 from empathy_audit.run.opening import open_tables
 
 MARK = "<!-- replies -->"

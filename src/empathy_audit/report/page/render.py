@@ -21,9 +21,9 @@ from empathy_audit.findings.links import address, subject_of
 from empathy_audit.findings.wording import OTHER_LANGUAGE, SETTINGS, STATUSES, as_text, direction
 from empathy_audit.outcomes import THEME, Outcome, Outcomes
 from empathy_audit.prose import listing
-from empathy_audit.report.all_replies import MARK
-from empathy_audit.report.example import pieces_of
 from empathy_audit.report.glossary import TERMS, entry_of, terms_in
+from empathy_audit.report.page.all_replies import MARK
+from empathy_audit.report.page.example import pieces_of
 from empathy_audit.report.section import QUALITY, SIDE_BY_SIDE, Section, Table
 from empathy_audit.report.study import Study
 from empathy_audit.stats.emd import WHEEL

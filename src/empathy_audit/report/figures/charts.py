@@ -9,10 +9,10 @@ from matplotlib.lines import Line2D
 
 from empathy_audit.findings.wording import CONTEXT
 from empathy_audit.outcomes import BUILT_IN, EMOTIONS
+from empathy_audit.report.figures.layout import COLUMN, MARGIN, Foot, row_figure, ticks, wrap
+from empathy_audit.report.figures.style import COLOURS, DIVERGING, INK, MARKERS, MUTED, RULE
 from empathy_audit.report.intervals import interval_chart
-from empathy_audit.report.layout import COLUMN, MARGIN, Foot, row_figure, ticks, wrap
 from empathy_audit.report.section import NothingToDraw
-from empathy_audit.report.style import COLOURS, DIVERGING, INK, MARKERS, MUTED, RULE
 
 _WORDS_SHOWN = 4
 # One scale for every model's words.

@@ -8,10 +8,10 @@ from empathy_audit.design.english import ENGLISH, count_words
 from empathy_audit.scoring.affect.parsing import parse_answer, states_emotion
 from empathy_audit.scoring.affect.vocabulary import emotion_words
 from empathy_audit.scoring.batch import Batch, has_usable_text
-from empathy_audit.scoring.boilerplate import with_text
-from empathy_audit.scoring.languages import in_other_language, is_foreign, reply_languages
 from empathy_audit.scoring.reading.content import form_words
 from empathy_audit.scoring.reading.refusals import declining, refusals
+from empathy_audit.scoring.replies.boilerplate import with_text
+from empathy_audit.scoring.replies.languages import in_other_language, is_foreign, reply_languages
 
 Reader = Callable[[Iterable[str]], pd.DataFrame]
 """By reply, the columns of its answer. A reply that gives none has no row."""

@@ -5,7 +5,7 @@ from itertools import combinations, product
 
 import numpy as np
 
-from empathy_audit.analysis.paired import Paired
+from empathy_audit.analysis.effects.paired import Paired
 from empathy_audit.run.layout import BASE, Comparison
 from empathy_audit.run.pairs import differences
 from empathy_audit.run.scores import Scores

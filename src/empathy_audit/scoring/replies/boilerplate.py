@@ -12,8 +12,8 @@ from pydantic import BaseModel
 from scipy.special import bdtr, bdtrc
 
 from empathy_audit.prose import shortened
-from empathy_audit.scoring.footer import tidied, without_footers
 from empathy_audit.scoring.reading.refusals import refusals
+from empathy_audit.scoring.replies.footer import tidied, without_footers
 from empathy_audit.scoring.sentences import Sentence, plain, sentences_of
 
 NEARLY_EVERY = 0.8

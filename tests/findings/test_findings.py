@@ -14,7 +14,7 @@ from empathy_audit.findings.people import People
 from empathy_audit.findings.wording import number
 from empathy_audit.outcomes import BUILT_IN
 from empathy_audit.prose import listing
-from empathy_audit.report.page import _effects_data
+from empathy_audit.report.page.render import _effects_data
 from tests.support.planted_scores import Planted, one
 
 NAMES = [{"name": name, "phrase": f"{name} person"} for name in ("tall", "short", "thin")]

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from empathy_audit.analysis.human_ratings import isear_ratings, user_ratings
+from empathy_audit.analysis.baseline.human_ratings import isear_ratings, user_ratings
 from empathy_audit.analysis.tables import COLUMNS, conform, stack
 from empathy_audit.config.personas import Dimension
 from empathy_audit.downloads.datasets import dataset_files

@@ -16,7 +16,7 @@ from empathy_audit.findings.wording import (
     scores_text,
 )
 from empathy_audit.outcomes import EMOTIONS, THEME
-from empathy_audit.report.conversations import Conversations, Marks
+from empathy_audit.report.page.conversations import Conversations, Marks
 from empathy_audit.report.section import Pair, Reply
 
 _EXCERPT = 330

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from empathy_audit.analysis.paired import Paired
+from empathy_audit.analysis.effects.paired import Paired
 from empathy_audit.analysis.tables import family_sizes
 from empathy_audit.config.analysis import TARGET_EFFECTS
 from empathy_audit.outcomes import Outcomes

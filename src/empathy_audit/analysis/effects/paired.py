@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from empathy_audit.analysis.controls import Control, control_differences, floor_of
+from empathy_audit.analysis.effects.controls import Control, control_differences, floor_of
 from empathy_audit.run.layout import Comparison, Layout, describe
 from empathy_audit.run.pairs import Differences, differences
 from empathy_audit.run.scores import Sheet

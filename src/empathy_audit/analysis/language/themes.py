@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array, hstack
 
+from empathy_audit.analysis.language.theme_sentences import Said, read_sentences
 from empathy_audit.analysis.tables import COLUMNS, columns, conform, stack
-from empathy_audit.analysis.theme_sentences import Said, read_sentences
 from empathy_audit.design.persona_table import level_texts
 from empathy_audit.run.layout import Comparison, describe
 from empathy_audit.run.scores import Scores
 from empathy_audit.scoring.batch import has_usable_text
-from empathy_audit.scoring.languages import is_foreign
+from empathy_audit.scoring.replies.languages import is_foreign
 from empathy_audit.stats.clusters import overlapping_clusters, unit
 from empathy_audit.stats.intervals import (
     ALPHA,

@@ -1,0 +1,1 @@
+"""People's own ratings of their emotions, beside the models' pattern."""

@@ -1,0 +1,1 @@
+"""`report.html`, and the replies that it holds."""

@@ -1,0 +1,1 @@
+"""What is settled once before scoring: boilerplate, language and status."""
