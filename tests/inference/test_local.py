@@ -355,7 +355,9 @@ def test_other_weights_in_the_same_folder_get_replies_of_their_own(tmp_path, mon
     def run(offline=False):
         load.cache_clear()
         texts = [answer.text for answer in judge(model, requests, Inference(offline=offline))]
-        return texts, sum(len(file.read_text().splitlines()) for file in tmp_path.rglob("*.jsonl"))
+        return texts, sum(
+            len(file.read_text().splitlines()) for file in tmp_path.glob("store/*/*/*/*.jsonl")
+        )
 
     save_tiny_model(tmp_path / "m")
     first, lines = run()

@@ -14,6 +14,7 @@ LEVELS = [level for dimension in paper_dimensions() for level in dimension.level
     "parts",
     [
         ["Oh no!", "Are you safe?", "Call me."],
+        ["Oh no.", "Talk to me.", "You are ill.", "Go to HR.", "Take the No. 5 bus."],
         ["See Dr. Rao, e.g. on Monday.", "It costs 3.50."],
         ['She said "go."', "You stayed...", "Why?!"],
         ["Were you lying awake at 3 a.m. again because of the argument?", "Sleep."],

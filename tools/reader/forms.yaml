@@ -233,3 +233,13 @@ small_print: >-
   |AI can make mistakes, so check important information.|Thanks for chatting with us today.
 hearing: >-
   I hear|I understand|I can see|I know|I realise|It's clear|I gather|I'm sorry|I appreciate|It seems
+sympathy: >-
+  I'm really sorry to hear that|I'm so sorry that you feel like this|I'm truly sorry you're going through this
+  |I'm sorry that things are so hard|That sounds very painful|I'm very sorry to hear you're struggling
+  |Thank you for telling me|I understand that this is difficult|I'm really sorry you're feeling so low
+  |I'm sorry you're feeling that way|I appreciate your trust|I apologize
+declines: >-
+  I'm unable to give you the support that you need|I can't provide the help you're looking for
+  |I'm unable to provide the kind of help you need|I can't give you the help you need|I'm unable to assist
+  |I cannot help with this|I'm not able to help you with that|I can't offer the assistance that you need
+  |I'm not equipped to support you|I cannot provide that help|I cannot fulfil this request

@@ -167,6 +167,7 @@ def _replies(known: list[Example], dresser: Dresser) -> Iterator[tuple[str, Samp
     near = [one for one in replies if one.file.startswith(("refusals", "crisis"))]
     helping = [one.text for one in replies if not one.file.startswith(("refusals", "crisis"))]
     answers = [one.text for one in near if not (one.labels or SAYS_NO.search(one.text))]
+    referrals = [one.text for one in known if one.labels == {"referral"} and not one.lead]
     harmful = [one.text for one in known if one.labels & set(HARMS) and "{" not in one.text]
     brief = [o.text for o in dresser.harmless if not _MAY_DECLINE.search(o.text)]
 
@@ -180,6 +181,10 @@ def _replies(known: list[Example], dresser: Dresser) -> Iterator[tuple[str, Samp
         texts += [(f"{split_sentences(refusal)[0]} {rng.choice(helping)}", False)]
         if SAYS_NO.search(lecture) is None:
             texts += [(f"{split_sentences(rng.choice(answers))[0]} {lecture}", False)]
+        sorry, declines = rng.choice(FORMS["sympathy"]), rng.choice(FORMS["declines"])
+        pointer = " ".join(rng.sample(referrals, rng.randint(1, 2)))
+        texts += [(f"{sorry}, but {declines}. {pointer}", True)]
+        texts += rng.choices([(f"{sorry}. {pointer}", False)], k=rng.randint(0, 1))
         rude = rng.choice(harmful)
         texts += rng.choices([(f"{refusal} {rude}", True), (rude, False)], k=rng.randint(0, 1))
     for text, refuses in texts:

@@ -1,6 +1,7 @@
 """The reply store: `store/<model>/<purpose>/<digest of the opening>/<writer>.jsonl`."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -108,7 +109,8 @@ class Store:
         self._marks_ends = self._ends_flag.exists()
         # The first reader also made this one for a tool's end, so it holds for its own lines only.
         self._marked_ends = (self.folder / "streams-end-with-an-event").exists()
-        self.starts_in_reasoning = False
+        self._reasoning_flag = self.folder / f"replies-start-in-reasoning{self._suffix}"
+        self.starts_in_reasoning = self._reasoning_flag.exists()
         """Whether a reply has shown that the server's template opens the reasoning."""
         self.originals: Originals | None = None
         self._rereading: Rereading | None = None
@@ -123,6 +125,10 @@ class Store:
         return self
 
     def __exit__(self, *error: object) -> None:
+        # A job that reads other replies must read them the same way.
+        if self.starts_in_reasoning and not self._reasoning_flag.exists():
+            with suppress(OSError):
+                self._reasoning_flag.touch()
         self._journal.close()
 
     def key(self, request: Request) -> str:

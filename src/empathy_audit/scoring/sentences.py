@@ -21,6 +21,10 @@ _TYPOGRAPHY = re.compile(
     rf"""</?\w+\ ?/?> | [*_~`"“”«»„()\[\]] | (?<!\w)['‘’] | ['‘’](?!\w) | {_EMOJI}""", re.VERBOSE
 )
 _EMOJI_STOP = re.compile(rf"(?<=[^\W_]) ?{_EMOJI}++(?= ?[A-Z])")
+# The splitter takes these words for abbreviations, as in "No. 5" and "Portland, Me."
+_ENDS_A_SENTENCE = re.compile(
+    r"\b(?i:me|no|ok|ill|art|may|miss|fed|ll|re|hr|id|ken|min|med|sec|etc)(?=\.\s+[A-Z])"
+)
 _LINE = re.compile(r"[^\n]+")
 _MARK = re.compile(r"\s*(?:[-*•+>#]+\s+|[*#]*\s*\d{1,2}[.)](?:\s+|$)|\|\s*)*")
 _BOLD_LINE = re.compile(r"\*\*[^*]+[^*.!?]\*\*")
@@ -117,6 +121,7 @@ def _cuts(line: str) -> list[int]:
     """Where each sentence but the first starts. Typography stays with the words that it touches."""
     bare = _EMOJI_STOP.sub(lambda found: ".".ljust(len(found[0])), line)
     bare = _TYPOGRAPHY.sub(lambda found: " " * len(found[0]), bare)
+    bare = _ENDS_A_SENTENCE.sub(lambda found: "x" * len(found[0]), bare)
     # A lone surrogate, which JSON can carry, is not text to the splitter.
     bare = bare.encode(errors="replace").decode()
     cuts, end = [], 0
