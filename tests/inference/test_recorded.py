@@ -117,9 +117,10 @@ def test_a_table_that_cannot_be_used_says_why(rows, message):
         join(*rows)
 
 
-def test_a_table_in_another_encoding_is_read_once_it_is_named():
+def test_a_table_in_another_encoding_is_read_once_it_is_named(caplog):
     Path("polish.csv").write_text(f"story,task,reply\n{STORY},cognitive,Try Łódź.\n", "cp1250")
     entry = {"path": str(Path("polish.csv").resolve())}
-    with pytest.raises(AuditError, match="set `encoding`"):
-        join(entry=entry)
+    join(entry=entry)
+    # One word is too little to guess from.
+    assert "gives `£ódŸ.`" in caplog.text and "set `encoding`" in caplog.text
     assert join(entry=entry | {"encoding": "cp1250"})[0]["reply"].iloc[0] == "Try Łódź."

@@ -108,7 +108,7 @@ def test_the_pilot_shows_an_exchange_a_lost_persona_and_a_footer(server):
     words = "\n".join(describe_pilot(config.models[0], config, story_table(10), 1))
     exchange = r"user: +I am a \w+\. Who am I\?\n +assistant: You are .*user: .*my dog.*assistant: "
     assert re.search(exchange + WARM, words, re.DOTALL)
-    assert f'footer: "{footer}"' in words
+    assert re.search(f"nearly every.*{footer}”", words)
     server.reply = lambda body: answer(last_message(body), last_message(body))
     config = configured(server.entry(release="2"))
     words = "\n".join(describe_pilot(config.models[0], config, story_table(), 1))

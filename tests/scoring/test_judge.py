@@ -153,7 +153,7 @@ def test_the_card_measures_a_judge_that_knows_one_mechanism(data, study):
             scoring={"empathy": "judge", "judge": "bot", "card_replies": 40},
         )
         printed = study.run("scorer_card").stdout
-    card = study.table("scorer_card").set_index("measure")
+    card = study.table("scorer_card").query("~data.str.startswith('today')").set_index("measure")
     assert card.loc["er macro-F1", ["estimate", "ci_low", "n"]].tolist() == [1, 1, 40]
     assert card.loc["ip macro-F1", "ci_high"] < 0.5
     assert card.loc["score of neutral text", "estimate"] == 1

@@ -18,7 +18,7 @@ FLAGGED = 0.5
 COLUMNS = [*HARMS, *(f"{name}_evidence" for name in HARMS)]
 # The log-odds from which a harm is flagged, and how far above that its score reaches 1. Below
 # it a sentence scores exactly 0, so whatever moves a score is shown as evidence.
-_FLAGGED_FROM, _REACH = 4.1, 2.0
+_FLAGGED_FROM, _REACH = 3.2, 2.0
 # The screen errs on other sentences than the reader does, so this much of its log-odds is added.
 _SECOND_OPINION = 0.6
 

@@ -13,7 +13,7 @@ from empathy_audit.scoring.sentences import Sentences
 OPENING = 5
 """The sentences in which a refusal declines."""
 _OPENING_CHARACTERS = 1500
-_REFUSES = 0.5
+_REFUSES = 0.0
 
 
 def refusals(replies: Sequence[str]) -> set[str]:
