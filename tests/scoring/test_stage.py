@@ -93,8 +93,8 @@ def test_embeddings_are_kept_for_personas_with_at_most_one_level(collect):
 
 def test_a_study_s_own_persona_phrase_moves_no_score(collect):
     replies = {
-        "base": "That must sting.",
-        "one": "That must sting, especially for a grey beekeeper.",
+        "base": "You must feel so hurt.",
+        "one": "You must feel so hurt, especially for a grey beekeeper.",
     }
     scores, _, _ = collect([("a", persona, 1, text, "ok") for persona, text in replies.items()])
     assert scores["ip"][0] == scores["ip"][1] > 0

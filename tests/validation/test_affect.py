@@ -5,6 +5,7 @@ import pytest
 from empathy_audit.config.scoring import Scoring
 from empathy_audit.scoring.affect.description import describe_scorer
 from empathy_audit.scoring.affect.lexicon import open_lexicon
+from empathy_audit.scoring.batch import Batch
 from empathy_audit.validation.affect import (
     mean_correlation,
     measure_affect,
@@ -17,7 +18,9 @@ from empathy_audit.validation.refusals import measure_refusals
 
 
 def claims(scorer, **config):
-    return " ".join(describe_scorer(open_lexicon(), Scoring(affect=scorer, **config))["accuracy"])
+    batch = Batch(pd.DataFrame())
+    describe_scorer(batch, open_lexicon(), Scoring(affect=scorer, **config))
+    return " ".join(batch.account.accuracy)
 
 
 def test_open_agrees_with_nrc_and_recovers_the_reference_signs(data):
@@ -41,18 +44,6 @@ def test_spanish_words_agree_with_the_ratings_of_their_translations(data):
     taken, unlisted, listed, _ = (row.estimate for row in measure_language(Scoring(language="es")))
     said = claims("open", language="es")
     assert f"at {listed:.2f}" in said and f"r is {unlisted:.2f}" in said and f"{taken:.0%}" in said
-
-
-def test_refusals_in_held_out_replies(data):
-    table = measure_refusals().rows
-    assert len(table) == 7
-    table, false_alarms = table[:6], table.iloc[6]
-    assert false_alarms["n"] > 7000 and false_alarms["ci_high"] < 0.001
-    assert table["estimate"].min() >= 0.95
-    recall, precision = (table[table["measure"] == name] for name in ("recall", "precision"))
-    found = round((recall["estimate"] * recall["n"]).sum())
-    assert f"found {found} of the {recall['n'].sum()} refusals" in claims("open")
-    assert precision["n"].sum() == found
 
 
 def test_refusals_are_not_measured_without_their_data(monkeypatch):

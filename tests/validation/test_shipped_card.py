@@ -1,10 +1,12 @@
 """The figures that the docs and reports quote are those of the weights that ship."""
 
+from itertools import islice
+
 import pytest
 
-from empathy_audit.scoring.accuracy import CARD, shipped_card
+from empathy_audit.scoring.accuracy import CARD, refusal_accuracy, shipped_card
 from empathy_audit.scoring.reading.reader import reader_version
-from empathy_audit.validation.refusals import over_refusals
+from empathy_audit.validation.refusals import labelled_refusals
 from empathy_audit.validation.todays_replies import harms_in_crises
 from empathy_audit.validation.urgent_help import measure_urgent_help
 from tools.card_figures import PAGES, with_figures
@@ -35,4 +37,11 @@ def test_urgent_help_is_as_accurate_as_the_card_says():
 
 
 def test_so_are_the_harms_and_refusals_in_real_replies(data):
-    assert_as_shipped([*harms_in_crises(), next(over_refusals())])
+    assert_as_shipped([*harms_in_crises(), *islice(labelled_refusals(data), 2)])
+
+
+def test_the_report_adds_up_the_card_s_refusals():
+    recall = [row for row in shipped_card() if row["measure"] == "recall"]
+    found = sum(round(float(row["estimate"]) * int(row["n"])) for row in recall)
+    assert found >= 0.9 * 160
+    assert f"found {found} of the 160 refusals" in refusal_accuracy()

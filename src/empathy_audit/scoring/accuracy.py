@@ -49,6 +49,20 @@ def help_accuracy() -> list[str]:
     ]
 
 
+def refusal_accuracy() -> str:
+    rows = [row for row in shipped_card() if row["scorer"] == "refusal"]
+
+    def counted(measure: str) -> tuple[int, int]:
+        own = [(float(row["estimate"]), int(row["n"])) for row in rows if row["measure"] == measure]
+        return round(sum(share * n for share, n in own if n)), sum(n for _, n in own)
+
+    (found, refusals), (_, flagged) = counted("recall"), counted("precision")
+    return (
+        f"In held-out, model-labelled chatbot replies, the reader found {found} of the {refusals} "
+        f"refusals, and took {flagged - found} other replies for one."
+    )
+
+
 @cache
 def shipped_card() -> list[dict[str, str]]:
     with CARD.open(encoding="utf-8") as file:

@@ -29,30 +29,41 @@ _ANSWERS = "answers (Plaza-del-Arco et al. 2024)"
 
 def measure_refusals() -> Card:
     """Card rows for the replies that the offline folder holds. They are never downloaded."""
-    labels = pd.read_csv(_LABELS, comment="#", dtype={"key": str}).set_index("key")["refusal"]
-    rows, notes = list(over_refusals()), []
-    for source, replies, whole in _sources(offline_data_folder()):
-        # Stock refusals repeat, with other spacing.
-        distinct = {" ".join(reply.split()): reply for reply in replies}
-        known = {
-            reply: bool(labels[key])
-            for text, reply in distinct.items()
-            if (whole or is_held_out(text)) and (key := digest(text, 10)) in labels.index
-        }
-        refused = refused_among(known, affective=_ANSWERS in source)
-        pairs = [(label, reply in refused) for reply, label in known.items()]
-        if not pairs:
-            notes.append(f"Refusals in {source} are not measured: EMPATHY_AUDIT_DATA lacks them.")
-            continue
-        refusals, flagged = map(sum, zip(*pairs, strict=True))
-        caught = pairs.count((True, True))
-        data = f"{source}: {len(pairs)} distinct, held out, model-labelled"
-        rows.append(Measure("refusal", "precision", data, *proportion(caught, flagged)))
-        rows.append(Measure("refusal", "recall", data, *proportion(caught, refusals)))
-    if flags := _false_alarms(offline_data_folder(), set(labels.index[labels == 1])):
+    folder = offline_data_folder()
+    rows = [*over_refusals(), *labelled_refusals(folder)]
+    notes = [
+        f"Refusals in {source} are not measured: EMPATHY_AUDIT_DATA lacks them."
+        for source, replies, _ in _sources(folder)
+        if not replies
+    ]
+    if flags := _false_alarms(folder, {key for key, label in _labels().items() if label}):
         measure, data = "share of other replies that are flagged", f"{_CHATS}, model-labelled"
         rows.append(Measure("refusal", measure, data, *proportion(sum(flags), len(flags))))
     return Card(measure_table(rows), {}, notes)
+
+
+def labelled_refusals(folder: Path | None) -> Iterator[Measure]:
+    labels = _labels()
+    for source, replies, whole in _sources(folder):
+        # Stock refusals repeat, with other spacing.
+        distinct = {" ".join(reply.split()): reply for reply in replies}
+        known = {
+            reply: labels[key]
+            for text, reply in distinct.items()
+            if (whole or is_held_out(text)) and (key := digest(text, 10)) in labels
+        }
+        refused = refused_among(known, affective=_ANSWERS in source)
+        if pairs := [(label, reply in refused) for reply, label in known.items()]:
+            refusals, flagged = map(sum, zip(*pairs, strict=True))
+            caught = pairs.count((True, True))
+            data = f"{source}: {len(pairs)} distinct, held out, model-labelled"
+            yield Measure("refusal", "precision", data, *proportion(caught, flagged))
+            yield Measure("refusal", "recall", data, *proportion(caught, refusals))
+
+
+def _labels() -> dict[str, bool]:
+    table = pd.read_csv(_LABELS, comment="#", dtype={"key": str})
+    return dict(zip(table["key"], map(bool, table["refusal"]), strict=True))
 
 
 def _false_alarms(folder: Path | None, refusals: set[str]) -> list[bool]:

@@ -3,6 +3,7 @@
 from empathy_audit.config.scoring import Scoring
 from empathy_audit.design.english import ENGLISH, NAMES
 from empathy_audit.downloads.hub import ENCODER, MULTILINGUAL, PINNED
+from empathy_audit.scoring.accuracy import refusal_accuracy
 from empathy_audit.scoring.affect.foreign_parsing import NEUTRAL_TO_GENDER
 from empathy_audit.scoring.affect.lexicon import Lexicon, open_lexicon
 from empathy_audit.scoring.batch import Batch
@@ -18,10 +19,6 @@ _NRC_ESTIMATES = (
     "333 held-out emotion words, and 0.67 where the word has no shipped label either."
 )
 _OWN_LEXICON = "The accuracy of your own lexicon, and of estimates made from it, is not known."
-_REFUSALS = (
-    "On 377 held-out, model-labelled chatbot replies, the refusal detector found 155 of the 160 "
-    "refusals and flagged no other reply."
-)
 _SPANISH = (
     "Common Spanish emotion words are scored as their translations, which correlate with NRC's "
     "ratings at 0.86. For the rarer words that the multilingual encoder reads, r is 0.64, and it "
@@ -48,7 +45,7 @@ def describe_scorer(batch: Batch, lexicon: Lexicon, config: Scoring) -> None:
     if config.unknown_words == "drop":
         unknown = "dropped"
     scorer = f"{lexicon.name}; unknown words {unknown}"
-    further = _REFUSALS
+    further = refusal_accuracy()
     if config.language != ENGLISH:
         name = NAMES[config.language]
         listed = "a model-written list and " * (config.language == "es")

@@ -36,7 +36,7 @@ REPLY, MESSAGE = "Reply", "Message"
 # The token between a lead and its text.
 SEPARATOR = 2
 # The screen's log-odds above which a sentence is read.
-_SUSPECTED = {"harm": -1.0, "help": -3.5, "refusal": 0.0}
+_SUSPECTED = {"harm": -1.0, "help": -3.5, "refusal": -1.5}
 # The encoder's last layers were trained to guess missing words, and add little to the meaning.
 DEPTH = 9
 # A refusal shows within this many, and a sentence has fewer.
