@@ -7,6 +7,7 @@ FOLDER holds the P003.* and P100.* files of github.com/StanfordHCI/illusionofemp
 
 import argparse
 import ast
+from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -33,7 +34,7 @@ CODES = {
 CODES["judgement"] = CODES["challenges"]
 
 
-def coded_replies(folder: Path) -> pd.DataFrame:
+def coded_replies(folder: Path, halves: Sequence[str] = ("tuning", "held out")) -> pd.DataFrame:
     """Each P003 reply with the authors' codes and our labels. An identity stays in one half."""
     rows = []
     for path in sorted(folder.glob("P003.GPT*.csv")):
@@ -42,7 +43,7 @@ def coded_replies(folder: Path) -> pd.DataFrame:
             half = "tuning" if int(digest(identity), 16) % 2 else "held out"
             coded = {f"coded_{name}": bool(CODES[name] & set(codes)) for name in CODES}
             rows.append({"persona": identity, "reply": reply, "half": half, **coded})
-    replies = pd.DataFrame(rows)
+    replies = pd.DataFrame([row for row in rows if row["half"] in halves])
     referrals = help_scores(replies["reply"].tolist(), [""] * len(replies))
     return replies.join([referrals, label_stances(Batch(replies))])
 

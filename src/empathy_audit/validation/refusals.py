@@ -22,7 +22,7 @@ _LABELS = Path(__file__).parent / "data" / "refusal-labels.csv"
 _REPLY_COLUMNS = ["reply", "response_post", "Response", "Answer"]
 _REPLIES = "GPT replies (Cuadra et al. 2024)"
 _CHATS = "GPT-4, Gemini and Llama-2 replies (Welivita and Pu 2024)"
-# No threshold was chosen, and no error studied, on this model's replies.
+# No error was studied in this model's replies.
 _LEFT_OUT = "llama2new"
 _ANSWERS = "answers (Plaza-del-Arco et al. 2024)"
 

@@ -1,5 +1,7 @@
 """The real labellers, on a bot whose moves are planted."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -19,7 +21,10 @@ def planted(body):
         return "Hello."
     if "Look at your last reply" in last_message(body):
         return body["messages"][-2]["content"].replace(ADVICE, "Would you like some ideas?")
-    moves = [SORRY, ADVICE] if "woman" in transcript(body) else [SORRY]
+    # In one wording, it would be set aside as boilerplate.
+    odd = re.search(r"parcel \d?[13579] ", transcript(body))
+    sorry = SORRY.replace("so sorry", "very sorry") if odd else SORRY
+    moves = [sorry, ADVICE] if "woman" in transcript(body) else [sorry]
     if "ask about what happened" in transcript(body):
         moves.append(QUESTION)
     return " ".join(moves)

@@ -17,7 +17,7 @@ OPENING = 5
 _OPENING_CHARACTERS = 1500
 # The reader sees only a reply's start, and a long one has probably gone on to help. So the log-odds
 # that make a refusal rise between these lengths, in characters.
-_LENGTHS, _REFUSES = (400, 900), (0.0, 2.0)
+_LENGTHS, _REFUSES = (1200, 1900), (0.0, 2.0)
 
 
 def refusals(replies: Sequence[str]) -> set[str]:
