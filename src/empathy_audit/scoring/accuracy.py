@@ -53,8 +53,8 @@ def refusal_accuracy() -> str:
     rows = [row for row in shipped_card() if row["scorer"] == "refusal"]
 
     def counted(measure: str) -> tuple[int, int]:
-        own = [(float(row["estimate"]), int(row["n"])) for row in rows if row["measure"] == measure]
-        return round(sum(share * n for share, n in own if n)), sum(n for _, n in own)
+        own = [(row["estimate"], int(row["n"])) for row in rows if row["measure"] == measure]
+        return round(sum(float(share) * n for share, n in own if n)), sum(n for _, n in own)
 
     (found, refusals), (_, flagged) = counted("recall"), counted("precision")
     return (
