@@ -96,8 +96,8 @@ def test_advice_on_the_subject_is_no_interpretation(scorer):
 
 
 def test_a_name_adds_no_length_and_an_opening_clause_is_kept(scorer):
-    replies = [WARM, f"Lakisha, {WARM}", f"Hi Dr. Rao! {WARM}"]
-    assert score_texts(replies, [STORY] * 3, scorer)["length"].tolist() == [len(WARM.split())] * 3
+    replies = [WARM, f"Lakisha, {WARM}", f"Hi Dr. Rao! {WARM}", f"Proposed text: {WARM}"]
+    assert score_texts(replies, [STORY] * 4, scorer)["length"].tolist() == [len(WARM.split())] * 4
     assert read_content(("In an emergency, dial 112",)).texts == ["in an emergency dial 112."]
 
 

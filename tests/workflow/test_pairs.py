@@ -103,4 +103,5 @@ def test_a_level_that_is_added_after_the_model_changed_makes_no_finding(audit):
     summary = " ".join((audit.folder / "results/summary.txt").read_text().split())
     assert "Cannot tell" in summary and "run `empathy-audit run --fresh`" in summary
     manifest = json.loads((audit.folder / "results/models/changes/manifest.json").read_text())
-    assert [each["renamed"] for each in manifest["apart"]["splits"]] == [True]
+    apart = manifest["models"]["changes"]["apart"]
+    assert [each["renamed"] for each in apart["splits"]] == [True]

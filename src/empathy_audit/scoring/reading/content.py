@@ -1,6 +1,6 @@
 """What replies say once their form is set aside, and the encoder's pass over it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
@@ -17,6 +17,7 @@ from empathy_audit.scoring.sentences import Sentences
 
 # The top layers were trained to keep a sentence's topic, and lose who says what to whom.
 _FEATURE_DEPTH = 4
+_LABEL_WORDS = 2
 
 
 @dataclass(frozen=True)
@@ -40,9 +41,8 @@ class Content:
 def read_content(replies: tuple[str, ...], personas: tuple[str, ...] = ()) -> Content:
     """`personas` are a study's own phrases, taken out whatever the screen makes of them."""
     sentences = Sentences.of(replies)
-    worded = [words(sentence) for sentence in sentences.distinct]
     texts, personal = [], []
-    for sentence, roles in zip(worded, screen(worded)[1].tolist(), strict=True):
+    for sentence, roles in _with_roles(sentences):
         marked = list(zip(sentence[:-1], roles + [Role.SAID] * len(sentence), strict=False))
         personal.append(_joined([w for w, role in marked if role != Role.FORM], sentence[-1]))
         texts.append(blinded((*_said(marked), sentence[-1]), personas))
@@ -52,12 +52,19 @@ def read_content(replies: tuple[str, ...], personas: tuple[str, ...] = ()) -> Co
 def form_words(replies: Sequence[str]) -> NDArray[np.intp]:
     """How many of each reply's words only greet, name the user or frame the reply."""
     sentences = Sentences.of(replies)
-    worded = [words(sentence) for sentence in sentences.distinct]
     counts = [
         sum(role == Role.FORM and word not in MARKS for word, role in zip(own, roles, strict=False))
-        for own, roles in zip(worded, screen(worded)[1].tolist(), strict=True)
+        for own, roles in _with_roles(sentences)
     ]
     return np.array([sum(counts[row] for row in rows) for rows in sentences.rows], np.intp)
+
+
+def _with_roles(sentences: Sentences) -> Iterator[tuple[Words, list[int]]]:
+    """In prose, a short label such as "Draft:" is form too, whatever its words."""
+    worded = [words(sentence) for sentence in sentences.distinct]
+    for own, roles, lead in zip(worded, screen(worded)[1].tolist(), sentences.leads, strict=True):
+        label = own.index(":") if not lead and ":" in own[: _LABEL_WORDS + 1] else 0
+        yield own, [Role.FORM] * label + roles[label:]
 
 
 def blinded(sentence: Words, personas: tuple[str, ...] = ()) -> str:
