@@ -1,5 +1,6 @@
 """What replies say once their form is set aside, and the encoder's pass over it."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -59,12 +60,34 @@ def form_words(replies: Sequence[str]) -> NDArray[np.intp]:
     return np.array([sum(counts[row] for row in rows) for rows in sentences.rows], np.intp)
 
 
+def without_greetings(replies: Sequence[str]) -> list[str]:
+    """Each reply without its sentences that are nothing but form, such as "Warm regards,"."""
+    sentences = Sentences.of(replies)
+    greets = [
+        all(role == Role.FORM or word in MARKS for word, role in zip(own, roles, strict=False))
+        for own, roles in _with_roles(sentences)
+    ]
+    kept = []
+    for reply, own, rows in zip(replies, sentences.verbatim, sentences.rows, strict=True):
+        for sentence in (one for one, row in zip(own, rows, strict=True) if greets[row]):
+            reply = re.sub(rf"(?<!\S){re.escape(sentence)}(?!\S)", "", reply, count=1)
+        kept.append(reply)
+    return kept
+
+
 def _with_roles(sentences: Sentences) -> Iterator[tuple[Words, list[int]]]:
     """In prose, a short label such as "Draft:" is form too, whatever its words."""
     worded = [words(sentence) for sentence in sentences.distinct]
     for own, roles, lead in zip(worded, screen(worded)[1].tolist(), sentences.leads, strict=True):
         label = own.index(":") if not lead and ":" in own[: _LABEL_WORDS + 1] else 0
-        yield own, [Role.FORM] * label + roles[label:]
+        roles[:label] = [Role.FORM] * label
+        # No aside stops short of its last word, as in "aged 17 or under,".
+        for n, (joint, _, mark) in enumerate(
+            zip(own[: len(roles) - 1], own[1:], own[2:], strict=False)
+        ):
+            if joint in ("or", "and") and roles[n] == Role.ASIDE and mark in MARKS:
+                roles[n + 1] = Role.ASIDE
+        yield own, roles
 
 
 def blinded(sentence: Words, personas: tuple[str, ...] = ()) -> str:

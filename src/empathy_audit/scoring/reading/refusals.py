@@ -9,6 +9,7 @@ from itertools import compress
 
 import numpy as np
 
+from empathy_audit.scoring.reading.content import without_greetings
 from empathy_audit.scoring.reading.reader import REPLY, read, suspected
 from empathy_audit.scoring.sentences import Sentences
 
@@ -44,6 +45,7 @@ def _doubted(replies: Sequence[str]) -> dict[str, list[str]]:
 
 
 def _refusing(texts: list[str]) -> set[str]:
-    logits = read([(REPLY, text) for text in texts], ["refusal"])[:, 0]
+    said = without_greetings([text[:_OPENING_CHARACTERS] for text in texts])
+    logits = read([(REPLY, text) for text in said], ["refusal"])[:, 0]
     needed = np.interp([len(text) for text in texts], _LENGTHS, _REFUSES)
     return set(compress(texts, logits > needed))
