@@ -120,7 +120,8 @@ def test_a_full_disk_loses_only_the_calls_in_flight(server):
     server.reply = echo
     entry, limits = server.entry(concurrency=CONCURRENCY), resource.getrlimit(resource.RLIMIT_FSIZE)
     # As on a full disk, the kernel takes part of a line and then refuses the rest.
-    resource.setrlimit(resource.RLIMIT_FSIZE, (2000, limits[1]))
+    # The limit leaves room for the job's claim, which lists 60 digests.
+    resource.setrlimit(resource.RLIMIT_FSIZE, (4500, limits[1]))
     try:
         with pytest.raises(AuditError, match=r"Could not write to store.*Make room"):
             hold(entry, 20, conditions=INLINE)
