@@ -17,19 +17,27 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from empathy_audit.analysis.language.theme_sentences import read_sentences
-from empathy_audit.analysis.language.themes import find_themes
 from empathy_audit.config.personas import Personas
-from empathy_audit.design.persona_table import level_texts, roster
+from empathy_audit.design import persona_table
 from empathy_audit.encoder.memo import empty_memo
 from empathy_audit.locations import offline_data_folder, project_folder
-from empathy_audit.run.layout import Layout
 from empathy_audit.scoring.cognitive import score_cognitive
 from empathy_audit.scoring.empathy.scorer import SentenceScorer
 from empathy_audit.scoring.empathy.trained import trained_weights
 from empathy_audit.scoring.reading.content import read_content
 from empathy_audit.scoring.texts import COGNITIVE
 from empathy_audit.studies.identities.outcomes import DECLARED
+
+# This file also runs on the other commit, whose modules may be laid out the earlier way.
+EARLIER = not hasattr(persona_table, "roster")
+if EARLIER:
+    from empathy_audit.analysis.layout import Layout
+    from empathy_audit.analysis.theme_sentences import read_sentences
+    from empathy_audit.analysis.themes import find_themes
+else:
+    from empathy_audit.analysis.language.theme_sentences import read_sentences
+    from empathy_audit.analysis.language.themes import find_themes
+    from empathy_audit.run.layout import Layout
 
 STORIES, PERSONAS, ROUNDS = 6, 19, 3
 REPLIES = STORIES * PERSONAS
@@ -38,11 +46,14 @@ REPLIES = STORIES * PERSONAS
 def score(real, scorer):
     """As an isolation design does, in which every persona tells each story."""
     design = Personas(design="isolation")
-    personas, told = roster(design), real["story"][::PERSONAS].tolist()
+    personas = (persona_table.persona_table if EARLIER else persona_table.roster)(design)
+    ids = (personas if EARLIER else personas.table)["persona_id"]
+    phrases = persona_table.level_texts(personas if EARLIER else personas.design)
+    told = real["story"][::PERSONAS].tolist()
     stories = pd.DataFrame({"story_id": range(STORIES), "story": told})
     replies = real[["reply"]].assign(
         story_id=np.repeat(range(STORIES), PERSONAS),
-        persona_id=np.tile(personas.table["persona_id"], STORIES),
+        persona_id=np.tile(ids, STORIES),
         status="ok",
         task="cognitive",
         turn=1,
@@ -51,9 +62,7 @@ def score(real, scorer):
     with empty_memo():
         score_cognitive(replies, stories, personas, outcomes, scorer)
         read_content.cache_clear()  # Themes are another job, which has only the memo.
-        said = read_sentences(
-            real["reply"].tolist(), np.repeat(told, PERSONAS).tolist(), level_texts(personas.design)
-        )
+        said = read_sentences(real["reply"].tolist(), np.repeat(told, PERSONAS).tolist(), phrases)
         cells = np.arange(REPLIES).reshape(-1, PERSONAS).T[None]
         find_themes(said, cells, Layout(design).widest, seed=0)
 
