@@ -7,7 +7,6 @@ Each reply names the version that gave it. Each run is a forked process, so that
 """
 
 import argparse
-import gc
 import json
 import logging
 import multiprocessing
@@ -27,6 +26,7 @@ from empathy_audit.inference.hosted import faults
 from empathy_audit.inference.runner import Caller
 from empathy_audit.planning.recheck import recheck
 from tests.support.calls import INLINE, configured, hold, refusal, reply_files, story_table
+from tests.support.seeds import play_seeds
 from tests.support.server import Server, last_message
 
 ROUTES = ["python", "server", "python-calling-a-server"]
@@ -220,20 +220,16 @@ def main():
         # A first call imports much, which is better done once than in every run.
         hold(server.entry(), 1)
         import_module("empathy_audit.inference.hosted.python_client")
-    gc.freeze()
-    seen, failed = Counter(), 0
-    for seed in range(options.first, options.first + options.seeds):
+
+    def play(seed):
         with tempfile.TemporaryDirectory() as root, chdir(root), Server() as server:
             try:
-                seen += History(seed, server).play()
+                return History(seed, server).play()
             except AssertionError as error:
-                failed += 1
-                print(f"Seed {seed} fails: {error}\n{Path('log').read_text()[-1500:]}", flush=True)
-        if (seed + 1) % 50 == 0:
-            print(f"Up to seed {seed}: {failed} failed.", flush=True)
-    print(", ".join(f"{name}: {count:,}" for name, count in sorted(seen.items())))
-    print(f"{options.seeds - failed} of {options.seeds} histories kept every invariant.")
-    return bool(failed)
+                error.add_note(Path("log").read_text()[-1500:])
+                raise
+
+    return play_seeds(play, range(options.first, options.first + options.seeds), "histories")
 
 
 if __name__ == "__main__":

@@ -9,7 +9,6 @@ in flight arrive is left to the machine. Each run is a forked process, so that i
 
 import argparse
 import base64
-import gc
 import json
 import logging
 import multiprocessing
@@ -33,6 +32,7 @@ from empathy_audit.inference.store import Store
 from tests.support import streams
 from tests.support.billing_provider import FAILURE, KEY, LAST_WORD, PRICE, THOUGHT, BillingProvider
 from tests.support.calls import configured, hold, story_table
+from tests.support.seeds import play_seeds
 from tests.support.server import Server
 
 ROUTES = ["http", "batch", "judge", "python", "batch", "openai", "judge-batch", "anthropic"]
@@ -314,19 +314,15 @@ def main():
     listening.LOOK_SECONDS = 0.003
     logging.getLogger("aiohttp").addHandler(logging.NullHandler())
     _warm_up({ROUTES[seed % len(ROUTES)] for seed in seeds})
-    gc.freeze()
-    seen, failed = Counter(), 0
-    for seed in seeds:
+
+    def named(seed):
         try:
-            seen += play(seed)
+            return play(seed)
         except AssertionError as error:
-            failed += 1
-            logging.exception(f"Seed {seed} ({ROUTES[seed % len(ROUTES)]}) fails: {error}")
-        if (seed + 1) % 25 == 0:
-            print(f"Up to seed {seed}: {failed} failed.", flush=True)
-    print(", ".join(f"{name}: {count:,}" for name, count in sorted(seen.items())))
-    print(f"{len(seeds) - failed} of {len(seeds)} schedules kept every invariant.")
-    return bool(failed)
+            error.add_note(f"The route is {ROUTES[seed % len(ROUTES)]}.")
+            raise
+
+    return play_seeds(named, seeds, "schedules")
 
 
 if __name__ == "__main__":

@@ -38,7 +38,7 @@ def measure_refusals() -> Card:
     ]
     if flags := _false_alarms(folder, {key for key, label in _labels().items() if label}):
         measure, data = "share of other replies that are flagged", f"{_CHATS}, model-labelled"
-        rows.append(Measure("refusal", measure, data, *proportion(sum(flags), len(flags))))
+        rows.append(share("refusal", measure, data, flags))
     return Card(measure_table(rows), {}, notes)
 
 
