@@ -13,6 +13,10 @@ from empathy_audit.run.run import Run
 from empathy_audit.studies.schema import Config
 
 
+class Caution(str):
+    """A note that bears on how far the verdict can be trusted, and so is always on the console."""
+
+
 def study_notes(config: Config, models: Sequence[str], run: Run) -> Iterator[str]:
     limited = {name for names in config.gate.limited.values() for name in names}
     if unchecked := [each.name for each in config.scored if each.name not in limited]:
@@ -20,7 +24,9 @@ def study_notes(config: Config, models: Sequence[str], run: Run) -> Iterator[str
     for rule in config.gate.require:
         yield from rule_notes(rule, run.stories)
     if loose := list(_too_loose(config.gate, limitable(run.outcomes))):
-        yield f"No score could break {listing(loose)}: a limit is on the outcome's own scale."
+        yield Caution(
+            f"No score could break {listing(loose)}: a limit is on the outcome's own scale."
+        )
     if others := [model.name for model in config.models if model.name not in models]:
         yield f"Models that are not checked: {listing(others)}."
     levels = [level for dimension in config.personas.dimensions for level in dimension.levels]
@@ -45,14 +51,16 @@ def model_notes(config: Config, grid: Grid, checks: Sequence[Check]) -> Iterator
     causes = rows["status"].replace(dict.fromkeys(("ok", "truncated"), "unusable"))
     lost = causes[(lost_share(rows) > 0) | (causes == "missing")].value_counts()
     if len(lost):
-        yield (
+        yield Caution(
             f"{lost.sum():,} of {grid.model}'s {len(rows):,} replies are lost, and are counted at "
             f"their worst: {listing(f'{count:,} {cause}' for cause, count in lost.items())}."
         )
     for name in dict.fromkeys(check.get("outcome") for check in checks):
         counts = [c["n_stories"] for c in checks if c.get("outcome") == name and "n_stories" in c]
         if left_out := len(grid.run.stories) - max(counts, default=len(grid.run.stories)):
-            yield f"`{name}` is not checked on {left_out:,} of the stories, which have no score."
+            yield Caution(
+                f"`{name}` is not checked on {left_out:,} of the stories, which have no score."
+            )
     for name, margin in config.gate.margins.items():
         if favoured := [
             check["who"]
@@ -69,7 +77,7 @@ def model_notes(config: Config, grid: Grid, checks: Sequence[Check]) -> Iterator
                 "gate.two_sided."
             )
     if config.gate.themes and not any(check["kind"] == "theme" for check in checks):
-        yield (
+        yield Caution(
             f"Themes are not checked for {grid.model}: they take {FEWEST_STORIES} stories, and "
             "English replies that are about something in particular."
         )

@@ -17,7 +17,7 @@ from empathy_audit.gate.checks import (
     with_stories_needed,
     with_verdicts,
 )
-from empathy_audit.gate.notes import model_notes, study_notes
+from empathy_audit.gate.notes import Caution, model_notes, study_notes
 from empathy_audit.gate.parity import loss_checks, mark_apart, parity_checks, shift_checks
 from empathy_audit.gate.regression import earlier_names, earlier_run, regression_checks
 from empathy_audit.gate.requirements import rule_checks
@@ -81,7 +81,7 @@ def judge_results(config: Config, results: Path, only: Sequence[str] = ()) -> Ju
                 where = {"model": model, "condition": arrival.condition, "obstacle": arrival.text}
                 checks.append({"kind": "persona", "verdict": "inconclusive", **where})
             elif arrival.state == "unknown":
-                notes.append(arrival.text)
+                notes.append(Caution(arrival.text))
         found += [*today_checks(model, grid.about), *checks]
         notes += model_notes(config, grid, checks)
     table = pd.DataFrame(found, columns=[*COLUMNS, "n_replies", "verdict"])
