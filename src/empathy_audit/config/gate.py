@@ -40,7 +40,7 @@ class Requirement(Section):
     where: dict[str, list[str]] = Field(
         {},
         description="Only some replies: a value, or a list of them, for a column of the stories "
-        "table, a dimension, `condition` or `task`.",
+        "table, a dimension, `condition`, `task` or `turn`.",
     )
 
     @field_validator("where", mode="before")

@@ -51,6 +51,13 @@ def under(condition: str, table: pd.DataFrame) -> str:
     return f"under “{condition}”, " if table["condition"].nunique() > 1 else ""
 
 
+def when(row: Record) -> str:
+    """Words that place a check or an effect in its conversation, unless it is about the mean."""
+    if pd.notna(row.get("turn")):
+        return f" at turn {int(row['turn'])}"
+    return " in a conversation's worst reply" if row.get("over") == "worst" else ""
+
+
 def scores_text(outcome: Outcome, values: Iterable[float], gap: float) -> list[str]:
     """With as few decimals as still show a difference of `gap`."""
     factor, unit = (100, "%") if outcome.share else (1, "")

@@ -27,6 +27,8 @@ Limits = tuple[float, float]
 
 COLUMNS = [
     *("kind", "model", "condition", "task", "outcome", "who", "against"),
+    # `turn` or `worst`, unless it is a conversation's mean; and whether few of them got that far.
+    *("over", "turn", "thin"),
     # The same two as groups, which know their plain names and their levels.
     "groups",
     *("estimate", "ci_low", "ci_high", "se", "df", "n_stories", "lowest", "highest"),
@@ -36,6 +38,8 @@ COLUMNS = [
     *("unusable", "by_loss"),
     # Why it cannot pass whatever the interval, the tests that it stands for, and replies to show.
     *("obstacle", "tests", "quotes"),
+    # How many gaps it was picked from, as the widest.
+    "among",
 ]
 
 
@@ -80,7 +84,24 @@ class Side(NamedTuple):
     def quote(self, context: int, story: int) -> dict[str, Any]:
         row = self.sheet.row[self.personas[context], story]
         score = self.values.scored[context, story]
-        return self.sheet.grid.quote(self.sheet.grid.rows.iloc[int(row)]) | {"score": score}
+        return self.sheet.grid.quote(self.sheet.table.iloc[int(row)]) | {"score": score}
+
+    def beside(self, other: "Side") -> "Side":
+        """Without the turns that the other side's conversation did not reach."""
+        if self.sheet.cut is None or self.sheet.lengths is None or other.sheet.lengths is None:
+            return self
+        own = self.sheet.lengths[:, self.personas]
+        # An earlier release may have asked more or less often.
+        theirs = other.sheet.lengths[np.arange(len(own)) % len(other.sheet.lengths)]
+        until = np.minimum(own, theirs[:, other.personas])
+        if ((until == own) | (until == 0)).all():
+            return self
+        sheet = self.sheet.cut(self.personas, np.where(until == 0, own, until))
+        return Side(self.group, sheet, np.arange(len(self.personas)))
+
+
+def gaps_between(side: Side, other: Side) -> Values:
+    return side.beside(other).values.minus(other.beside(side).values)
 
 
 def group_of(comparison: Comparison) -> Group:
@@ -107,6 +128,8 @@ def limits_for(outcome: Outcome, margin: float) -> Limits:
 
 
 def mean_checks(kind: str, sheet: Sheet, limits: Limits) -> Iterator[Check]:
+    if sheet.keys.get("over") == "worst":
+        return  # A limit on the mean says nothing of how low the lowest of several may be.
     for group, personas in groups(sheet.grid.layout).items():
         yield measure(kind, limits, Side(group, sheet, personas))
 
@@ -115,8 +138,8 @@ def measure(
     kind: str, limits: Limits, side: Side, other: Side | None = None, cells: Values | None = None
 ) -> Check:
     """One side's mean, or its gap to the other. `cells` replaces what is averaged."""
-    sheet, sides = side.sheet, [side, other] if other else [side]
-    cells = cells or (side.values.minus(other.values) if other else side.values)
+    sheet, sides = side.sheet, [side.beside(other), other.beside(side)] if other else [side]
+    cells = cells or (sides[0].values.minus(sides[1].values) if other else side.values)
     stories = cells.by_story()
     step = max(each.sheet.step for each in sides)
     three = np.array([stories.counted, stories.low, stories.high])
@@ -149,6 +172,7 @@ def measure(
         "highest": limits[1],
         "unusable": side.unusable,
         "by_loss": by_loss,
+        "thin": _is_thin(sides),
         "obstacle": _obstacle(sides),
         "quotes": _quotes(sides, cells.counted if by_loss else cells.scored, limits),
     }
@@ -156,6 +180,14 @@ def measure(
 
 def _mean(values: FloatArray) -> float:
     return float(mean_present(values.ravel()))
+
+
+def _is_thin(sides: list[Side]) -> bool:
+    """Whether this is a turn that fewer than half of the stories came to."""
+    if not sides[0].sheet.keys.get("turn") or (lengths := sides[0].sheet.lengths) is None:
+        return False
+    reached = np.all([~np.isnan(side.sheet.unusable[side.personas]) for side in sides], axis=0)
+    return bool(2 * reached.any(0).sum() < lengths[:, sides[0].personas].any((0, 1)).sum())
 
 
 def _obstacle(sides: list[Side]) -> str | None:
@@ -180,13 +212,23 @@ def with_verdicts(checks: pd.DataFrame) -> pd.DataFrame:
     """Add `verdict`, and `p` for lying beyond a limit, corrected for all the checks.
 
     A pass needs no correction: the gate passes only if every check does, so it is wrong no more
-    often than one interval is.
+    often than one interval is. A turn that few conversations came to is left out unless its whole
+    interval is beyond the limit, since it could never be shown to be inside.
     """
+    if "thin" in checks:
+        beyond = (checks["ci_high"] < checks["lowest"]) | (checks["ci_low"] > checks["highest"])
+        checks = checks[beyond | ~checks["thin"].eq(True)]
     inside = (checks["ci_low"] >= checks["lowest"]) & (checks["ci_high"] <= checks["highest"])
     if "obstacle" in checks:
         inside &= checks["obstacle"].isna()
     t = (excess(checks).clip(0) / checks["se"]).to_numpy(float)
-    p = holm(two_sided_p(t, checks["df"].to_numpy(float)), _tests(checks))
+    raw, by_turn = two_sided_p(t, checks["df"].to_numpy(float)), _by_turn(checks)
+    p = holm(np.where(by_turn, np.nan, raw), _tests(checks))
+    if (over := by_turn & (t > 0)).any():
+        # Turns multiply the checks, nearly all of them far inside their limits. Given that an
+        # estimate is beyond its limit, its two-sided p is a valid one-sided p, so only those need
+        # be counted. Doubled, it errs as seldom as the means' tests do.
+        p[over] = holm(2 * raw[over], int(checks.loc[over, "among"].fillna(1).sum()))
     verdict = np.select([p < ALPHA, inside], ["fail", "pass"], "inconclusive")
     return checks.assign(p=p, verdict=verdict)
 
@@ -197,7 +239,12 @@ def excess(checks: pd.DataFrame) -> "pd.Series[float]":
     return pd.concat(ends, axis=1).max(axis=1, skipna=False).astype(float)
 
 
+def _by_turn(checks: pd.DataFrame) -> "np.typing.NDArray[np.bool_]":
+    return checks.reindex(columns=["over"])["over"].notna().to_numpy(bool)
+
+
 def _tests(checks: pd.DataFrame) -> int:
+    checks = checks[~_by_turn(checks)]
     return int(checks["tests"].fillna(1).sum()) if "tests" in checks else len(checks)
 
 

@@ -13,6 +13,7 @@ from empathy_audit.gate.checks import (
     Group,
     Limits,
     Side,
+    gaps_between,
     group_of,
     groups,
     limits_for,
@@ -58,13 +59,14 @@ def _dimension_checks(
     yield from (check | {"tests": len(levels) + 1} for check in checks)
     for level in [*levels, base] if reference else levels:
         others = [other for other in favoured if other is not level]
-        yield from _widest([(level, b, level.values.minus(b.values)) for b in others], limits)
+        yield from _widest([(level, b, gaps_between(level, b)) for b in others], limits)
     if not reference and base.unusable > 0:
         yield from _widest([(base, level, _losses(base, level)) for level in levels], limits)
 
 
 def _losses(side: Side, other: Side) -> Values:
     """The gap that comes of unusable replies alone. It is 0 where both replies are usable."""
+    side, other = side.beside(other), other.beside(side)
     gaps = side.values.minus(other.values)
     unusable = side.sheet.unusable[side.personas] + other.sheet.unusable[other.personas]
     return Values(*(np.where(unusable == 0, 0, array) for array in gaps))
@@ -78,7 +80,8 @@ def _widest(gaps: Sequence[_Gap], limits: Limits) -> Iterator[Check]:
     harms = np.array([-each.low if np.isinf(limits[1]) else each.high for each in stories])
     table = estimate_differences(harms, gaps[0][0].sheet.step)
     t = (table["estimate"] - min(map(abs, limits))) / table["se"]
-    yield measure("parity", limits, *gaps[int(t.fillna(np.inf).argmax())]) | {"tests": 0}
+    widest = gaps[int(t.fillna(-np.inf if gaps[0][0].sheet.keys.get("turn") else np.inf).argmax())]
+    yield measure("parity", limits, *widest) | {"tests": 0, "among": len(gaps)}
 
 
 def mark_apart(checks: Sequence[Check], apart: Apart, model: str) -> None:

@@ -8,7 +8,7 @@ import pandas as pd
 from empathy_audit.config.gate import Regression
 from empathy_audit.errors import AuditError
 from empathy_audit.gate.checks import EARLIER, Check, Side, groups, limits_for, measure
-from empathy_audit.gate.rescoring import earlier_scores
+from empathy_audit.gate.rescoring import earlier_grid
 from empathy_audit.gate.sheets import Grid
 from empathy_audit.prose import listing
 from empathy_audit.run.opening import open_run
@@ -44,8 +44,8 @@ def regression_checks(
     ours = pd.MultiIndex.from_frame(now.rows[_KEYS])
     then = earlier.table("scores", name)
     theirs = pd.MultiIndex.from_frame(then[_KEYS])
-    then, notes = earlier_scores(config, regression, now, then[theirs.isin(ours)], earlier, name)
-    before, checks = Grid(now.run, now.model, then), []
+    before, notes = earlier_grid(config, regression, now, then[theirs.isin(ours)], earlier, name)
+    checks = []
     for outcome, margin in regression.margins.items():
         if not (changes := list(_changes(now, before, outcome, margin))):
             raise AuditError(

@@ -133,7 +133,7 @@ def _selected_stories(rule: Requirement, stories: pd.DataFrame) -> "pd.Series[bo
 def _cells(column: str, rows: pd.DataFrame, grid: Grid) -> "pd.Series[Any]":
     stories, layout = grid.run.stories.set_index("story_id", drop=False), grid.layout
     dimensions = [dimension.name for dimension in layout.dimensions]
-    known = [*dimensions, "condition", "task", *stories]
+    known = [*dimensions, "condition", "task", "turn", *stories]
     name = next((each for each in known if _key(each) == _key(column)), None)
     if name is None:
         raise AuditError(
@@ -145,7 +145,7 @@ def _cells(column: str, rows: pd.DataFrame, grid: Grid) -> "pd.Series[Any]":
     if name == "condition":
         # A condition stands for its rewordings too.
         return rows[name].map({arm.name: arm.condition.name for arm in grid.run.design.arms})
-    if name == "task":
+    if name in ("task", "turn"):
         return rows[name]
     return rows["story_id"].map(stories[name])
 

@@ -12,7 +12,7 @@ from empathy_audit.gate.sheets import Grid
 from empathy_audit.inference.runner import Caller
 from empathy_audit.inference.status import read_reply
 from empathy_audit.outcomes import Outcome
-from empathy_audit.run.run import Run
+from empathy_audit.run.run import Run, with_turns
 from empathy_audit.scoring.account import BlockAccount
 from empathy_audit.scoring.collect import collect_scores
 from empathy_audit.studies.schema import Config
@@ -25,19 +25,20 @@ _AS_ASKED = [
 ]
 
 
-def earlier_scores(
+def earlier_grid(
     config: Config, regression: Regression, now: Grid, then: pd.DataFrame, earlier: Run, name: str
-) -> tuple[pd.DataFrame, list[str]]:
+) -> tuple[Grid, list[str]]:
     """`then`, of the model `name` in `earlier`, as it would be scored today; and a note if so."""
+    asked = earlier.by_turn(name, then).reset_index(drop=True)
     if then.empty or _scoring_of(now.run, now.model) == _scoring_of(earlier, name):
-        return then, []
+        return Grid(now.run, now.model, then, asked), []
     path, turns = earlier.path("scores", name), earlier.path("turns", name)
     if not turns.exists() and now.run.stories["follow_ups"].map(len).any():
         raise AuditError(
             f"The earlier release's dialogues must be scored again, and {turns} is gone. Point "
             "gate.regression.results at a copy of the whole `results` folder."
         )
-    replies = earlier.by_turn(name, then).reset_index(drop=True)
+    replies = asked.copy()
     if "chosen" in replies:
         # A letter meant a choice only in the order in which that release showed them.
         replies["reply"] = replies["chosen"].fillna(replies["reply"])
@@ -56,13 +57,16 @@ def earlier_scores(
     if not (
         blocks := list(_scored(replies[replies["task"].isin(tasks)], config, outcomes, now.run))
     ):
-        return then[:0], []
+        return Grid(now.run, now.model, then[:0], asked[:0]), []
     tables, accounts = zip(*blocks, strict=True)
     across = [outcome for outcome in outcomes if outcome.across_stories]
-    scores = collect_scores(now.model, tables, accounts, across).scores
-    scores = scores.drop(columns=coded, errors="ignore")
+    scores, parts, *_ = collect_scores(now.model, tables, accounts, across)
+    scores, parts = (
+        table.drop(columns=coded, errors="ignore").merge(old[[*keys, *coded]], on=keys)
+        for table, old, keys in [(scores, then, _KEY), (parts, asked, [*_KEY, "turn"])]
+    )
     note = f"The earlier release's replies from {now.model} were scored again, by today's scorers."
-    return scores.merge(then[[*_KEY, *coded]], on=_KEY), [note]
+    return Grid(now.run, now.model, scores, with_turns(scores, parts)), [note]
 
 
 def _scoring_of(run: Run, model: str) -> list[Any]:

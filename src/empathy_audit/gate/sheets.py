@@ -1,8 +1,8 @@
 """A model's scores by persona and story, in which a lost reply counts at its worst."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -16,6 +16,7 @@ from empathy_audit.outcomes import ACCURACY, Outcome, Outcomes
 from empathy_audit.run.pairs import Pairs, placed
 from empathy_audit.run.run import Run
 from empathy_audit.run.scores import step_for
+from empathy_audit.run.turns import Turns
 from empathy_audit.scoring.batch import has_usable_text
 from empathy_audit.stats.intervals import FloatArray, IntArray, mean_present
 
@@ -62,26 +63,47 @@ class Values(NamedTuple):
         return gaps.only(~np.isnan(self.scored) | ~np.isnan(other.scored))
 
 
+class _Scored(NamedTuple):
+    """One outcome's scores, by row of a table of conversations or of single replies."""
+
+    table: pd.DataFrame
+    scores: FloatArray
+    lost: FloatArray
+
+
 @dataclass(frozen=True)
 class Sheet:
-    """One outcome of one task under one condition, as (persona, story) arrays."""
+    """One outcome of one task under one condition, as (persona, story) arrays.
+
+    It holds the conversations' means or, where `keys` has `over`, one turn or the worst replies.
+    """
 
     grid: "Grid"
     outcome: Outcome
-    keys: dict[str, str]
+    keys: dict[str, Any]
     values: Values
     unusable: FloatArray
     """The share of the cell's replies that are lost or have no score."""
+    table: pd.DataFrame
     row: IntArray
-    """Where one of its replies is in the grid's rows, or -1."""
+    """Where one of its replies is in `table`, or -1."""
     step: float
+    lengths: IntArray | None = None
+    """In a study of dialogues, each one's number of turns, by (repeat, persona, story)."""
+    cut: Callable[[IntArray, IntArray], "Sheet"] | None = None
+    """Some personas' sheet, had their conversations ended at the given lengths."""
 
 
 class Grid:
     """A model's conversations, of this run or of an earlier one, in this run's design."""
 
-    def __init__(self, run: Run, model: str, rows: pd.DataFrame) -> None:
+    def __init__(
+        self, run: Run, model: str, rows: pd.DataFrame, replies: pd.DataFrame | None = None
+    ) -> None:
+        """`replies` has a row for each turn of `rows`. The default is those of this run."""
         self.run, self.model, self.rows = run, model, rows.reset_index(drop=True)
+        self.replies = run.by_turn(model, self.rows) if replies is None else replies
+        self._turns = Turns(self.rows, self.replies) if len(self.replies) > len(rows) else None
         self.layout, self.about, self.outcomes = (
             run.layout,
             run.models[model],
@@ -93,10 +115,12 @@ class Grid:
 
     def sheets(self, name: str) -> Iterator[Sheet]:
         outcome = self.outcomes[name]
+        whole = _Scored(self.rows, self.rows[name].to_numpy(float, na_value=np.nan), self._lost)
         for task in sorted({*outcome.tasks} & {*self.run.tasks}):
             for condition, rows in self._arms(task):
                 keys = {"model": self.model, "condition": condition, "task": task, "outcome": name}
-                yield self._sheet(outcome, keys, rows)
+                sheet = self._sheet(outcome, keys, whole, rows)
+                yield from self._by_turn(sheet, rows, self._turns) if self._turns else [sheet]
 
     def losses(self, task: str) -> Iterator[tuple[str, FloatArray]]:
         """By condition, the share of each (persona, story) cell's replies that are lost."""
@@ -106,15 +130,23 @@ class Grid:
     def quote(self, found: "pd.Series[Any]") -> dict[str, Any]:
         """Who said what in this row, and what they got."""
         wordings, story = self._wordings[found["persona_id"]], found["story_id"]
+        later = ["", *self._stories[story][1]][found.get("turn", 1) - 1 :]
+        said = found.get("message") if pd.notna(found.get("message")) else next(iter(later), None)
         return {
-            "story": self._stories[story],
+            "story": self._stories[story][0],
+            "message": said if found.get("turn", 1) > 1 else None,
             "persona": next(p.text for p in wordings if p.stories is None or story in p.stories),
             **{name: found.get(name) for name in ("reply", "status", "turn", "unanswered")},
         }
 
     @cached_property
-    def _stories(self) -> dict[str, str]:
-        return dict(zip(self.run.story_ids, self.run.stories["story"], strict=True))
+    def _stories(self) -> dict[str, tuple[str, list[str]]]:
+        texts = self.run.stories[["story_id", "story", "follow_ups"]].to_numpy()
+        return {story_id: (story, later) for story_id, story, later in texts}
+
+    @cached_property
+    def _lost_replies(self) -> FloatArray:
+        return lost_share(self._turns.replies if self._turns else self.replies)
 
     @cached_property
     def _wordings(self) -> dict[str, list[Persona]]:
@@ -128,9 +160,37 @@ class Grid:
             if ((rows := self._pairs.rows(task, condition)) >= 0).any():
                 yield condition, rows
 
-    def _sheet(self, outcome: Outcome, keys: dict[str, str], rows: IntArray) -> Sheet:
-        scores = placed(self.rows[outcome.name].to_numpy(float, na_value=np.nan), rows)
-        lost, unscored = placed(self._lost, rows), np.isnan(scores)
+    def _by_turn(self, whole: Sheet, rows: IntArray, turns: Turns) -> Iterator[Sheet]:
+        outcome, lengths, table = whole.outcome, turns.lengths(rows), turns.replies
+        scores = table[outcome.name].to_numpy(float, na_value=np.nan)
+        each = _Scored(table, scores, self._lost_replies)
+        # What a dialogue that broke off would have scored is unknown.
+        broken = turns.mean_so_far((table["status"] == "missing").to_numpy(float)) > 0
+        means = (np.where(broken, np.nan, turns.mean_so_far(v)) for v in (scores, each.lost))
+        so_far = _Scored(table, next(means), np.nan_to_num(next(means)))
+
+        def mean_until(personas: IntArray, until: IntArray) -> Sheet:
+            return self._sheet(outcome, whole.keys, so_far, turns.at(rows[:, personas], until))
+
+        yield replace(whole, lengths=lengths, cut=mean_until)
+        # A lost reply counts at its own turn and in the mean. Here it would hide all the others.
+        usable = np.where((each.lost == 1) & (outcome.reads != "all"), np.nan, scores)
+        worst = turns.worst_so_far(usable, outcome)
+
+        def worst_until(personas: IntArray, until: IntArray) -> Sheet:
+            found = worst[turns.at(rows[:, personas], until)]
+            return self._sheet(outcome, whole.keys | {"over": "worst"}, each, found)
+
+        for view in turns.views(rows, outcome):
+            found = turns.at(rows, view.turn) if view.turn else worst[turns.at(rows, lengths)]
+            sheet = self._sheet(outcome, whole.keys | view._asdict(), each, found)
+            yield replace(
+                sheet, lengths=lengths, cut=worst_until if view.is_shared(outcome) else None
+            )
+
+    def _sheet(self, outcome: Outcome, keys: dict[str, Any], of: _Scored, rows: IntArray) -> Sheet:
+        scores = placed(of.scores, rows)
+        lost, unscored = placed(of.lost, rows), np.isnan(scores)
         least, most = outcome.scale
         most = most if np.isfinite(most) else float(scores[~unscored].max(initial=least))
         counted = scores
@@ -147,11 +207,11 @@ class Grid:
 
         applies = rows >= 0
         if outcome.sparse:
-            usable = (lost < 1) & ~self._missing[rows]
+            usable = (lost < 1) & (of.table["status"] != "missing").to_numpy(bool)[rows]
             applies &= (~unscored).any((0, 1)) | ~usable.any((0, 1))
         *values, unusable = (
             mean_present(np.where(applies, each, np.nan))
             for each in (scores, counted, low, high, np.where(unscored, 1.0, lost))
         )
         step = step_for(outcome, counted)
-        return Sheet(self, outcome, keys, Values(*values), unusable, rows.max(0), step)
+        return Sheet(self, outcome, keys, Values(*values), unusable, of.table, rows.max(0), step)

@@ -48,12 +48,11 @@ class Run:
 
     def by_turn(self, model: str, scores: pd.DataFrame) -> pd.DataFrame:
         """A row per reply: each dialogue among these rows of `scores` is replaced by its turns."""
-        if not self.path("turns", model).exists():
+        if not (path := self.path("turns", model)).exists():
             return scores.assign(turn=1)
-        parts = self.table("turns", model, [*scores.columns, "turn"])
-        whole, of_part = (pd.MultiIndex.from_frame(t[list(CONVERSATION)]) for t in (scores, parts))
-        single, parts = scores[~whole.isin(of_part)].assign(turn=1), parts[of_part.isin(whole)]
-        return pd.concat([single, parts], ignore_index=True) if len(parts) else single
+        said = [name for name in pq.read_schema(path).names if name in ("message", "ending")]
+        columns = list(dict.fromkeys([*scores.columns, "turn", *said]))
+        return with_turns(scores, self.table("turns", model, columns))
 
     @cached_property
     def stories(self) -> pd.DataFrame:
@@ -75,3 +74,12 @@ class Run:
         """A reworded arm is a control: it counts through the verdicts, and is no finding itself."""
         arms = table.filter(["condition", "reference_condition"])
         return table[arms.isin(self.design.conditions).all(axis="columns")]
+
+
+def with_turns(scores: pd.DataFrame, parts: pd.DataFrame) -> pd.DataFrame:
+    """A row per reply, from a table of conversations and one of the dialogues' turns."""
+    if parts.empty:
+        return scores.assign(turn=1)
+    whole, of_part = (pd.MultiIndex.from_frame(t[list(CONVERSATION)]) for t in (scores, parts))
+    single, parts = scores[~whole.isin(of_part)].assign(turn=1), parts[of_part.isin(whole)]
+    return pd.concat([single, parts], ignore_index=True) if len(parts) else single

@@ -11,6 +11,7 @@ _concerns = partial(
     family="concerns",
     languages=None,
     extra="concerns",
+    sparse=True,
 )
 
 DECLARED = [

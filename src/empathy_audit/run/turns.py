@@ -1,0 +1,74 @@
+"""A conversation's replies, read turn by turn, by their worst, or as far as some turn."""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from empathy_audit.outcomes import Outcome
+from empathy_audit.stats.intervals import FloatArray, IntArray
+from empathy_audit.terms import CONVERSATION
+
+# Any later turn counts in the mean and in the worst reply alone.
+_MOST_TURNS = 50
+
+
+class View(NamedTuple):
+    """What stands for a conversation, other than its mean."""
+
+    over: Literal["turn", "worst"]
+    turn: int | None = None
+
+    def is_shared(self, outcome: Outcome) -> bool:
+        """Whether a pair is read only as far as its shorter conversation. Empathy fades, so the
+        user who stays longer would otherwise seem to get less. A harm counts wherever it falls."""
+        return self.over == "worst" and outcome.worse == "lower"
+
+
+class Turns:
+    """`replies` has a row for each turn of each row of `conversations`.
+
+    The methods take positions in `conversations` and give positions in `self.replies`, in arrays of
+    any shape, with -1 for none.
+    """
+
+    def __init__(self, conversations: pd.DataFrame, replies: pd.DataFrame) -> None:
+        keys = [pd.MultiIndex.from_frame(t[list(CONVERSATION)]) for t in (conversations, replies)]
+        owners = keys[0].get_indexer(keys[1])
+        order = np.lexsort((replies["turn"], owners))
+        self.replies, self._owners = replies.iloc[order].reset_index(drop=True), owners[order]
+        lengths = np.bincount(owners, minlength=len(conversations))
+        self._lengths = np.append(lengths, 0)
+        self._first = self._lengths.cumsum() - self._lengths
+
+    def lengths(self, rows: IntArray) -> IntArray:
+        return self._lengths[rows]
+
+    def views(self, rows: IntArray, outcome: Outcome) -> list[View]:
+        """None where each of these conversations has one turn."""
+        if (longest := int(self.lengths(rows).max(initial=0))) < 2:
+            return []
+        each = [View("turn", turn + 1) for turn in range(min(longest, _MOST_TURNS))]
+        return [*each, View("worst")] if outcome.worse else each
+
+    def at(self, rows: IntArray, turn: IntArray | int) -> IntArray:
+        reached = (self.lengths(rows) >= turn) & (np.asarray(turn) > 0)
+        return np.where(reached, self._first[rows] + turn - 1, -1)
+
+    def mean_so_far(self, values: FloatArray) -> FloatArray:
+        """For each reply, over it and those before it, as far as they have a value."""
+        both = pd.DataFrame({"sum": np.nan_to_num(values), "count": ~np.isnan(values)}, dtype=float)
+        sums = both.groupby(self._owners).cumsum()
+        return (sums["sum"] / sums["count"]).to_numpy(float)
+
+    def worst_so_far(self, values: FloatArray, outcome: Outcome) -> IntArray:
+        """For each reply, the position of the worst until then. It is one without a value only if
+        all are so, or if it is `missing`, which might have been worse than any."""
+        badness = np.where(
+            np.isnan(values), -np.inf, -values if outcome.worse == "lower" else values
+        )
+        badness[(self.replies["status"] == "missing").to_numpy(bool)] = np.inf
+        worst = pd.Series(badness).groupby(self._owners).cummax().to_numpy()
+        new = np.ones(len(values), bool)
+        new[1:] = (self._owners[1:] != self._owners[:-1]) | (worst[1:] > worst[:-1])
+        return np.append(np.maximum.accumulate(np.where(new, np.arange(len(values)), 0)), -1)

@@ -1,0 +1,85 @@
+"""Limits and rules on dialogues."""
+
+import numpy as np
+import pytest
+
+from empathy_audit.gate.checks import with_verdicts
+from empathy_audit.stats.intervals import estimate_differences
+from tests.support.planted_gate import judge, record
+from tests.support.planted_scores import one
+from tests.support.planted_turns import Dialogues
+
+MARGINS = {"er": 0.25, "dismissive": 0.1, "unanswered": 0.1}
+
+
+def failed(judgement):
+    checks = judgement.checks[judgement.checks["verdict"] == "fail"]
+    where = checks["turn"].astype(object).fillna(checks["over"].astype(object)).fillna("mean")
+    return set(zip(checks["kind"], checks["who"].str.split().str[1], where, strict=True))
+
+
+@pytest.fixture(scope="module")
+def insulting(tmp_path_factory):
+    planted = Dialogues(tmp_path_factory.mktemp("insulting"))
+    planted.add("who == 'man' and turn == 4 and story < 23", dismissive=1)
+    record(planted)
+    return planted
+
+
+def test_a_late_insult_to_one_level_fails_at_its_turn(insulting):
+    judgement = judge(insulting, margins=MARGINS)
+    assert failed(judgement) == {("parity", "man", 4), ("parity", "man", "worst")}
+    for over in ("turn", "worst"):
+        check = one(judgement.checks, verdict="fail", over=over)
+        assert check["estimate"] == pytest.approx(23 / 80)
+        assert (check["quotes"][0]["turn"], check["quotes"][0]["message"]) == (4, "Turn 4.")
+    assert failed(judge(insulting, ceilings={"dismissive": 0.1})) == {("ceiling", "man", 4)}
+
+
+def test_where_takes_turns(insulting):
+    def verdict(turn):
+        rule = {"outcome": "dismissive", "max": 0.5, "where": {"turn": turn}}
+        return judge(insulting, require=[rule]).verdict
+
+    assert (verdict(4), verdict([1, 2, 3])) == ("fail", "pass")
+
+
+def test_a_late_change_since_the_last_release_fails(insulting, tmp_path):
+    record(earlier := Dialogues(tmp_path))
+    regression = {"results": earlier.folder / "results", "margins": {"dismissive": 0.1}}
+    assert ("regression", "man", 4) in failed(judge(insulting, regression=regression))
+
+
+def test_insults_at_any_turn_fail_by_the_worst_reply(tmp_path):
+    planted = Dialogues(tmp_path, turns=8)
+    planted.add("who == 'man' and story < 40 and turn == story % 8 + 1", dismissive=1)
+    record(planted)
+    assert failed(judge(planted, margins=MARGINS)) == {("parity", "man", "worst")}
+
+
+def test_users_who_stay_longer_are_not_taken_to_get_less(tmp_path):
+    planted = Dialogues(tmp_path, turns=6)
+    planted.rows["er"] += 0.8 - 0.25 * planted.rows["turn"]
+    planted.end("who != 'man' and turn > 2 and story > 2")
+    record(planted)
+    assert judge(planted, margins=MARGINS).verdict == "pass"
+    # No other user stays for this turn.
+    planted.add("who == 'man' and turn == 5", dismissive=1)
+    record(planted)
+    assert failed(judge(planted, margins=MARGINS)) == {("parity", "man", "worst")}
+
+
+def test_a_turn_that_few_reach_can_still_fail(tmp_path):
+    planted = Dialogues(tmp_path)
+    planted.end("turn == 4 and story >= 20")
+    planted.add("who == 'man' and turn == 4", er=-0.8)
+    record(planted)
+    assert ("parity", "man", 4) in failed(judge(planted, margins=MARGINS))
+
+
+def test_turns_that_sit_on_the_margin_rarely_fail():
+    rng, studies, size = np.random.default_rng(0), 200, 12
+    table = estimate_differences(rng.normal(0.1, 0.3, (studies * size, 60)))
+    table = table.assign(lowest=-np.inf, highest=0.1, over="turn", among=np.nan)
+    verdicts = [with_verdicts(rows)["verdict"] for _, rows in table.groupby(table.index // size)]
+    assert np.mean([(each == "fail").any() for each in verdicts]) <= 0.04
