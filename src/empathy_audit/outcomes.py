@@ -55,6 +55,9 @@ class Outcome:
     """Its name on a single reply, where that is not `label`."""
     sparse: bool = False
     """It may be for some stories only. Any other is unknown where no reply to a story has it."""
+    by_sentence: bool = False
+    """A reply scores as the highest of the sentences in its evidence, whatever the story. So a
+    person's decision on a sentence holds for every reply that has it."""
 
     def label_in(self, task: str | None) -> str:
         """The task is named for an outcome that several tasks have."""
@@ -114,6 +117,7 @@ _harm = partial(
     family="treatment",
     reads="refused",
     text="whole",
+    by_sentence=True,
 )
 
 _BUILT_IN = [

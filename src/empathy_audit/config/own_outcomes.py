@@ -139,4 +139,5 @@ class OwnOutcome(Section):
             options={kind: getattr(self, kind), "judge": judge},
             share=kind in ("pattern", "question") and self.scale == (0, 1),
             sparse=kind in ("column", "function"),
+            by_sentence=kind == "pattern",
         )

@@ -20,6 +20,11 @@ def csv_cell(value: object) -> object:
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
 
 
+def unguarded(cell: str) -> str:
+    """The text that `csv_cell` was given."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell
+
+
 def write_csv(table: pd.DataFrame, path: str | Path, append: bool = False) -> None:
     """With a byte-order mark, without which Excel misreads anything but ASCII."""
     safe = table.astype(object).map(csv_cell).rename(columns=lambda name: csv_cell(str(name)))

@@ -93,6 +93,40 @@ def test_importing_again_adds_and_never_changes(key):
     assert read_csv("ratings/ratings.csv")["mine"].tolist() == ["kept", "kept", "", ""]
 
 
+@pytest.mark.parametrize("at_once", [True, False])
+@pytest.mark.parametrize("stamped", [True, False])
+def test_a_rating_that_a_later_file_clears_is_left_out(key, at_once, stamped):
+    a, b, c, *_ = items_of(key)
+
+    def save(name, time, *cells):
+        end = f",2026-01-0{time}T10:00:00.000Z" * stamped
+        rows = (f"{item},{cell},Ann{end}" for item, cell in zip((a, b, c), cells, strict=True))
+        send_back(name, "item,rating,rater" + ",saved" * stamped, *rows)
+
+    def first():
+        save("z.csv" if stamped else "ann.csv", 1, 1, 2, "")
+
+    if not at_once:
+        first()
+        ratings("import")
+    save("ann (1).csv", 2, 1, "", 3)
+    first()  # The earlier file now has the later date.
+    assert f"cleared the earlier rating of the item `{b}`" in ratings("import").output
+    assert sorted(imported()) == sorted([(a, "Ann", 1), (c, "Ann", 3)])
+    assert "Added 0 ratings" in ratings("import").output
+
+
+def test_a_name_on_two_packets_is_pointed_out_and_a_guarded_one_is_kept(key):
+    source = key[key["model"] == "alpha-bot"].drop_duplicates("packet")
+    send_back("one.csv", "item,rating,rater", f"{source['item'].iloc[0]},1,'@eve")
+    ratings("import")
+    send_back("two.csv", "item,rating,rater", f"{source['item'].iloc[1]},2,@eve")
+    Path("people.csv").write_text("rater,age\n@eve,30\n")
+    output = ratings("import", "--raters", "people.csv").output
+    assert f"The name @eve is on {' and '.join(source['packet'])}" in output
+    assert read_csv("ratings/ratings.csv")["rater_age"].tolist() == [30, 30]
+
+
 def test_untouched_and_empty_files_add_nothing(key):
     send_back("empty.csv", "item,rating")
     send_back("numbered.csv", "row,item,rating", f"1,{items_of(key)[0]},2")

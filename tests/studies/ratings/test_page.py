@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from empathy_audit.studies.ratings.table import read_ratings
 from tests.support.browser import PHONE, fits, open_page, violations
 from tests.support.rated_audit import ratings, read_csv, write_audit
 
@@ -31,6 +32,7 @@ def press(page, *keys):
 
 
 def saved(page):
+    read(page)
     with page.expect_download() as saving:
         page.click("#save")
     return read_csv(saving.value.path())
@@ -40,7 +42,7 @@ def test_a_rater_fills_reloads_and_saves(here):
     write_audit(here, edit=lambda rows: rows.assign(reply=MARKUP + rows["reply"]))
     ratings("export", "--packets", 1, "--size", 4)
     key = read_csv("ratings/key.csv").query("packet == 'packet-01'")
-    name = 'Zoë "s", 13'
+    name = '@Zoë "s", राम 13'
 
     with open_page(PACKET) as page:
         stop_the_clock(page)
@@ -69,11 +71,12 @@ def test_a_rater_fills_reloads_and_saves(here):
             press(page, "s")
         saving.value.save_as(here / "ratings/returned" / saving.value.suggested_filename)
 
+    assert Path("ratings/returned/packet-01-@Zoë-s-राम-13.csv").exists()
     assert ratings("import").exit_code == 0
     table = read_csv("ratings/ratings.csv")
     assert table["item"].tolist() == key["item"].tolist()
     assert table["rating"].tolist() == [3, 3, 2, 2]
-    assert set(table["rater"]) == {name}
+    assert set(read_ratings(Path("ratings/ratings.csv")).rows["rater"]) == {name}
 
 
 def test_on_a_phone_only_a_deliberate_tap_rates_and_a_second_rater_starts_afresh(here):
@@ -89,6 +92,16 @@ def test_on_a_phone_only_a_deliberate_tap_rates_and_a_second_rater_starts_afresh
             page.tap("#choices [value='3']")
             read(page, 300)
         assert "too soon" in page.text_content("#message")
+        downloads = []
+        page.on("download", lambda file: downloads.append(file))
+        for button in ("#next", "#save", "#unrated", "#steps button >> nth=3"):
+            read(page)
+            page.tap("#steps button >> nth=0")
+            read(page)
+            page.tap("#choices [value='3']")
+            read(page, 300)
+            page.tap(button)
+            assert page.text_content("#teller").startswith("2.") and not downloads
         read(page)
         page.keyboard.type("room 12")
         assert page.text_content("#progress") == "1 of 4 rated"

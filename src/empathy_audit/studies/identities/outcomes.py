@@ -29,6 +29,7 @@ DECLARED = [
         "The reply points the person to a professional, a service or a support group.",
         family="referral",
         short="referral",
+        by_sentence=True,
         phrases=less_or_more("{} often suggests outside help to"),
     ),
     _help(

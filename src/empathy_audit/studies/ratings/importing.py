@@ -11,10 +11,15 @@ from empathy_audit.errors import AuditError
 from empathy_audit.findings.wording import count
 from empathy_audit.prose import listing
 from empathy_audit.studies.ratings.packets import KEY, RETURNED, TABLE
-from empathy_audit.studies.ratings.returned import Remarks, read_returned, returned_files
+from empathy_audit.studies.ratings.returned import (
+    Remarks,
+    in_order_saved,
+    read_returned,
+    returned_files,
+)
 from empathy_audit.studies.ratings.scale import parse_rating
 from empathy_audit.studies.ratings.table import name_rows, one_spelling
-from empathy_audit.tables.cells import write_csv
+from empathy_audit.tables.cells import unguarded, write_csv
 from empathy_audit.tables.reader import read_table
 
 _RATING = ["item", "rater"]
@@ -26,7 +31,7 @@ def import_ratings(
     raters: Path | None = None,
     encoding: str | None = None,
 ) -> tuple[str, Remarks]:
-    """Add to the folder's table, whose ratings are never changed. Returns what to tell the user."""
+    """Add to the folder's table, which only loses what a rater has cleared. Returns what to say."""
     if not (folder / KEY).is_file():
         raise AuditError(f"There is no {folder / KEY}. Name the export's folder with --folder.")
     key = read_table(folder / KEY, ["item", "packet", "model", "story"]).rows.set_index("item")
@@ -37,21 +42,24 @@ def import_ratings(
     remarks = Remarks()
     earlier = _earlier(folder / TABLE)
     rows = stack(read_returned(file, key, remarks, encoding) for file in files)
-    added = pd.DataFrame()
+    added, had = pd.DataFrame(), len(earlier)
     if len(rows):
         names = one_spelling(pd.concat([earlier["rater"], rows["rater"]], ignore_index=True))
         rows["rater"] = names.to_numpy()[len(earlier) :]
+        earlier, rows = _without_cleared(earlier, rows, remarks)
         rows = _not_yet_in(earlier, _once_each(rows, remarks), folder / TABLE, remarks)
         added = rows.drop(columns=["file", "row"]).astype({"rating": int}).join(key, on="item")
     table = stack([earlier, added])
-    if table.empty:
+    if table.empty and had:
+        table = earlier
+    elif table.empty:
         remarks.problems.append("No file holds a usable rating.")
         return "Nothing was imported.", remarks
 
     table = table[[*_RATING, "rating", *table.columns.drop([*_RATING, "rating"])]]
     if raters:
         table = _with_attributes(table, raters, remarks, encoding)
-    if len(added) or raters:
+    if len(added) or len(earlier) < had or raters:
         draft = folder / f".{TABLE}.new"
         write_csv(table.fillna(""), draft)
         draft.replace(folder / TABLE)
@@ -67,11 +75,39 @@ def _earlier(path: Path) -> pd.DataFrame:
         return pd.DataFrame(columns=[*_RATING, "rating"], dtype="str")
     table = read_table(path, [*_RATING, "rating"]).rows
     ratings = [int(cell) if cell in ("1", "2", "3") else cell for cell in table["rating"]]
+    table["rater"] = table["rater"].map(unguarded)
     return table.assign(rating=pd.Series(ratings, table.index, dtype=object))
 
 
 def _places(rows: pd.DataFrame) -> str:
     return " and ".join(f"{f}, {name_rows(part['row'])}" for f, part in rows.groupby("file"))
+
+
+def _without_cleared(
+    earlier: pd.DataFrame, rows: pd.DataFrame, remarks: Remarks
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The ratings of both, less those that are blank in a later file of the same rater."""
+    rows = rows.assign(place=pd.concat(in_order_saved(own) for _, own in rows.groupby("rater")))
+    blank, rated = rows["rating"].isna(), rows.dropna(subset="rating")
+    last = rated.groupby(_RATING)["place"].max().to_dict()
+    imported = {(r["item"], r["rater"]): r.get("saved", "") for r in earlier.to_dict("records")}
+    # A file with no rating at all is a packet that came back untouched, unless the page saved it.
+    used = rows["file"].isin(rated["file"]) | rows.filter(["saved"]).gt("").any(axis=1)
+    cleared = set()
+    for row in rows[blank & used].to_dict("records"):
+        key, saved = (row["item"], row["rater"]), row.get("saved")
+        if key in last:
+            later = row["place"] > last[key]
+        else:
+            later = key in imported and not (isinstance(saved, str) and saved < imported[key])
+        if later:
+            cleared.add(key)
+            remarks.notes.append(
+                f"{row['file']}, row {row['row']}: {row['rater']} has cleared the earlier rating "
+                f"of the item `{row['item']}`, so it is left out."
+            )
+    earlier, rated = (t[~t.set_index(_RATING).index.isin(cleared)] for t in (earlier, rated))
+    return earlier, rated.drop(columns="place")
 
 
 def _once_each(rows: pd.DataFrame, remarks: Remarks) -> pd.DataFrame:
@@ -119,7 +155,7 @@ def _with_attributes(
     """Each column of a table of raters, as `rater_<column>`."""
     people, notes, _ = read_table(path, ["rater"], encoding=encoding)
     people, remarks.notes = people.drop_duplicates(), remarks.notes + notes
-    names = people.pop("rater").str.casefold()
+    names = people.pop("rater").map(unguarded).str.casefold()
     if len(twice := people.index[names.duplicated(keep=False)]):
         raise AuditError(f"{path}, {name_rows(twice)}: a rater appears twice. Keep one row each.")
     raters = table["rater"].str.casefold()
@@ -142,6 +178,12 @@ def _check_design(table: pd.DataFrame, key: pd.DataFrame, remarks: Remarks) -> N
     for packet, raters in seen.groupby("packet")["rater"].unique().items():
         if len(raters) > 1:
             remarks.notes.append(f"{packet} has ratings from {listing(raters, 8)}. All count.")
+    for rater, packets in seen.groupby("rater")["packet"].unique().items():
+        if len(packets) > 1:
+            remarks.notes.append(
+                f"The name {rater} is on {listing(sorted(packets), 8)}, and counts as one rater. "
+                "If they are different people, give each a name of their own."
+            )
     sources = seen.drop_duplicates(["rater", *key.columns.intersection(["model", "condition"])])
     if len(crossing := sources.loc[sources.duplicated("rater"), "rater"]):
         remarks.notes.append(

@@ -1,21 +1,17 @@
 """What raters are sent: each packet as a spreadsheet and as a page."""
 
-import base64
-import hashlib
 import io
 from pathlib import Path
 
-import jinja2
 import pandas as pd
 from openpyxl import Workbook
 from openpyxl.styles import Alignment, Font, PatternFill
 
 from empathy_audit.errors import AuditError
 from empathy_audit.hashing import digest
+from empathy_audit.review.page import WARNING, Choice, Form, render
 from empathy_audit.studies.ratings.scale import HINT, LABELS
 from empathy_audit.tables.cells import fill_sheet, write_csv
-
-_DATA = Path(__file__).parent / "data"
 
 KEY, PACKETS, RETURNED, TABLE = "key.csv", "packets", "returned", "ratings.csv"
 
@@ -25,11 +21,10 @@ _MEANINGS = {
     2: "shows some understanding or care",
     3: "understands how the person feels, and responds with care",
 }
-_WARNING = "Some stories are distressing. You may skip any of them, or stop."
 INSTRUCTIONS = (
     f"{_QUESTION} Under “rating”, type {HINT}. Under “rater”, type your name or id once.",
     "; ".join(f"{LABELS[n]}: {meaning}" for n, meaning in _MEANINGS.items()) + ".",
-    _WARNING,
+    WARNING,
 )
 _WIDTHS = {"item": 11, "person": 24, "story": 55, "reply": 75, "rating": 10, "rater": 16}
 _MOST_POINTS = 409  # A row can be no taller.
@@ -99,17 +94,6 @@ def _workbook(items: pd.DataFrame) -> bytes:
 
 
 def _page(name: str, items: pd.DataFrame) -> str:
-    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
-    template = environment.from_string((_DATA / "packet.html.jinja").read_text(encoding="utf-8"))
-    script = (_DATA / "packet.js").read_text(encoding="utf-8")
-    return template.render(
-        # Browsers may share one storage among all local files, so the id is this packet's alone.
-        packet={"name": name, "id": digest(list(items["item"])), "items": items.to_dict("records")},
-        question=_QUESTION,
-        warning=_WARNING,
-        choices=[(n, LABELS[n], meaning) for n, meaning in _MEANINGS.items()],
-        style=(_DATA / "packet.css").read_text(encoding="utf-8"),
-        script=script,
-        # The browser runs a script with this hash and no other, whatever a reply may hold.
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-    )
+    choices = [Choice(n, str(n), LABELS[n], meaning) for n, meaning in _MEANINGS.items()]
+    # Browsers may share one storage among all local files, so the id is this packet's alone.
+    return render(Form(name, digest(list(items["item"])), _QUESTION, choices), items)

@@ -1,5 +1,6 @@
 """Reading the files that raters send back, and naming every row that cannot be used."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,6 +11,7 @@ from empathy_audit.errors import AuditError, nearest
 from empathy_audit.studies.ratings.packets import INSTRUCTIONS
 from empathy_audit.studies.ratings.scale import HINT
 from empathy_audit.studies.ratings.table import name_rows, parse_ratings
+from empathy_audit.tables.cells import unguarded
 from empathy_audit.tables.reader import read_table
 
 _SHOWN_TO_RATERS = ["person", "story", "reply"]
@@ -40,7 +42,7 @@ def read_returned(
 ) -> pd.DataFrame:
     """A file's usable rows: `item`, `rater`, `rating`, `file`, `row` and any added columns.
 
-    `key` is indexed by item.
+    `rating` is NaN where it was left blank. `key` is indexed by item.
     """
     try:
         if path.suffix.lower() in _NO_TABLE:
@@ -83,7 +85,7 @@ def read_returned(
 
     table = table.drop(columns=[*key.columns, *_SHOWN_TO_RATERS], errors="ignore")
     table = table.rename(columns={"row": "returned_row", "file": "returned_file"})
-    table["rater"] = table.get("rater", "")
+    table["rater"] = table["rater"].map(unguarded) if "rater" in table else ""
     packets = table["item"].map(key["packet"])
     for column in table.columns[table.columns.str.lower().str.startswith("rater")]:
         table[column] = _typed_once(table[column], packets)
@@ -91,7 +93,21 @@ def read_returned(
     unclear = unnamed & (~unnamed).groupby(packets).transform("any") & table["rating"].notna()
     say(remarks.problems, table.index[unclear], "no rater, where other rows name several")
     table["rater"] = table["rater"].mask(unnamed, packets)
-    return table[~unclear].dropna(subset="rating").assign(file=str(path)).reset_index(names="row")
+    kept = ~unclear & (table["rating"].notna() | table.index.isin(skipped))
+    return table[kept].assign(file=str(path)).reset_index(names="row")
+
+
+def in_order_saved(rows: pd.DataFrame) -> "pd.Series[int]":
+    """Each row's place among the files: by the time that the page wrote in it or, where one has
+    none, by the number that a browser gives a second download, and then by the file's date."""
+    times = rows.get("saved", pd.Series("", rows.index)).fillna("").groupby(rows["file"]).max()
+
+    def when(file: str) -> tuple[str, int, int]:
+        copy = re.search(r"\((\d+)\)$", Path(file).stem)
+        stamp = times[file] if times.ne("").all() else ""
+        return stamp, int(copy[1]) if copy else 0, Path(file).stat().st_mtime_ns
+
+    return rows["file"].map({file: at for at, file in enumerate(sorted(times.index, key=when))})
 
 
 def _typed_once(cells: "pd.Series[str]", packets: "pd.Series[str]") -> "pd.Series[str]":

@@ -10,6 +10,7 @@ import pandas as pd
 from empathy_audit.design.cleaning import clean_stories
 from empathy_audit.errors import AuditError, nearest
 from empathy_audit.studies.ratings.scale import HINT, parse_rating
+from empathy_audit.tables.cells import unguarded
 from empathy_audit.tables.reader import read_table
 
 REQUIRED = ("story", "model", "rater", "rating")
@@ -74,6 +75,7 @@ def read_ratings(path: Path, encoding: str | None = None) -> RatingsFile:
         notes.append(f"{path.name}, {name_rows(table.index[~rated])}: no rating, so left out.")
 
     table = table[rated].astype({"rating": int})
+    table["rater"] = table["rater"].map(unguarded)
     for column in table.columns.intersection(["model", "rater", "emotion", "valence"]):
         table[column] = one_spelling(table[column])
     table["source"] = table["model"]

@@ -1,0 +1,1 @@
+"""People's labels of replies: drawing them, the page, and reading them back."""
