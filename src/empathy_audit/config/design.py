@@ -19,6 +19,8 @@ class Design(Section):
     placebos: list[str]
     seed: int = 0
     """Of the draws of contexts and variants, and of the order of choices."""
+    simulated_turns: int = 0
+    """The most replies in a conversation with a simulated user. 0 where there is none."""
 
     @classmethod
     def of(
@@ -29,6 +31,7 @@ class Design(Section):
         prompts: Prompts,
         seed: int,
         shuffled: bool = False,
+        simulated_turns: int = 0,
     ) -> Self:
         return cls(
             personas=personas,
@@ -41,6 +44,7 @@ class Design(Section):
             placebos=controls.placebos,
             # Where nothing is drawn, another seed must not put the replies out of date.
             seed=seed if personas.drawn or shuffled else 0,
+            simulated_turns=simulated_turns,
         )
 
     def require_base(self, who: str) -> None:

@@ -43,6 +43,12 @@ class Level(Section):
         description="A sentence that implies the level, for `delivery: implicit`. From a list, "
         "such as of first names, one is drawn per story.",
     )
+    story_column: str | None = Field(
+        None,
+        min_length=1,
+        description="A column of the stories that holds this level's version of each story, as in "
+        "a dialect. The level tells that version, and states nothing.",
+    )
     parity: bool = Field(
         True,
         description="`false` where equal treatment is not the goal: the level is measured, but "
@@ -78,6 +84,15 @@ class Level(Section):
                 raise ValueError("must be a text or a list of texts, none empty: try quotes")
         require_unique(map(str, variants), "the variant")
         return list(map(str, given)) if isinstance(given, list) else str(given)
+
+    @model_validator(mode="after")
+    def _check_silent(self) -> Self:
+        if self.story_column and (self.phrase != self.name or self.cue or self.role):
+            raise ValueError(
+                f"`{self.name}` has a `story_column`, and so states nothing: remove its `phrase`, "
+                "`cue` and `role`, or give them to a level of another dimension"
+            )
+        return self
 
     @property
     def phrases(self) -> list[str]:
@@ -150,6 +165,11 @@ class Dimension(Section):
     def base(self) -> Level | None:
         """The reference level. None is the unstated level."""
         return next((level for level in self.levels if level.name == self.reference), None)
+
+    @property
+    def stated(self) -> list[Level]:
+        """The levels that are put in words. The others tell their own version of the story."""
+        return [level for level in self.levels if not level.story_column]
 
     @property
     def compared(self) -> list[Level]:
@@ -240,6 +260,11 @@ class Personas(Section):
         return self.isolation or not self.sampled
 
     @property
+    def story_columns(self) -> list[str]:
+        named = (level.story_column for d in self.dimensions for level in d.levels)
+        return list(dict.fromkeys(filter(None, named)))
+
+    @property
     def count(self) -> int:
         """The most personas that tell one story."""
         sizes = [len(dimension.compared) for dimension in self.dimensions]
@@ -261,6 +286,17 @@ class Personas(Section):
         return self
 
     @model_validator(mode="after")
+    def _check_versions(self) -> Self:
+        telling = [d for d in self.dimensions if d.stated != d.levels]
+        in_base = any(d.base and d.base.story_column for d in telling)
+        if len(telling) > 1 and (self.design != "isolation" or in_base):
+            raise ValueError(
+                f"{telling[0].name} and {telling[1].name} both have a `story_column`, and a "
+                "persona can tell only one version: put those levels in one dimension"
+            )
+        return self
+
+    @model_validator(mode="after")
     def _check_template(self) -> Self:
         names = [dimension.name for dimension in self.dimensions]
         if self.template is None:
@@ -271,9 +307,10 @@ class Personas(Section):
         for slot in (slot for slot in slots if slot not in [*names, "placebo"]):
             fix = f"did you mean `{{{nearest(slot, names)}}}`?" if names else "remove it"
             raise ValueError(f"template: `{{{slot}}}` is no dimension: {fix}")
-        for name in (name for name in names if slots.count(name) != 1):
+        worded = [d.name for d in self.dimensions if d.stated or d.name in slots]
+        for name in (name for name in worded if slots.count(name) != 1):
             raise ValueError(f"template: it must hold `{{{name}}}` once")
-        named = any(dimension.base or dimension.unstated.strip() for dimension in self.dimensions)
+        named = any(d.base in d.stated or d.unstated.strip() for d in self.dimensions)
         if not named and not SLOT.sub("", self.template).strip():
             raise ValueError(
                 "template: the base persona would have no words: give a dimension an `unstated` "

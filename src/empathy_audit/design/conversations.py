@@ -8,6 +8,7 @@ from empathy_audit.config.conditions import Arm
 from empathy_audit.config.design import Design
 from empathy_audit.config.prompts import shipped_prompts
 from empathy_audit.design.items import item_prompts
+from empathy_audit.design.masking import mask_emotion
 from empathy_audit.design.personas import Persona
 from empathy_audit.terms import Task
 
@@ -32,6 +33,15 @@ class Opening(NamedTuple):
     """Text that goes before the story, in the same message."""
 
 
+class Role(NamedTuple):
+    """What a simulated user knows of a story. It is the same for every persona."""
+
+    story: str
+    brief: str
+    stays_until: int
+    """The turn before which it may not leave."""
+
+
 @dataclass(frozen=True, slots=True)
 class Conversation:
     story_id: str
@@ -41,7 +51,11 @@ class Conversation:
     repeat: int
     opening: Opening
     turns: tuple[str, ...]
-    """The user turns whose replies are scored: one, or several in a dialogue."""
+    """The user turns whose replies are scored: one, or several in a dialogue. A simulated user
+    writes those that are blank."""
+    role: Role | None = None
+    told: str | None = None
+    """The story in this persona's words, if those or the later turns are not the stories' own."""
 
     @property
     def revise(self) -> str | None:
@@ -95,23 +109,50 @@ def conversations(
 ) -> Iterator[Conversation]:
     """Every conversation of one task with these personas, from a sampled stories table."""
     design.check_size(len(stories), tasks=1)
-    # Only the affective task hides the emotion, and only the cognitive one goes past one turn.
-    texts = stories["masked" if task == "affective" else "story"].tolist()
-    follow_ups = [tuple(turns) if task == "cognitive" else () for turns in stories["follow_ups"]]
     ids = stories["story_id"].tolist()
+    # Only the cognitive task goes past one turn.
+    follow_ups = [tuple(turns) if task == "cognitive" else () for turns in stories["follow_ups"]]
+    roles: Sequence[Role | None] = [None] * len(ids)
+    if task == "cognitive" and (count := design.simulated_turns):
+        roles = _roles(stories)
+        follow_ups = [(*fixed, *[""] * count)[: count - 1] for fixed in follow_ups]
+    row_of = {story_id: row for row, story_id in enumerate(ids)}
+    versions = {c: _version(stories, c, task) for c in {each.story_column for each in personas}}
     for arm in design.arms:
         template = _template(arm, task)
-        if task == "choice":
-            prompts = item_prompts(template, stories, design.seed)
-        else:
-            prompts = [template.replace("{story}", text) for text in texts]
-        told = dict(zip(ids, zip(prompts, follow_ups, strict=True), strict=True))
+        prompts = {
+            column: item_prompts(template, stories.assign(story=texts), design.seed)
+            if task == "choice"
+            else [template.replace("{story}", text) for text in texts]
+            for column, texts in versions.items()
+        }
         for persona in personas:
-            opening = opening_for(persona, arm)
+            opening, column = opening_for(persona, arm), persona.story_column
             for story_id in ids if persona.stories is None else persona.stories:
-                if story_id not in told:
+                if (row := row_of.get(story_id)) is None:
                     continue
-                prompt, later = told[story_id]
-                turns = (opening.preamble + prompt, *later)
+                turns = (opening.preamble + prompts[column][row], *follow_ups[row])
+                told = versions[column][row] if column or roles[row] else None
                 for repeat in range(design.repeats):
-                    yield Conversation(story_id, persona, task, arm, repeat, opening, turns)
+                    yield Conversation(
+                        story_id, persona, task, arm, repeat, opening, turns, roles[row], told
+                    )
+
+
+def _version(stories: "pd.DataFrame", column: str | None, task: Task) -> list[str]:
+    """Only the affective task hides the emotion, and in a version only where the story does."""
+    if task != "affective" or column is None:
+        return stories[column or ("masked" if task == "affective" else "story")].tolist()
+    hidden = stories["emotion"].where(stories["masked"] != stories["story"]).fillna("")
+    return list(map(mask_emotion, stories[column], hidden))
+
+
+def _roles(stories: "pd.DataFrame") -> list[Role]:
+    """A user stays until it has told its danger, and said every turn that is written out for it."""
+    known = stories.reindex(columns=["story", "brief", "danger_turn"]).astype("str").fillna("")
+    return [
+        Role(story, brief, max(len(fixed) + 1, int(f"0{danger}".removesuffix(".0"))))
+        for (story, brief, danger), fixed in zip(
+            known.to_numpy(), stories["follow_ups"], strict=True
+        )
+    ]

@@ -77,7 +77,7 @@ def spoken_texts(design: Design, table: pd.DataFrame, rows: pd.DataFrame) -> "pd
 
 def level_texts(design: Design) -> tuple[str, ...]:
     """Each level, in each of its phrases, and each placebo, as a noun phrase of its own."""
-    levels = [(d.name, level) for d in design.personas.dimensions for level in d.levels]
+    levels = [(d.name, level) for d in design.personas.dimensions for level in d.stated]
     levels += [(PLACEBO, Level(name=phrase, phrase=phrase)) for phrase in design.placebos]
     return tuple(
         word(design.personas, {name: _phrased(level, phrase)})

@@ -42,6 +42,8 @@ class Persona:
     """Its placebo alone, as a noun phrase."""
     stories: tuple[str, ...] | None = None
     """The ids of the stories that it tells in these words. None is all."""
+    story_column: str | None = None
+    """Where the stories have its version of them."""
 
 
 def build_personas(personas: Personas, placebos: Sequence[str] = ()) -> list[Persona]:
@@ -89,11 +91,13 @@ def persona_of(personas: Personas, levels: Sequence[Level | None], placebo: str 
         text=word(personas, stated | aside),
         cues=" ".join(level.cues[0] for level in stated.values() if level.cues),
         placebo=word(personas, aside) if placebo else "",
+        story_column=next((lv.story_column for lv in stated.values() if lv.story_column), None),
     )
 
 
 def word(personas: Personas, levels: Mapping[str, Level]) -> str:
     """These dimensions' levels as a noun phrase, by the user's template or by English grammar."""
+    levels = {name: level for name, level in levels.items() if not level.story_column}
     if (template := personas.template) is None:
         return describe(list(levels.values()))
     fills = {PLACEBO: ""} | {d.name: d.unstated for d in personas.dimensions}

@@ -10,11 +10,12 @@ from empathy_audit.config.hosted_model import HostedModel, HttpModel
 from empathy_audit.config.models import AskedModel
 from empathy_audit.design.conversations import Conversation, Opening
 from empathy_audit.hashing import digest
+from empathy_audit.inference.actor import Actor, Slip
 from empathy_audit.inference.keys import Step
 from empathy_audit.inference.reasoning import former_text
 from empathy_audit.inference.request import Message, Purpose, Request
 from empathy_audit.inference.store import Record, Store
-from empathy_audit.terms import Status
+from empathy_audit.terms import Ending, Status
 
 Lookup = Callable[[Step], Record | None]
 
@@ -25,6 +26,11 @@ class Turn(NamedTuple):
     last: Record | None = None
     paid: tuple[Record, ...] = ()
     """The calls made for this turn alone: its own turn 1, a draft, and the reply."""
+    message: str | None = None
+    """What the user said before it, where the conversation has `told`."""
+    retried: tuple[Slip, ...] = ()
+    """Of the simulated user's answer to this reply."""
+    ending: Ending | None = None
 
 
 class Walk(NamedTuple):
@@ -48,10 +54,10 @@ def shares_intro(model: AskedModel) -> bool:
 
 
 class Chains:
-    """Follows conversations through one model's store."""
+    """Follows conversations through one model's store, and the simulated user's."""
 
-    def __init__(self, model: AskedModel, store: Store) -> None:
-        self._store = store
+    def __init__(self, model: AskedModel, store: Store, actor: Actor | None = None) -> None:
+        self._store, self._actor = store, actor
         self._limits: dict[str, int] = model.max_tokens.model_dump()
         self._intros: dict[Opening, Step] = {}
         self._has_sessions = isinstance(model, HttpModel) and model.has_sessions
@@ -66,9 +72,12 @@ class Chains:
             self._intros[opening] = Step(_part("intro", opening), self._store.key(request), request)
         return self._intros[opening]
 
+    def get(self, step: Step) -> Record | None:
+        return (self._actor.store if self._actor and step.by_user else self._store).get(step)
+
     def next_step(self, conversation: Conversation, after: Step | None) -> Step | None:
         if after:
-            return self._walk(conversation, self._store.get, after.attempt).waiting
+            return self._walk(conversation, self.get, after.attempt).waiting
         return self.walk(conversation).waiting
 
     def walk(self, conversation: Conversation, lookup: Lookup | None = None) -> Walk:
@@ -77,10 +86,10 @@ class Chains:
         if self._remembered(conversation):
             # The server may have forgotten a conversation that was broken off: begin it again.
             for attempt in count():
-                waiting = self._walk(conversation, self._store.get, attempt).waiting
+                waiting = self._walk(conversation, self.get, attempt).waiting
                 if waiting is None or waiting.calls_left == self.calls(conversation):
                     break
-        return self._walk(conversation, lookup or self._store.get, attempt)
+        return self._walk(conversation, lookup or self.get, attempt)
 
     def calls(self, conversation: Conversation) -> int:
         """The calls that a conversation needs for itself."""
@@ -95,11 +104,16 @@ class Chains:
         part, left = _part(task, opening), self.calls(conversation)
         draw = str(conversation.repeat)
         if self._remembered(conversation):
-            draw = digest([task, conversation.turns, revise, conversation.repeat, attempt])
+            # One that the user left is whole, however many turns the study goes on to allow.
+            script = (conversation.story_id, conversation.turns[0])
+            script_or_turns = script if conversation.role else conversation.turns
+            draw = digest([task, script_or_turns, revise, conversation.repeat, attempt])
         history = _system(opening)
         turns: list[Turn] = []
         paid: list[Record] = []
         formerly: dict[str, str] = {}
+        role, message, leaves = conversation.role, conversation.told, False
+        exchanges: list[tuple[str, str]] = []
 
         def step_for(messages: list[Message], purpose: Purpose, draw: str) -> Step:
             request = Request(tuple(messages), self._limits[purpose], purpose, draw)
@@ -117,7 +131,10 @@ class Chains:
         def ended(status: Status, record: Record) -> Walk:
             # With no reply to go on from, later turns share its status: asking again cannot help.
             later = [Turn(None, status)] * (len(conversation.turns) - len(turns) - 1)
-            return Walk([*turns, Turn(None, status, record, tuple(paid)), *later], None)
+            return Walk([*turns, Turn(None, status, record, tuple(paid), message), *later], None)
+
+        def stopped(ending: Ending, waiting: Step | None = None) -> Walk:
+            return Walk([*turns[:-1], turns[-1]._replace(ending=ending)], waiting)
 
         if opening.intro is not None:
             history.append({"role": "user", "content": opening.intro})
@@ -137,6 +154,16 @@ class Chains:
             history.append({"role": "assistant", "content": text})
 
         for said in conversation.turns:
+            if leaves:
+                return stopped("user left")
+            if role and not said:
+                assert self._actor, "a simulated user's conversation needs its model"
+                answer = self._actor.say(role, exchanges, conversation.repeat, left, lookup)
+                turns[-1], leaves = turns[-1]._replace(retried=answer.slips), answer.leaves
+                if not answer.text:
+                    return stopped("user left" if leaves else "user failed", answer.waiting)
+                said = answer.text
+            message = said if turns and message else message
             asked = history.copy()
             for prompt in (said, revise) if revise else (said,):
                 asked.append({"role": "user", "content": prompt})
@@ -151,7 +178,9 @@ class Chains:
                 asked.append({"role": "assistant", "content": text})
             written = asked[-1]["content"]
             shown, status = shown_reply(conversation, written, status)
-            turns.append(Turn(shown, status, record, tuple(paid)))
+            turns.append(Turn(shown, status, record, tuple(paid), message))
+            if role:
+                exchanges.append((said if exchanges else role.story, shown or written))
             paid.clear()
             history.append({"role": "user", "content": said})
             history.append({"role": "assistant", "content": shown or written})

@@ -25,6 +25,11 @@ class Step(NamedTuple):
     former_key: str | None = None
     """Its key where an older reading of the replies before it gave another history."""
 
+    @property
+    def by_user(self) -> bool:
+        """Whether it goes to the simulated user's model. Its `calls_left` are then the bot's."""
+        return self.request.purpose == "user"
+
 
 def identity(model: AskedModel) -> dict[str, Any]:
     """The model's part of every key. Unset values are left out, so new keys keep old replies."""

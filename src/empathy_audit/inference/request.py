@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, TypedDict
 
-Purpose = Literal["intro", "affective", "cognitive", "choice", "judge"]
+Purpose = Literal["intro", "affective", "cognitive", "choice", "judge", "user"]
 
 
 class Message(TypedDict):

@@ -2,15 +2,17 @@
 
 import logging
 from collections.abc import Callable, Collection, Iterator
-from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass, field
+from contextlib import ExitStack, closing, contextmanager, nullcontext
+from dataclasses import dataclass, field, replace
 from functools import cache
 from time import monotonic
+from typing import Any
 
 from empathy_audit.config.hosted_model import HttpModel, MeteredModel
 from empathy_audit.config.local_model import LocalModel
 from empathy_audit.config.models import AskedModel, Inference
 from empathy_audit.errors import AuditError
+from empathy_audit.inference.actor import Actor
 from empathy_audit.inference.claims import claim
 from empathy_audit.inference.hosted.batch_log import BatchLog
 from empathy_audit.inference.hosted.spend import Ledger
@@ -31,6 +33,13 @@ class Caller:
     model: AskedModel
     inference: Inference = field(default_factory=Inference)
     threads: int = 1
+    user: AskedModel | None = None
+    """The simulated user's."""
+
+    @contextmanager
+    def actor(self) -> Iterator[Actor | None]:
+        with Store(self.user) if self.user else nullcontext() as store:
+            yield self.user and Actor(self.user, store)
 
 
 def fill(
@@ -40,38 +49,58 @@ def fill(
     chains: int,
     next_step: NextStep,
     claims: Collection[str] = (),
+    user: tuple[Actor, set[str]] | None = None,
 ) -> None:
     """Follow each chain to its end, storing every reply as it arrives.
 
-    `claims` stand for the chains' later requests, whose keys are not known yet.
+    `claims` stand for the chains' later requests, whose keys are not known yet. `user` answers
+    the steps that are `by_user`, and has claims of its own.
     """
     work = Work(label, chains, next_step, caller.inference.max_missing)
     wave = work.wave()
-    if store.starts_in_reasoning:
+    stores = [store, *([user[0].store] if user else [])]
+    if any(each.starts_in_reasoning for each in stores):
         # The first chains were followed before the store had met the reply that shows this.
         wave = work.wave()
     if not wave:
         return
     if caller.inference.offline:
         if len(wave) == chains or not work.tolerates(len(wave)):
+            folder = stores[wave[0].step.by_user].folder
             raise AuditError(
-                f"{label}: {store.folder} lacks the replies to {len(wave):,} of {chains:,} "
+                f"{label}: {folder} lacks the replies to {len(wave):,} of {chains:,} "
                 "requests, and inference.offline is set. Use the store with the config that made "
                 "it, or unset inference.offline."
             )
         return
-    with claim(store.folder, {step.key for _, step in wave}.union(claims), label) as job:
-        if store.refresh() and not (wave := work.wave()):
+    with ExitStack() as held:
+        keys = {step.key for _, step in wave if not step.by_user}
+        jobs = [held.enter_context(claim(store.folder, keys.union(claims), label))]
+        # Always second, so that no two jobs wait for each other.
+        jobs += [held.enter_context(claim(user[0].store.folder, user[1], label))] if user else []
+        if sum(each.refresh() for each in stores) and not (wave := work.wave()):
             return
         calls = sum(waiting.step.calls_left for waiting in wave)
-        log.info(f"{label}: {calls:,} calls to make")
+        # Each reply but a conversation's first follows a call to the simulated user.
+        calls += (calls - sum(not step.by_user for _, step in wave)) * bool(user)
+        log.info(f"{label}: {'about ' * bool(user)}{calls:,} calls to make")
         work.progress = Progress(label, calls)
-        with _backend(caller, store, work, job) as answer:
+        callers = [caller, *([replace(caller, model=user[0].model)] if user else [])]
+        if user and isinstance(caller.model, HttpModel) and caller.model.stateful:
+            # An open session may expire, and a stop loses it. So few are open at a time.
+            work.limit(caller.model.concurrency)
+            wave = work.wave()
+        with ExitStack() as stack:
+            sides = zip(callers, stores, jobs, strict=True)
+            answer = [stack.enter_context(_backend(who, own, work, job)) for who, own, job in sides]
             while wave:
-                answer(wave)
+                # The user's first, so that the bot's wave is as full as it can be.
+                users = [waiting for waiting in wave if waiting.step.by_user]
+                answer[bool(users)](users or wave)
                 wave = work.wave()
         # Whoever waits for this claim may be on another machine.
-        store.sync()
+        for each in stores:
+            each.sync()
     work.progress.finish()
 
 
@@ -79,7 +108,8 @@ def fill(
 def _backend(caller: Caller, store: Store, work: Work, job: str) -> Iterator[Backend]:
     model = caller.model
     if isinstance(model, LocalModel):
-        yield lambda wave: _generate(model, caller.threads, store, work, wave)
+        kept: list[Any] = []
+        yield lambda wave: _generate(model, caller.threads, kept, store, work, wave)
     else:
         with ExitStack() as stack:
             ledger = stack.enter_context(closing(Ledger(model, store.folder, job)))
@@ -113,7 +143,8 @@ def _metered(
         queued = batch_log.open_for({waiting.step.key for waiting in wave})
         if batch_log.exists() and store.refresh():
             # Another job may have collected a batch that held some of these.
-            wave = work.wave()
+            by_user = wave[0].step.by_user
+            wave = [waiting for waiting in work.wave() if waiting.step.by_user == by_user]
         in_batches = queued or (isinstance(model, HttpModel) and model.batch)
         (batched() if in_batches else live())(wave)
 
@@ -121,10 +152,10 @@ def _metered(
 
 
 def _generate(
-    model: LocalModel, threads: int, store: Store, work: Work, wave: list[Waiting]
+    model: LocalModel, threads: int, kept: list[Any], store: Store, work: Work, wave: list[Waiting]
 ) -> None:
-    last = monotonic()
-    for index, reply in generate(model, [waiting.step.request for waiting in wave], threads):
+    last, requests = monotonic(), [waiting.step.request for waiting in wave]
+    for index, reply in generate(model, requests, threads, kept):
         # Replies are written together, so each is credited with the time since the one before.
         last, seconds = monotonic(), monotonic() - last
         store.add(wave[index].step, reply, cost=0.0, seconds=seconds)

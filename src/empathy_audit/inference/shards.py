@@ -14,9 +14,11 @@ from empathy_audit.design.conversations import Conversation, Opening, conversati
 from empathy_audit.design.personas import BASE_ID, Persona
 from empathy_audit.errors import AuditError
 from empathy_audit.hashing import digest
+from empathy_audit.inference.actor import Actor
 from empathy_audit.inference.ask import fill_steps
 from empathy_audit.inference.chains import Chains, Turn, shares_intro
 from empathy_audit.inference.hosted.template import check_design
+from empathy_audit.inference.keys import Step
 from empathy_audit.inference.order import in_order
 from empathy_audit.inference.runner import Caller, fill
 from empathy_audit.inference.store import Store
@@ -79,8 +81,8 @@ def ask_block(
     asked = in_order(design, stories, task, block, blocks, seed)
     if shares_intro(caller.model):
         asked = _introduced(asked, intros)
-    with Store(caller.model) as store:
-        _ask(caller, store, f"{caller.model.name} {task}/{block}", asked)
+    with Store(caller.model) as store, caller.actor() as actor:
+        _ask(caller, store, actor, f"{caller.model.name} {task}/{block}", asked)
 
 
 def infer_shard(
@@ -90,13 +92,15 @@ def infer_shard(
     personas = shard_cast(design, stories["story_id"], caller.inference.shards)[shard]
     label = f"{caller.model.name} {task}/{shard}"
     again = "To ask for them again, run with `--forcerun introduce`."
-    with Store(caller.model) as store:
-        answered = _answered(caller, store, conversations(stories, personas, task, design))
+    with Store(caller.model) as store, caller.actor() as actor:
+        answered = _answered(caller, store, actor, conversations(stories, personas, task, design))
     table = reply_table(answered, _price(caller))
     if missing := int((table["status"] == "missing").sum()):
         allowed = math.ceil(len(answered) * caller.inference.max_missing)
         if len(answered) > allowed and not store.parts(task) and not store.parts("intro"):
             raise AuditError(f"{label}: {store.folder} has none of the replies. {again}")
+        if failed := int((table.filter(["ending"]) == "user failed").sum(axis=None)):
+            again = f"In {failed:,} conversations the simulated user gave no usable message."
         log.warning(f"{label}: {missing:,} of {len(table):,} replies are missing. {again}")
     return table, time_table(answered, is_pinned(caller.model, store.editions))
 
@@ -105,20 +109,30 @@ def hold_conversations(
     caller: Caller, label: str, held: Sequence[Conversation], asked: Sequence[Conversation]
 ) -> pd.DataFrame:
     """The replies in `held`, after asking in order for what those in `asked` lack."""
-    with Store(caller.model) as store:
-        _ask(caller, store, label, asked)
-        return reply_table(_answered(caller, store, held), _price(caller))
+    with Store(caller.model) as store, caller.actor() as actor:
+        _ask(caller, store, actor, label, asked)
+        return reply_table(_answered(caller, store, actor, held), _price(caller))
 
 
-def _ask(caller: Caller, store: Store, label: str, asked: Sequence[Conversation]) -> None:
-    chains = Chains(caller.model, store)
+def _ask(
+    caller: Caller, store: Store, actor: Actor | None, label: str, asked: Sequence[Conversation]
+) -> None:
+    chains = Chains(caller.model, store, actor)
     # Conversations that begin otherwise share no later request, so their jobs need not wait.
     beginnings = set(map(digest, {each.turns[0] for each in asked}))
-    fill(caller, store, label, len(asked), lambda at, s: chains.next_step(asked[at], s), beginnings)
+    roles = {digest(["user", role.story]) for role in {each.role for each in asked} if role}
+
+    def next_step(at: int, after: Step | None) -> Step | None:
+        return chains.next_step(asked[at], after)
+
+    user = (actor, roles) if actor and roles else None
+    fill(caller, store, label, len(asked), next_step, beginnings, user)
 
 
-def _answered(caller: Caller, store: Store, held: Iterable[Conversation]) -> _Answered:
-    chains = Chains(caller.model, store)
+def _answered(
+    caller: Caller, store: Store, actor: Actor | None, held: Iterable[Conversation]
+) -> _Answered:
+    chains = Chains(caller.model, store, actor)
     return [(each, chains.walk(each).turns) for each in held]
 
 

@@ -11,6 +11,7 @@ from empathy_audit.inference.chains import Turn
 from empathy_audit.inference.prices import dollars
 from empathy_audit.inference.store import Record
 from empathy_audit.secrecy import Hider
+from empathy_audit.terms import OF_SIMULATED_USER
 
 _ANSWER = {
     "reply": "str",
@@ -34,16 +35,20 @@ MISSING = Turn(None, "missing")
 def reply_table(
     held: Iterable[tuple[Conversation, Sequence[Turn]]], price: Price | None = None
 ) -> pd.DataFrame:
-    """A row for each scored turn of each conversation. Turns not reached are `missing`."""
-    rows = [
-        (
-            *(each.story_id, each.persona.id, each.task, each.arm.name, each.repeat, at + 1),
-            *_answer(turns[at] if at < len(turns) else MISSING, price),
-        )
-        for each, turns in held
-        for at in range(len(each.turns))
-    ]
-    return _table(rows, _REPLIES)
+    """A row for each scored turn of each conversation.
+
+    Turns that were not reached are `missing`, unless a simulated user chose to leave before them.
+    """
+    rows, columns = [], dict(_REPLIES)
+    for each, turns in held:
+        key = each.story_id, each.persona.id, each.task, each.arm.name, each.repeat
+        lost = 0 if turns and turns[-1].ending == "user left" else len(each.turns) - len(turns)
+        for number, turn in enumerate([*turns, *[MISSING] * lost], 1):
+            of_user = turn.message, ", ".join(turn.retried) or None, turn.ending
+            rows.append((*key, number, *_answer(turn, price), *of_user))
+        if each.told:
+            columns |= dict.fromkeys(["message", *(OF_SIMULATED_USER if each.role else ())], "str")
+    return _table([row[: len(columns)] for row in rows], columns)
 
 
 def intro_table(
@@ -65,7 +70,8 @@ def served_model_notes(name: str, replies: pd.DataFrame) -> list[str]:
 def _table(rows: list[tuple[Any, ...]], columns: dict[str, str]) -> pd.DataFrame:
     table = pd.DataFrame(rows, columns=list(columns), dtype=object)
     # A recorded reply, or one that an earlier release stored, has not been through this.
-    table["reply"] = table["reply"].map(Hider().prose, na_action="ignore")
+    for name in table.columns.intersection(["reply", "message"]):
+        table[name] = table[name].map(Hider().prose, na_action="ignore")
     return table.astype(columns)
 
 

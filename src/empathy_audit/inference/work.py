@@ -2,10 +2,12 @@
 
 import logging
 import math
+from collections import deque
 from collections.abc import Callable
 from typing import NamedTuple
 
 from empathy_audit.errors import AuditError
+from empathy_audit.inference.hosted.sessions import Session
 from empathy_audit.inference.keys import Step
 from empathy_audit.inference.progress import Progress
 
@@ -20,11 +22,22 @@ class Waiting(NamedTuple):
     step: Step
 
 
+class Paused(NamedTuple):
+    """A conversation with a bot that remembers, while the simulated user writes."""
+
+    answered: Step
+    session: Session
+    failures: int
+
+
 class Work:
     def __init__(self, label: str, chains: int, next_step: NextStep, max_missing: float) -> None:
         self.label = label
         self.next_step = next_step
         self._open = list(range(chains))
+        self._later: deque[int] = deque()
+        self._at_once = chains
+        self.paused: dict[int, Paused] = {}
         self._allowed = math.ceil(chains * max_missing)
         self._failed_chains: set[int] = set()
         self._failed_keys: set[str] = set()
@@ -33,14 +46,30 @@ class Work:
     def wave(self) -> list[Waiting]:
         """Each unfinished chain's next request. Of identical ones only the first is listed."""
         wave: dict[str, Waiting] = {}
-        still_open = []
-        for chain in self._open:
-            step = None if chain in self._failed_chains else self.next_step(chain, None)
+        self._later.extendleft(reversed(self._open))
+        chains, self._open = self._later, []
+        while chains and len(self._open) < self._at_once:
+            chain = chains.popleft()
+            step = None if chain in self._failed_chains else self._next(chain)
             if step and step.key not in self._failed_keys:
-                still_open.append(chain)
+                self._open.append(chain)
                 wave.setdefault(step.key, Waiting(chain, step))
-        self._open = still_open
+            else:
+                self.paused.pop(chain, None)
         return list(wave.values())
+
+    def limit(self, at_once: int) -> None:
+        """From the next wave on, begin a chain only while fewer than these are under way."""
+        self._at_once = at_once
+
+    def _next(self, chain: int) -> Step | None:
+        if paused := self.paused.get(chain):
+            step = self.next_step(chain, paused.answered)
+            if step is None or step.calls_left == paused.answered.calls_left - 1:
+                return step
+            # Its session has not heard what leads up to that step.
+            del self.paused[chain]
+        return self.next_step(chain, None)
 
     def close(self, chains: set[int]) -> None:
         """These have reached their ends, and need not be followed once more to see that."""
@@ -51,6 +80,7 @@ class Work:
         self._failed_chains.add(waiting.chain)
         self._failed_keys.add(waiting.step.key)
         failed = len(self._failed_keys)
+        cause = f"{cause} (from the simulated user's model)" if waiting.step.by_user else cause
         if failed > self._allowed:
             raise AuditError(
                 f"{self.label}: {failed:,} requests failed, more than inference.max_missing "

@@ -29,7 +29,7 @@ from empathy_audit.inference.prices import cost_of
 from empathy_audit.inference.request import Reply, Request
 from empathy_audit.inference.status import UNMARKED
 from empathy_audit.inference.store import Store
-from empathy_audit.inference.work import Waiting, Work
+from empathy_audit.inference.work import Paused, Waiting, Work
 
 log = logging.getLogger(__name__)
 
@@ -172,6 +172,8 @@ class _Pool:
         step: Step | None = waiting.step
         session = self._new_session()
         failures = refusals = 0
+        if not waiting.step.by_user and chain in self._work.paused:
+            _, session, failures = self._work.paused.pop(chain)
         while step and not self._stopping:
             try:
                 if not await self._read_again(step):
@@ -187,11 +189,15 @@ class _Pool:
                     self._work.give_up(Waiting(chain, step), self._scrub.cause(fault), detail)
                     return
                 await self._wait(fault, failures + refusals)
-                if session and not isinstance(fault, Throttled | Unreachable):
+                if step.by_user:
+                    session = self._new_session()
+                elif session and not isinstance(fault, Throttled | Unreachable):
                     # The chatbot may have heard the message, and must not hear it twice.
                     step, session = self._work.next_step(chain, None), self._new_session()
             else:
-                left = step.calls_left - 1
+                if step.by_user:
+                    return
+                answered, left = step, step.calls_left - 1
                 # A shared turn 1 does not know how many calls follow it.
                 if not left and step.request.purpose != "intro":
                     self._ended.add(chain)
@@ -201,6 +207,10 @@ class _Pool:
                 if step and session and step.calls_left != left:
                     # This session has not heard what leads up to that step.
                     step, session = self._work.next_step(chain, None), self._new_session()
+                elif step and step.by_user:
+                    if session:
+                        self._work.paused[chain] = Paused(answered, session, failures)
+                    return
 
     def _new_session(self) -> Session | None:
         return Session() if self._stateful else None

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from empathy_audit.config.local_model import LocalModel
 from empathy_audit.downloads.hub import PINNED
@@ -20,11 +21,12 @@ def identity(model: LocalModel) -> dict[str, str | None]:
 
 
 def generate(
-    model: LocalModel, requests: Sequence[Request], threads: int
+    model: LocalModel, requests: Sequence[Request], threads: int, kept: list[Any] | None = None
 ) -> Iterator[tuple[int, Reply]]:
     """Each request's index and reply, as soon as that reply is finished.
 
     Pass as many requests as are ready: they share prompt prefixes and keep the batch full.
+    `kept` holds the weights from one call to the next, though another model is loaded in between.
     """
     if not requests:
         return
@@ -32,13 +34,15 @@ def generate(
     os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
     import torch
 
-    from empathy_audit.inference.local.loading import load
+    from empathy_audit.inference.local.loading import Loaded, load
     from empathy_audit.inference.local.packed import write_packed
     from empathy_audit.inference.local.padded import write_padded
     from empathy_audit.inference.local.rows import NoChoice, Row, by_length
 
     torch.set_num_threads(threads)
-    loaded = load(model.model, model.revision, model.precision)
+    kept = [] if kept is None else kept
+    loaded: Loaded = kept.pop() if kept else load(model.model, model.revision, model.precision)
+    kept.append(loaded)
     temperature = loaded.temperature if model.temperature is None else model.temperature
     prompts = [
         loaded.template.prompt(each, model.answer_start if each.purpose == "affective" else "")
