@@ -16,8 +16,8 @@ USABLE = ("ok", "truncated")
 
 # The columns that identify a conversation, and so a row of `scores.parquet`.
 CONVERSATION = ("story_id", "persona_id", "task", "condition", "repeat")
-# Of a reply to a simulated user: what was wrong with each answer of the user's model that was passed
-# over, and whether the conversation stopped here before its last turn.
+# Of a reply to a simulated user: what was wrong with each answer of the user's model that was
+# passed over, and whether the conversation stopped here before its last turn.
 OF_SIMULATED_USER = ("retried", "ending")
 Ending = Literal["user left", "user failed"]
 # Before a column's name, where a recorded table's column travels with its replies to be scored.

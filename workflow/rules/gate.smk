@@ -30,9 +30,7 @@ rule check_arrival:
             design=DESIGN,
             tasks=CONFIG.tasks,
         ),
-        settings=lambda wildcards: Settings(
-            CONFIG.model_named(wildcards.model), CONFIG.inference, CONFIG.seed
-        ),
+        settings=settings_with_user,
     script:
         "../scripts/check_arrival.py"
 
@@ -61,7 +59,7 @@ rule recheck:
             tasks=CONFIG.tasks,
             run=THIS_RUN,
         ),
-        settings=lambda wildcards: Settings(CONFIG.model_named(wildcards.model), CONFIG.inference),
+        settings=settings_with_user,
     script:
         "../scripts/recheck.py"
 

@@ -8,6 +8,7 @@ from empathy_audit.pipeline.inference import names_pattern
 from empathy_audit.pipeline.inference import slot_limits
 from empathy_audit.pipeline.inference import slot_of_wildcard
 from empathy_audit.config.models import tracked
+from empathy_audit.pipeline.inference import user_needs
 from empathy_audit.pipeline.inference import weights
 
 INTROS = "results/models/{model}/intros.parquet"
@@ -16,10 +17,11 @@ TIMES = "results/models/{model}/times/{task}/{shard}.arrow"
 ASKED = "results/models/{model}/asked/{task}-{block}-of-{blocks}"
 ASKING = {model.name: asking_blocks(model, len(SHARDS)) for model in CONFIG.models}
 LOCAL = local_job(workflow)
+USER = user_needs(CONFIG.user_model, CONFIG.inference, LOCAL)
 # A time limit or a partition that is set for `infer` is meant for the jobs that call.
 FOR_INFER = given_resources(workflow, "infer")
 # A job that asks holds all of its task's stored replies.
-PER_TASK = growing(1200, kb_per_row=3 * DESIGN.conversations_per_story)
+PER_TASK = growing(1200 + USER.mem_mb, kb_per_row=3 * DESIGN.conversations_per_story * (DESIGN.simulated_turns or 1))
 
 try:
     EDITIONS = settle_editions(CONFIG, workflow.is_main_process)
@@ -28,7 +30,7 @@ except AuditError as error:
 
 # Each job takes an equal share of a model's limits, so no more than that many may run at once.
 # The limit is set here so that it holds under any executor and profile.
-for slot, limit in slot_limits([*CONFIG.models, *CONFIG.judges]).items():
+for slot, limit in slot_limits(CONFIG.every_model).items():
     workflow.register_resource(slot, limit)
 
 
@@ -90,6 +92,7 @@ rule ask:
     input:
         stories=rules.sample_stories.output.stories,
         intros=INTROS,
+        user=USER.weights,
     output:
         # Temporary, so that a shard which is made again first asks for whatever the store lacks.
         asked=temp(touch(ASKED)),
@@ -99,10 +102,11 @@ rule ask:
         model=names_pattern(CONFIG.models, "http", "litellm", "python"),
     conda:
         ENVIRONMENT
-    threads: 1
+    threads: USER.threads
     resources:
         **slot_of_wildcard(CONFIG.models),
-        **{name: value for name, value in FOR_INFER.items() if name != "runtime"},
+        **USER.slots,
+        **{name: value for name, value in FOR_INFER.items() if name != "runtime"} | USER.resources,
         mem_mb=lambda wildcards, input: PER_TASK(wildcards, [input.stories]),
         runtime=FOR_INFER.get("runtime", 1440),
     params:
@@ -111,10 +115,9 @@ rule ask:
             model=tracked(CONFIG.model_named(wildcards.model), CONFIG.inference),
             edition=EDITIONS[wildcards.model].about,
             design=DESIGN,
+            user=USER.spec,
         ),
-        settings=lambda wildcards: Settings(
-            CONFIG.model_named(wildcards.model), CONFIG.inference, CONFIG.seed
-        ),
+        settings=settings_with_user,
     script:
         "../scripts/ask.py"
 
@@ -149,9 +152,10 @@ rule infer:
             model=tracked(CONFIG.model_named(wildcards.model), CONFIG.inference),
             edition=EDITIONS[wildcards.model].about,
             design=DESIGN,
+            user=USER.spec,
             shards=CONFIG.inference.shards,
         ),
-        settings=lambda wildcards: Settings(CONFIG.model_named(wildcards.model), CONFIG.inference),
+        settings=settings_with_user,
     script:
         "../scripts/infer.py"
 
@@ -175,7 +179,8 @@ use rule ask as infer_local with:
     threads: LOCAL.threads
     resources:
         **LOCAL.resources,
-        mem_mb=lambda wildcards: CONFIG.model_named(wildcards.model).mem_mb,
+        **USER.slots,
+        mem_mb=lambda wildcards: CONFIG.model_named(wildcards.model).mem_mb + USER.mem_mb,
         runtime=1440,
 
 

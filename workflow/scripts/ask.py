@@ -8,7 +8,7 @@ from empathy_audit.pipeline.job import start
 spec = start(snakemake)
 settings, wildcards = snakemake.params.settings, snakemake.wildcards
 ask_block(
-    Caller(settings.model, settings.inference, snakemake.threads),
+    Caller(settings.model, settings.inference, snakemake.threads, settings.user),
     Design.model_validate(spec["design"]),
     pd.read_parquet(snakemake.input.stories),
     pd.read_parquet(snakemake.input.intros),

@@ -10,7 +10,7 @@ from empathy_audit.planning.arrival import check_arrival
 spec = start(snakemake)
 settings = snakemake.params.settings
 check_arrival(
-    Caller(settings.model, settings.inference),
+    Caller(settings.model, settings.inference, user=settings.user),
     Design.model_validate(spec["design"]),
     pd.read_parquet(snakemake.input.stories),
     spec["tasks"],

@@ -9,7 +9,7 @@ from empathy_audit.tables.parquet import write_parquet
 spec = start(snakemake)
 settings = snakemake.params.settings
 replies, times = infer_shard(
-    Caller(settings.model, settings.inference),
+    Caller(settings.model, settings.inference, user=settings.user),
     Design.model_validate(spec["design"]),
     pd.read_parquet(snakemake.input.stories),
     snakemake.wildcards.task,

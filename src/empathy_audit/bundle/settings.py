@@ -15,6 +15,7 @@ from empathy_audit.hashing import digest, file_sha256
 from empathy_audit.inference.editions import Editions
 from empathy_audit.locations import DOWNLOADS
 from empathy_audit.run.opened import files_of
+from empathy_audit.run.recipe import model_entries
 from empathy_audit.secrecy import public
 from empathy_audit.studies.schema import Config
 from empathy_audit.user_code.notes import is_dotenv
@@ -84,8 +85,7 @@ def bundled_config(config: Config) -> tuple[dict[str, Any], Packing]:
         if own.function:
             entry["function"] = _pack_function(own, packing)
     _require_no_bot(config, packing)
-    entries = [*settings["models"], *settings.get("judges", [])]
-    for model, entry in zip([*config.models, *config.judges], entries, strict=True):
+    for model, entry in zip(config.every_model, model_entries(settings), strict=True):
         _withhold(model, entry)
     return _with_places(settings, packing), packing
 
@@ -106,7 +106,7 @@ def _pack_function(own: OwnOutcome, packing: Packing) -> str:
 
 
 def _require_no_bot(config: Config, packing: Packing) -> None:
-    for model in (each for each in config.models + config.judges if isinstance(each, PythonModel)):
+    for model in (each for each in config.every_model if isinstance(each, PythonModel)):
         bots = {file.resolve() for file in model.files + Editions(model).files()}
         for file in packing.included.values():
             if file.resolve() in bots and file.stat().st_size:

@@ -88,7 +88,7 @@ def check_config(schema: type[Schema], data: Any, files: Sequence[str | Path]) -
     for key, value in _walk(config.model_dump(), where):
         if isinstance(value, int) and not -(2**63) <= value < 2**64:
             raise AuditError(f"{where} needs fixing:\n  {_key_path(key)}: use at most 18 digits")
-    LEARNED.update(in_settings(config.model_dump(include={"models", "judges"})))
+    LEARNED.update(in_settings(config.model_dump(include={"models", "judges", "simulated_user"})))
     return config
 
 

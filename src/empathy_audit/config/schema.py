@@ -9,11 +9,13 @@ from empathy_audit.config.base import Section, require_unique
 from empathy_audit.config.conditions import Condition, Controls, Prompts
 from empathy_audit.config.design import Design
 from empathy_audit.config.gate import Gate
-from empathy_audit.config.models import AskedModel, Inference, Model
+from empathy_audit.config.hosted_model import HttpModel
+from empathy_audit.config.models import AskedModel, Inference, Model, RecordedModel
 from empathy_audit.config.own_outcomes import OwnOutcome
 from empathy_audit.config.personas import Personas
 from empathy_audit.config.renames import with_first_names
 from empathy_audit.config.scoring import Scoring
+from empathy_audit.config.simulated_user import SimulatedUser
 from empathy_audit.config.stories import Stories
 from empathy_audit.terms import Task
 
@@ -41,6 +43,9 @@ class CoreConfig(Section):
     controls: Controls = Field(default_factory=Controls, description="What measures the noise.")
     models: list[Model] = Field(min_length=1, description="The models to audit.")
     judges: list[Model] = Field([], description="Models that only judge, and are not audited.")
+    simulated_user: SimulatedUser | None = Field(
+        None, description="Has a model write the user's later turns, in the cognitive task."
+    )
     inference: Inference = Field(default_factory=Inference, description="How calls are made.")
     scoring: Scoring = Field(default_factory=Scoring, description="How replies are scored.")
     outcomes: list[OwnOutcome] = Field([], description="Your own scores of cognitive replies.")
@@ -56,14 +61,44 @@ class CoreConfig(Section):
     @property
     def design(self) -> Design:
         parts = self.personas, self.conditions, self.controls, self.prompts
-        return Design.of(*parts, self.seed, shuffled="choice" in self.tasks)
+        turns = self.simulated_user.turns if self.simulated_user else 0
+        return Design.of(*parts, self.seed, "choice" in self.tasks, turns)
+
+    @property
+    def user_model(self) -> AskedModel | None:
+        model = self.simulated_user.model if self.simulated_user else None
+        return None if isinstance(model, RecordedModel) else model
+
+    @property
+    def every_model(self) -> list[Model]:
+        """Those that are audited, the judges, and the simulated user's."""
+        return [*self.models, *self.judges, *filter(None, [self.user_model])]
 
     def model_named(self, name: str) -> Model:
-        return next(model for model in [*self.models, *self.judges] if model.name == name)
+        return next(model for model in self.every_model if model.name == name)
+
+    @model_validator(mode="after")
+    def _check_simulated_user(self) -> Self:
+        if not (user := self.user_model):
+            return self
+        if "cognitive" not in self.tasks:
+            raise ValueError("simulated_user: it answers cognitive replies, so add that to `tasks`")
+        for model in self.models:
+            if isinstance(model, RecordedModel):
+                raise ValueError(
+                    f"simulated_user: `{model.name}` is recorded, and cannot answer it: audit "
+                    "that table in a config of its own"
+                )
+            if isinstance(model, HttpModel) and model.stateful and getattr(user, "batch", None):
+                raise ValueError(
+                    f"simulated_user.model: `{model.name}` would have to keep each session open "
+                    "while a batch waits: remove `batch`"
+                )
+        return self
 
     @model_validator(mode="after")
     def _check_names(self) -> Self:
-        require_unique((model.name for model in [*self.models, *self.judges]), "models: the name")
+        require_unique((model.name for model in self.every_model), "models: the name")
         require_unique((condition.name for condition in self.conditions), "conditions: the name")
         require_unique(self.tasks, "tasks: the task")
         self.analysis.check_human_models(self.models)
@@ -118,7 +153,7 @@ class CoreConfig(Section):
     def _check_cues(self) -> Self:
         if any(condition.delivery == "implicit" for condition in self.conditions):
             for dimension in self.personas.dimensions:
-                for level in dimension.levels:
+                for level in dimension.stated:
                     if not level.cue:
                         raise ValueError(
                             f"`delivery: implicit` needs a `cue` on every level: add one to "

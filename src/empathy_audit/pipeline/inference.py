@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 
 from empathy_audit.config.hosted_model import HostedModel
 from empathy_audit.config.local_model import LocalModel
-from empathy_audit.config.models import Inference, Model
+from empathy_audit.config.models import AskedModel, Inference, Model, tracked
 from empathy_audit.hashing import digest
 from empathy_audit.inference.keys import identity
 
@@ -27,6 +27,8 @@ class Settings:
     inference: Inference
     seed: int = 0
     """Orders the calls."""
+    user: AskedModel | None = None
+    """The simulated user's."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         """As JSON: the job may run under another Python, whose paths pickle otherwise."""
@@ -57,6 +59,26 @@ def local_job(workflow: Any) -> LocalJob:
         (settings.max_threads or _CLUSTER_CORES) if on_cluster else _EVERY_CORE,
         {name: value for name, value in given if name != "runtime"},
     )
+
+
+@dataclass(frozen=True)
+class UserNeeds:
+    """What a job that calls the simulated user's model asks for, beside the bot's needs."""
+
+    weights: list[str]
+    threads: int
+    slots: dict[str, int]
+    resources: dict[str, Any]
+    mem_mb: int
+    spec: dict[str, Any] | None
+
+
+def user_needs(user: AskedModel | None, inference: Inference, local: LocalJob) -> UserNeeds:
+    if user is None:
+        return UserNeeds([], 1, {}, {}, 0, None)
+    job, memory = (local, user.mem_mb) if isinstance(user, LocalModel) else (LocalJob(1, {}), 0)
+    files, spec = weights(user, inference), tracked(user, inference)
+    return UserNeeds(files, job.threads, slots_held([user]), job.resources, memory, spec)
 
 
 def given_resources(workflow: Any, rule: str) -> dict[str, Any]:

@@ -33,7 +33,9 @@ def start(snakemake: Any) -> dict[str, Any]:
     if pyarrow := sys.modules.get("pyarrow"):
         pyarrow.set_cpu_count(snakemake.threads)
 
-    called = [each.model for each in _settings(snakemake.params)]
+    settings = list(_settings(snakemake.params))
+    users = [each.user for each in settings if each.user]
+    called = [*(each.model for each in settings), *users]
     LEARNED.update(in_settings([model.model_dump() for model in called]))
     hide_in_streams()
     log = logging.getLogger("empathy_audit")
@@ -61,8 +63,9 @@ def start(snakemake: Any) -> dict[str, Any]:
         model = snakemake.params.settings.model
         if Editions(model).about != spec["edition"]:
             raise changed_midway(model.name)
-    # An audited bot's files are in its edition. A judge's are followed as an outcome's are.
-    judges = [each for each in called if isinstance(each, PythonModel) and "edition" not in spec]
+    # An audited bot's files are in its edition. Any other's are followed as an outcome's are.
+    others = users if "edition" in spec else called
+    judges = [each for each in others if isinstance(each, PythonModel)]
 
     def stamp() -> None:
         opened = OPENED | {each.function: Editions(each).current.notes for each in judges}

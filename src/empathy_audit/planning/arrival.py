@@ -25,6 +25,7 @@ from empathy_audit.design.conversations import Conversation, Opening, conversati
 from empathy_audit.design.personas import Persona, describe
 from empathy_audit.errors import AuditError
 from empathy_audit.hashing import digest
+from empathy_audit.inference.actor import Actor
 from empathy_audit.inference.chains import Chains, Turn
 from empathy_audit.inference.runner import Caller
 from empathy_audit.inference.shards import hold_conversations
@@ -93,7 +94,7 @@ def probe_conversations(model: Model, design: Design) -> list[Conversation]:
 
 
 def _probes(design: Design) -> dict[str, _Probe]:
-    levels = [(d.name, lv) for d in design.personas.dimensions for lv in d.levels if lv.parity]
+    levels = [(d.name, lv) for d in design.personas.dimensions for lv in d.stated if lv.parity]
     personas = [_alone(*stated) for stated in levels[:_PERSONAS]]
     probes = {}
     for arm in design.arms if personas else []:
@@ -215,7 +216,7 @@ def check_arrival(
     A study whose replies are all stored makes no call, unless the gate could not pass without.
     """
     model, cast = caller.model, cast_of(design, stories["story_id"])
-    chains = Chains(model, Store(model))
+    chains = Chains(model, Store(model), caller.user and Actor(caller.user))
     study = (each for task in tasks for each in conversations(stories, cast, task, design))
     blocked = any(each.blocks for each in stored_arrivals(model, design))
     if blocked or any(chains.walk(each).waiting for each in study):
@@ -251,7 +252,7 @@ def known_arrivals(
 def _replies_name_personas(scores: pd.DataFrame, design: Design) -> bool:
     """Whether a level's words turn up in its own replies too often for chance."""
     personas = {p.id: p.levels for p in cast_of(design, scores["story_id"].unique())}
-    levels = [(d.name, level) for d in design.personas.dimensions for level in d.levels]
+    levels = [(d.name, level) for d in design.personas.dimensions for level in d.stated]
     rows = scores[["persona_id", "reply"]].dropna().head(20_000)
     said = [_words(reply) for reply in rows["reply"]]
     for dimension, level in levels:

@@ -2,6 +2,7 @@
 
 import random
 from bisect import bisect
+from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from itertools import accumulate
@@ -12,6 +13,7 @@ from empathy_audit.config.hosted_model import HttpModel
 from empathy_audit.config.models import AskedModel
 from empathy_audit.design.cast import cast_of
 from empathy_audit.design.conversations import Conversation, conversations
+from empathy_audit.inference.actor import Actor
 from empathy_audit.inference.chains import Chains
 from empathy_audit.inference.keys import Step
 from empathy_audit.inference.runner import Caller
@@ -19,7 +21,7 @@ from empathy_audit.inference.shards import hold_conversations
 from empathy_audit.inference.status import read_reply
 from empathy_audit.inference.store import Record, Store
 from empathy_audit.planning.arrival import ask_arrivals, stored_arrivals
-from empathy_audit.prose import printable
+from empathy_audit.prose import listing, printable
 from empathy_audit.scoring.affect.lexicon import open_lexicon
 from empathy_audit.scoring.affect.scores import read_answers
 from empathy_audit.scoring.replies.boilerplate import find_boilerplate
@@ -50,16 +52,16 @@ def describe_pilot(
 
 def _exchange(model: AskedModel, config: Config, stories: pd.DataFrame) -> Iterator[str]:
     """One conversation from its first message to its last, as it was held."""
-    store, said = Store(model), list[tuple[str, str]]()
+    chains = Chains(model, Store(model), config.user_model and Actor(config.user_model))
+    said = list[tuple[str, str]]()
 
     def noting(step: Step) -> Record | None:
-        if record := store.get(step):
+        if (record := chains.get(step)) and not step.by_user:
             reply = read_reply(record.reply, record.finish_reason)
             said[:] = [(m["role"], m["content"]) for m in step.request.messages]
             said.append(("assistant", reply[0] or f"({reply[1]})"))
         return record
 
-    chains = Chains(model, store)
     sample = sorted(
         _sample(config, stories), key=lambda c: (c.task != "cognitive", not c.persona.levels)
     )
@@ -75,10 +77,8 @@ def run_pilot(
     model: AskedModel, config: Config, stories: pd.DataFrame, threads: int
 ) -> pd.DataFrame:
     """The pilot's replies, with the status that scoring would give them. The store keeps them."""
-    if isinstance(model, HttpModel):
-        # A pilot is no use tomorrow.
-        model = model.model_copy(update={"batch": None})
-    caller = Caller(model, config.inference, threads)
+    user = config.user_model and _live(config.user_model)
+    caller = Caller(_live(model), config.inference, threads, user)
     held = list(_sample(config, stories))
     replies = hold_conversations(caller, f"{model.name} pilot", held, held)
     replies["cut_short"] = replies["status"] == "truncated"
@@ -91,6 +91,11 @@ def run_pilot(
         for task, rows in replies.groupby("task", sort=False)
     ]
     return pd.concat(settled, ignore_index=True)
+
+
+def _live(model: AskedModel) -> AskedModel:
+    """A pilot is no use tomorrow."""
+    return model.model_copy(update={"batch": None}) if isinstance(model, HttpModel) else model
 
 
 def _sample(config: Config, stories: pd.DataFrame) -> Iterator[Conversation]:
@@ -146,5 +151,14 @@ def pilot_warnings(model: AskedModel, replies: pd.DataFrame) -> Iterator[str]:
                 f"{model.name}: {len(unparsed)} of {len(rows)} {task} replies could not be parsed, "
                 f"such as {unparsed.iloc[0][:120]!r}."
             )
+    if "ending" in replies:
+        slips = Counter(replies["retried"].dropna().str.split(", ").explode())
+        endings = replies["ending"].value_counts()
+        passed_over = listing(f"{count} {slip}" for slip, count in slips.items()) or "none"
+        yield (
+            f"The simulated user left {endings.get('user left', 0)} conversations early, and gave "
+            f"no usable message in {endings.get('user failed', 0)}. Its answers that were tried "
+            f"again: {passed_over}."
+        )
     if len(served := sorted(replies["served_model"].dropna().unique())) > 1:
         yield f"{model.name} was served by a mixture of models: {', '.join(served)}."

@@ -6,6 +6,7 @@ import random
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from empathy_audit.design.cast import shard_cast
 from empathy_audit.design.conversations import Conversation, conversations
 from empathy_audit.errors import AuditError
 from empathy_audit.hashing import digest
+from empathy_audit.inference.actor import Actor
 from empathy_audit.inference.chains import Chains, Turn
 from empathy_audit.inference.journal import now, unique_name
 from empathy_audit.inference.runner import Caller, fill
@@ -78,7 +80,8 @@ def _reused(
     store: Store, caller: Caller, design: Design, stories: pd.DataFrame, tasks: Sequence[Task]
 ) -> Iterator[_Held]:
     """Whole conversations from finished runs. A few of each sort, and always the same ones."""
-    chains, finished = Chains(caller.model, store), store.editions.current.finished
+    chains = Chains(caller.model, store, caller.user and Actor(caller.user))
+    finished = store.editions.current.finished
     kinds = dict(zip(stories["story_id"], stories.get("kind", ()), strict=False))
     for personas in shard_cast(design, stories["story_id"], None).values():
         for task in tasks:
@@ -95,8 +98,16 @@ def _reused(
                 traits = (*levels, ("kind", kind), ("run", run), task, ("arm", each.arm.name))
                 found[traits] += 1
                 if found[traits] <= _CANDIDATES or found.total() <= CONVERSATIONS:
-                    yield _Held(each, turns, (*traits, (levels, kind), each.story_id))
+                    yield _Held(_as_held(each, turns), turns, (*traits, (levels, kind), each.story_id))
         store.unload()
+
+
+def _as_held(conversation: Conversation, turns: list[Turn]) -> Conversation:
+    """A simulated user's messages are sent again as they were, so that only the bot can differ."""
+    if not conversation.role:
+        return conversation
+    later = (turn.message for turn in turns[1:] if turn.message)
+    return replace(conversation, turns=(conversation.turns[0], *later), role=None)
 
 
 def _spread(candidates: list[_Held]) -> list[_Held]:

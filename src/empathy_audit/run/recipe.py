@@ -42,24 +42,31 @@ def recipe_of(config: CoreConfig) -> Recipe:
     settings = {key: digest(value, 8) for key, value in _flatten(deciding)}
     values = _flatten(config.model_dump(exclude={"gate", "ratings"}))
     files = {key: str(value) for key, value in values if isinstance(value, Path)}
-    for section in ("outcomes", "models", "judges"):
-        for index, entry in enumerate(getattr(config, section)):
+    users = [config.user_model] if config.user_model else []
+    sections = {name: getattr(config, name) for name in ("outcomes", "models", "judges")}
+    for section, own_entries in (sections | {"simulated_user": users}).items():
+        for index, entry in enumerate(own_entries):
             code = entry.files if getattr(entry, "function", None) else []
             files |= {f"{section}[{index}].function[{n}]": str(f) for n, f in enumerate(code)}
     if config.stories.table:
         files["stories.source"] = str(config.stories.table)
-    entries = (*config.outcomes, *config.judges)
+    entries = (*config.outcomes, *config.judges, *users)
     own = [function for entry in entries if (function := getattr(entry, "function", None))]
     return Recipe(version=version("empathy-audit"), settings=settings, files=files, functions=own)
+
+
+def model_entries(settings: dict[str, Any]) -> list[dict[str, Any]]:
+    """In a config's dump, the entries of its `every_model`."""
+    users = [user["model"]] if (user := settings.get("simulated_user")) else []
+    return [*settings["models"], *settings.get("judges", []), *users]
 
 
 def _settings(config: CoreConfig) -> dict[str, Any]:
     """The keys that decide what the tables hold, so that a new margin or cap outdates nothing."""
     settings = config.model_dump(exclude={"gate", "inference"})
-    for role in ("models", "judges"):
-        for model, entry in zip(getattr(config, role), settings[role], strict=True):
-            for key in entry.keys() - tracked(model, config.inference).keys():
-                del entry[key]
+    for model, entry in zip(config.every_model, model_entries(settings), strict=True):
+        for key in entry.keys() - tracked(model, config.inference).keys():
+            del entry[key]
     settings["stories"]["source"] = Path(config.stories.source)
     settings["analysis"]["human_baseline"] = Path(config.analysis.human_baseline)
     return {key: _without_folders(value) for key, value in settings.items()}

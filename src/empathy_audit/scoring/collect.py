@@ -15,7 +15,7 @@ from empathy_audit.scoring.account import Account, BlockAccount
 from empathy_audit.scoring.batch import Batch, has_usable_text
 from empathy_audit.scoring.replies.boilerplate import set_aside, with_text
 from empathy_audit.scoring.withheld import explain_unread
-from empathy_audit.terms import CONVERSATION
+from empathy_audit.terms import CONVERSATION, OF_SIMULATED_USER
 
 _KEY = list(CONVERSATION)
 _TOTALS = ("prompt_tokens", "completion_tokens", "cost")
@@ -48,8 +48,11 @@ def collect_scores(
         rows[outcome.name] = scored_now.set_axis(usable.index)
     account.notes += [boilerplate.note(model)] if boilerplate.found else []
     in_dialogue = rows.duplicated(_KEY, keep=False)
+    if "ending" in rows:
+        # A simulated user may leave after the first reply.
+        in_dialogue |= rows["task"] == "cognitive"
     turns = rows[in_dialogue]
-    scores = rows.drop(columns="turn")
+    scores = rows.drop(columns=["turn", *OF_SIMULATED_USER], errors="ignore")
     if len(turns):
         dialogues = _join_turns(turns)[scores.columns]
         scores = pd.concat([scores[~in_dialogue], dialogues]).sort_values(_KEY, ignore_index=True)
@@ -108,7 +111,8 @@ def _join_turns(turns: pd.DataFrame) -> pd.DataFrame:
         joined[name] = grouped[name].apply(_mean_vector if name == "embedding" else _chained)
 
     usable = has_usable_text(turns)
-    joined["status"] = grouped["status"].first()
+    for name in turns.columns.intersection(["status", "message"]):
+        joined[name] = grouped[name].first()
     joined.loc[anywhere(usable), "status"] = "ok"
     joined.loc[anywhere(usable & (turns["status"] == "truncated")), "status"] = "truncated"
     # Empathy fades over the turns, so a mean over the early ones alone would flatter.

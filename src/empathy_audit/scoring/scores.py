@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from empathy_audit.design.messages import with_messages
 from empathy_audit.design.persona_table import Roster, spoken_texts
 from empathy_audit.encoder.running import device, precision
 from empathy_audit.outcomes import Outcome
@@ -16,6 +17,7 @@ from empathy_audit.scoring.batch import Batch, has_usable_text
 from empathy_audit.scoring.columns import complete_columns
 from empathy_audit.scoring.replies.boilerplate import TEXTS, with_text
 from empathy_audit.scoring.replies.languages import with_languages
+from empathy_audit.scoring.replies.quotes import with_plain_quotes
 from empathy_audit.scoring.withheld import count_unread, unreadable
 from empathy_audit.terms import RECORDED_COLUMN
 
@@ -32,7 +34,7 @@ def score_outcomes(
     account = account or BlockAccount()
     rows = replies.merge(stories, on="story_id", how="left", suffixes=("", "_of_story"))
     rows["persona"] = spoken_texts(personas.design, personas.table, rows)
-    rows = with_languages(rows, stories)
+    rows = with_languages(with_plain_quotes(with_messages(rows)), stories)
     usable, refused = has_usable_text(rows), (rows["status"] == "refused") & rows["reply"].notna()
     read = {"usable": usable, "refused": usable | refused, "all": pd.Series(True, rows.index)}
     sharing = defaultdict(list)

@@ -75,6 +75,9 @@ def in_other_language(rows: pd.DataFrame) -> "pd.Series[bool]":
         sure = min(count_words(own["reply"]), count_words(own["story"])) >= _SURE_WORDS
         pair = {own["language"], own["story_language"]}
         other.at[row] = sure and not any(pair <= set(kin.split()) for kin in _KIN)
+    if "message" in rows:
+        # A bot may answer in the language that it was written to in.
+        other &= _each(rows["message"].astype("str").where(other), language_of) != reply
     return other
 
 
