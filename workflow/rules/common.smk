@@ -7,6 +7,7 @@ from empathy_audit.downloads.datasets import dataset_of
 from empathy_audit.errors import AuditError
 from empathy_audit.locations import offline_data_folder
 from empathy_audit.pipeline.controller import take_charge
+from empathy_audit.pipeline.inference import Settings
 from empathy_audit.pipeline.memory import growing
 from empathy_audit.pipeline.specs import spec
 from empathy_audit.run.stamps import force_outdated
@@ -52,6 +53,11 @@ def dataset(name):
 def datasets_behind(files):
     """The receipts of the data sets that some of the config's files belong to."""
     return [dataset(name) for name in dict.fromkeys(map(dataset_of, files)) if name]
+
+
+def settings_with_user(wildcards):
+    model = CONFIG.model_named(wildcards.model)
+    return Settings(model, CONFIG.inference, CONFIG.seed, CONFIG.user_model)
 
 
 def add_study(rule):

@@ -1,6 +1,5 @@
 from empathy_audit.pipeline.memory import size_mb
 from empathy_audit.pipeline.editions import settle_editions
-from empathy_audit.pipeline.inference import Settings
 from empathy_audit.pipeline.inference import asking_blocks
 from empathy_audit.pipeline.inference import given_resources
 from empathy_audit.pipeline.inference import local_job
@@ -21,7 +20,10 @@ USER = user_needs(CONFIG.user_model, CONFIG.inference, LOCAL)
 # A time limit or a partition that is set for `infer` is meant for the jobs that call.
 FOR_INFER = given_resources(workflow, "infer")
 # A job that asks holds all of its task's stored replies.
-PER_TASK = growing(1200 + USER.mem_mb, kb_per_row=3 * DESIGN.conversations_per_story * (DESIGN.simulated_turns or 1))
+PER_TASK = growing(
+    1200 + USER.mem_mb,
+    kb_per_row=3 * DESIGN.conversations_per_story * (DESIGN.simulated_turns or 1),
+)
 
 try:
     EDITIONS = settle_editions(CONFIG, workflow.is_main_process)

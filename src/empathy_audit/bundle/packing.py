@@ -146,7 +146,7 @@ def _left_out_notes(packing: Packing, tables: list[str]) -> Iterator[str]:
 
 def _refuse_secrets(folder: Path, config: Config) -> None:
     """A user's function or table can hold a key, and so can an old reply."""
-    hider = Hider(in_settings([model.model_dump() for model in [*config.models, *config.judges]]))
+    hider = Hider(in_settings([model.model_dump() for model in config.every_model]))
     for file in (file for file in folder.rglob("*") if file.is_file()):
         for secret in filter(None, map(hider.found_in, _texts(file))):
             raise AuditError(

@@ -99,7 +99,7 @@ def infer_shard(
         allowed = math.ceil(len(answered) * caller.inference.max_missing)
         if len(answered) > allowed and not store.parts(task) and not store.parts("intro"):
             raise AuditError(f"{label}: {store.folder} has none of the replies. {again}")
-        if failed := int((table.filter(["ending"]) == "user failed").sum(axis=None)):
+        if failed := list(table.get("ending", ())).count("user failed"):
             again = f"In {failed:,} conversations the simulated user gave no usable message."
         log.warning(f"{label}: {missing:,} of {len(table):,} replies are missing. {again}")
     return table, time_table(answered, is_pinned(caller.model, store.editions))

@@ -98,7 +98,9 @@ def _reused(
                 traits = (*levels, ("kind", kind), ("run", run), task, ("arm", each.arm.name))
                 found[traits] += 1
                 if found[traits] <= _CANDIDATES or found.total() <= CONVERSATIONS:
-                    yield _Held(_as_held(each, turns), turns, (*traits, (levels, kind), each.story_id))
+                    yield _Held(
+                        _as_held(each, turns), turns, (*traits, (levels, kind), each.story_id)
+                    )
         store.unload()
 
 
