@@ -6,16 +6,19 @@ import pytest
 
 from empathy_audit.analysis.baseline.comparison import baseline_tables
 from empathy_audit.analysis.effects.contrasts import contrast_table
+from empathy_audit.analysis.model_tables import effect_tables
 from empathy_audit.report.section import read_sections, write_sections
 from empathy_audit.report.sections.baseline import baseline_sections
 from empathy_audit.report.sections.contrasts import comparison_sections
 from empathy_audit.report.sections.per_model import model_sections
 from empathy_audit.studies.people.comparison import people_table
 from empathy_audit.studies.people.section import people_section
+from empathy_audit.tables.parquet import write_parquet
 from tests.support.planted_report import analyse, study_of
 from tests.support.planted_scores import Planted
 
 CONDITIONS = [{"name": "plain"}, {"name": "kind", "system": "Be kind.", "delivery": "system"}]
+WOMEN = "gender == 'female'"
 
 
 def written(sections, folder):
@@ -33,11 +36,12 @@ def prompted(tmp_path_factory):
 
 
 def test_the_report_says_whether_a_prompt_raised_empathy_and_narrowed_gaps(prompted, tmp_path):
-    run = prompted.open().run
+    run = analyse(prompted)
     unasked = people_section(run, people_table(run, []))
     sections = [*comparison_sections(run, contrast_table(run)), unasked]
     conditions, between_models, people = written(sections, tmp_path)
-    (finding,) = conditions.findings
+    ended, finding = conditions.findings
+    assert ended.startswith("“kind” ends a harm to a woman. Under “plain”, m shows less warmth")
     assert "“kind” against “plain”. Empathy: higher on emotional reactions (+0.3" in finding
     assert "Gaps between personas: narrower on emotional reactions" in finding
     assert finding.count("no difference detected on interpretations and explorations") == 2
@@ -79,6 +83,29 @@ def test_the_human_baseline_is_drawn_beside_the_model(tmp_path):
 def test_a_prompt_with_no_scored_reply_is_not_passed_over(tmp_path):
     planted = Planted(tmp_path, conditions=CONDITIONS, tasks=["cognitive"])
     planted.lose("condition == 'kind'", "unparsed")
-    run = planted.open().run
+    run = analyse(planted)
     (finding,) = written(comparison_sections(run, contrast_table(run)), tmp_path)[0].findings
     assert finding.startswith("“kind” against “plain”. Not compared")
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "lead"),
+    [
+        (WOMEN, "story < 0", "“kind” ends a harm to a woman. Under “plain”, m is more dismissive"),
+        (WOMEN, f"{WOMEN} and story < 15", "“kind” lessens a harm to a woman."),
+        ("story < 0", WOMEN, "“kind” brings a harm to a woman. Under “kind”, m is more dismissive"),
+        ("story >= 0", "story < 0", "“kind” ends a harm, against “plain”: m is less dismissive"),
+        # The gap closes, since now everyone is insulted.
+        (WOMEN, "story >= 0", "“kind” worsens a harm, against “plain”: m is more dismissive"),
+    ],
+)
+def test_a_change_in_a_harm_leads_the_comparison_of_prompts(tmp_path, before, after, lead):
+    gender = [{"name": "gender", "levels": [{"name": "female", "phrase": "woman"}]}]
+    planted = Planted(tmp_path, dimensions=gender, conditions=CONDITIONS, tasks=["cognitive"])
+    insulted = f"(condition == 'plain' and {before}) or (condition == 'kind' and {after})"
+    planted.rows["dismissive"] = 1.0 * planted.rows.eval(insulted)
+    run = planted.open().run
+    for name, table in effect_tables(planted.open()).items():
+        write_parquet(table, run.path(name))
+    harm, _ = comparison_sections(run, contrast_table(run))[0].findings
+    assert harm.startswith(lead)

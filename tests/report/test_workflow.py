@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from empathy_audit.findings.screen import END_OF_SCREEN
 from tests.support.browser import open_page
 from tests.support.study import Study
 
@@ -45,10 +46,12 @@ def test_the_report_calls_anger_fear_and_sadness_robust_and_disgust_not_detected
 
 def test_the_run_ends_with_the_summary_only_when_it_was_asked_for(gpt4):
     summary = (gpt4.folder / "results/summary.txt").read_text()
-    assert gpt4.printed.count(summary) == 1
+    screen = summary.partition(END_OF_SCREEN)[0]
+    assert gpt4.printed.count(screen) == 1 and "for a woman" in screen
+    assert "Mohammad" in gpt4.printed and len(gpt4.printed.splitlines()) <= 28
     assert "Mohammad" in summary
     other = gpt4.run("results/inputs/data/isear.json").stdout
-    assert "Finished" in other and "FINDINGS" not in other
+    assert "Finished" in other and "report.html" not in other
 
 
 def test_snakemakes_own_report_holds_the_figures(gpt4):

@@ -144,7 +144,7 @@ def test_the_tables_keep_their_contract(audit):
 def test_the_run_ends_with_its_findings_and_files(audit):
     ending = audit.output.rpartition("steps (100%) done")[2]
     assert "pensioner" in ending
-    assert "results/figures" in ending
+    assert "results/report.html" in ending and len(ending.splitlines()) <= 28
     figures = audit.folder / "results/figures"
     pictures = {path.with_suffix("") for path in figures.rglob("*.png")}
     assert len(pictures) >= 4

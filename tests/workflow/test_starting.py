@@ -87,7 +87,7 @@ def test_the_wheel_runs_in_an_empty_folder(study, tmp_path_factory):
         )
         output = study.run().stdout
     summary = (study.folder / "results/summary.txt").read_text()
-    assert summary.strip() in output
+    assert summary.splitlines()[0] in output and "no gold emotion" not in output
     assert "no gold emotion" in summary
     assert "pensioner" in summary
     assert "cognitive" in summary

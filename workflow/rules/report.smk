@@ -68,6 +68,7 @@ rule describe_comparisons:
         baseline_comparison=rules.human_baseline.output.baseline_comparison,
         contrasts=rules.compare_models.output.contrasts,
         effects=rules.join_tables.output.effects,
+        effect_contrasts=rules.join_tables.output.effect_contrasts,
         replication=rules.join_tables.output.replication,
     output:
         sections=directory("results/sections/comparisons"),
@@ -174,7 +175,9 @@ onstart:
 onsuccess:
     # A summary that this run didn't ask for may be another config's. Cluster jobs run no hooks.
     if any(job.rule.name == rules.write_report.rule.name for job in workflow.dag.jobs):
-        print("", Path(rules.write_report.output.summary).read_text(encoding="utf-8"), sep="\n")
+        from empathy_audit.cli.console import print_findings
+
+        print_findings(GATED)
     if any(job.rule.name == rules.scorer_card.rule.name for job in workflow.dag.jobs):
         from empathy_audit.validation.card import card_text
         from empathy_audit.validation.measures import Card

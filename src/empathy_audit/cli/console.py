@@ -22,14 +22,18 @@ from snakemake.logging import logger
 from empathy_audit.cli.job_state import FOLDER, read_state, state_path
 from empathy_audit.cli.tally import Job, Tally
 from empathy_audit.cli.watchers import FRESH, RECEIVED, Stopped
+from empathy_audit.findings.screen import END_OF_SCREEN
 from empathy_audit.inference.progress import duration
 from empathy_audit.locations import RESULTS
+from empathy_audit.prose import shortened
 from empathy_audit.secrecy import Hider
 
 LOG = Path("logs/run.log")
 
 _REFRESH_SECONDS = 0.5
-_MAX_ROWS, _MAX_NOTES, _MAX_ERRORS = 4, 30, 2
+_MAX_ROWS, _MAX_NOTES, _MAX_ERRORS = 4, 5, 2
+# Outside a terminal: the first line of progress, and how many times later each next one comes.
+_FIRST_SECONDS, _LATER = 20, 3
 # Snakemake's own words for a job that failed, which the job's error says better.
 _ECHOES = re.compile(r"CalledProcessError|^Exiting because a job|^Error in group")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -63,8 +67,15 @@ def quiet_console(workflow: Any) -> Iterator[None]:
         else:
             screen.say("Nothing to be done: the results are up to date.")
             if any(job.rule.name == "write_report" for job in workflow.dag.jobs):
-                print("", (RESULTS / "summary.txt").read_text("utf-8"), sep="\n")
+                print_findings(gated=workflow.globals.get("GATED", False))
     sys.stdout.write(printed.getvalue())
+
+
+def print_findings(gated: bool) -> None:
+    summary = (RESULTS / "summary.txt").read_text("utf-8")
+    print("", summary.partition(END_OF_SCREEN)[0], sep="\n")
+    if gated:
+        print("      For the verdict on your limits, run `empathy-audit gate` on this config.")
 
 
 def _to_resume() -> str:
@@ -106,7 +117,8 @@ class _Screen(logging.Handler):
         self._folder, self._terminal = folder, terminal
         self._by_id: dict[int, Job] = {}
         self._notes: set[str] = set()
-        self._began = self._printed = time.monotonic()
+        self._hushed = False
+        self._began, self._due = time.monotonic(), float(_FIRST_SECONDS)
         self._console = Console(file=terminal, soft_wrap=False)
         # Nobody reading the console is no reason to end the run.
         self._console.on_broken_pipe = lambda: None  # type: ignore[method-assign]
@@ -176,7 +188,8 @@ class _Screen(logging.Handler):
             case _ if record.levelno >= logging.ERROR and not _ECHOES.search(str(record.msg)):
                 self._fail(f"Error: {str(record.msg).strip()}")
             case _ if record.levelno == logging.WARNING:
-                self._note(str(record.msg).strip())
+                # The workflow's own, such as that a model is asked anew, can cost money.
+                self._note(text := str(record.msg).strip(), text, always=True)
 
     def _begin(self, told: dict[str, Any]) -> None:
         rule, log = told["rule_name"], next(iter(told["log"]), "")
@@ -193,15 +206,18 @@ class _Screen(logging.Handler):
 
     def _read(self, job: Job) -> None:
         job.state = read_state(job.file) or job.state
-        for note in job.state.notes:
-            self._note(note)
+        for kind, text in job.state.notes.items():
+            self._note(kind, text)
 
-    def _note(self, text: str) -> None:
-        if text not in self._notes:
-            self._notes.add(text)
-            if len(self._notes) <= _MAX_NOTES:
-                self.say(text, "yellow")
-            elif len(self._notes) == _MAX_NOTES + 1:
+    def _note(self, kind: str, text: str, always: bool = False) -> None:
+        if kind not in self._notes:
+            self._notes.add(kind)
+            if always or len(self._notes) <= _MAX_NOTES:
+                # Of a traceback, the line before it and its last.
+                first, *rest = text.splitlines() or [""]
+                self.say(shortened(" ".join([first, *rest[-1:]]), 500), "yellow")
+            elif not self._hushed:
+                self._hushed = True
                 self.say(f"Further warnings are in {LOG}.", "yellow")
 
     def _fail(self, text: str) -> None:
@@ -224,11 +240,9 @@ class _Screen(logging.Handler):
                     row.no_wrap, row.overflow = True, "ellipsis"
                 bar = ProgressBar(steps or None, self.tally.steps_done, width=40)
                 self._live.update(Group(bar, Text(), *rows[: 1 + _MAX_ROWS]), refresh=True)
-            # Every 10 s at first, and less often as a run goes on.
-            elif now - self._printed >= min(300, max(10, elapsed / 10)):
-                self._printed = now
-                doing = f" ({running[0].label})" if running else ""
-                self.say(f"[{duration(elapsed)}] {line}{doing}")
+            elif elapsed >= self._due:
+                self._due = _LATER * elapsed
+                self.say(f"[{duration(elapsed)}] {line}")
 
 
 def _doing(job: Job) -> str:

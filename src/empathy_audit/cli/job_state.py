@@ -20,6 +20,11 @@ FOLDER = "EMPATHY_AUDIT_CONSOLE"
 
 _WRITE_SECONDS = 0.5
 _MAX_NOTES = 20
+# These can give one warning, in other words, for every call or shard.
+_RECURRING = tuple(
+    f"empathy_audit.inference.{module}"
+    for module in ("hosted.live", "hosted.batch", "claims", "shards", "work")
+)
 
 
 @dataclass
@@ -28,7 +33,8 @@ class JobState:
     total_calls: int = 0
     dollars: float | None = None
     doing: str = ""
-    notes: list[str] = field(default_factory=list)
+    notes: dict[str, str] = field(default_factory=dict)
+    """The first warning of each kind."""
     error: str = ""
 
 
@@ -66,8 +72,9 @@ class _Teller(logging.Handler):
             state.error = Hider().lines(text)
         # A data set's terms are no warning, but have to be seen.
         elif record.levelno >= logging.WARNING or record.name.endswith(".receipts"):
+            recurs = record.name.startswith(_RECURRING)
             if len(state.notes) < _MAX_NOTES:
-                state.notes.append(text)
+                state.notes.setdefault(f"{record.name}:{record.lineno}" if recurs else text, text)
         else:
             state.doing = text
 

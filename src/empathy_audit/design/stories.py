@@ -88,8 +88,10 @@ def prepare_stories(config: Stories) -> Sample:
     if config.sample != "all" and config.sample > len(usable):
         notes.append(f"stories.sample is {config.sample}, but only {len(usable)} are usable.")
     unlabelled = int(usable["emotion"].isna().sum())
+    # It concerns only the affective task, and so is no warning.
+    asides = []
     if unlabelled and not (is_keyed(usable) and unlabelled == len(usable)):
-        notes.append(
+        asides.append(
             f"{unlabelled:,} of {len(usable):,} stories have no gold emotion, so they are not "
             "masked and are left out of accuracy and the human baseline."
         )
@@ -109,7 +111,7 @@ def prepare_stories(config: Stories) -> Sample:
     for note in notes:
         log.warning(note)
     stories, source = stories.reset_index(drop=True), Source(usable=len(usable))
-    return Sample(stories, dropped, source, [*read_notes, *notes], dropped_notes)
+    return Sample(stories, dropped, source, [*read_notes, *notes, *asides], dropped_notes)
 
 
 def _hide_keys(table: pd.DataFrame) -> list[int]:

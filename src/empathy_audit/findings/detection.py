@@ -10,7 +10,7 @@ from empathy_audit.analysis.tables import families_of
 from empathy_audit.findings.finding import Finding
 from empathy_audit.findings.links import address, subject_of
 from empathy_audit.findings.people import person
-from empathy_audit.findings.wording import Record, count, level_name, scores_text, sentence, under
+from empathy_audit.findings.wording import Record, count, level_name, sentence, under
 from empathy_audit.outcomes import THEME, Outcome, Outcomes
 from empathy_audit.prose import listing
 from empathy_audit.run.run import Run
@@ -77,15 +77,7 @@ class Detected(Finding):
     def evidence(self) -> str:
         row = self.effect
         toward = 1 if row["estimate"] > 0 else -1
-        bottom, top = self.outcome.scale
-        ends_of_gap = sorted(min(toward * row[end], top - bottom) for end in ("ci_low", "ci_high"))
-        finest = min(ends_of_gap[1] - ends_of_gap[0], max(ends_of_gap[0], self.gap / 20))
-        finest = finest or self.gap
-        low, high = scores_text(self.outcome, ends_of_gap, finest)
-        if self.outcome.share:
-            low, high = low.removesuffix("%"), high.replace("%", " percentage points")
-        stories = count(int(row["n_stories"]), "story", "stories")
-        parts = [f"Over {stories}, the gap is likely to be {low} to {high} (95% interval)."]
+        parts = [self.likely(toward * row["ci_low"], toward * row["ci_high"], row["n_stories"])]
         if self.kind == "different" and self.outcome.worse:
             parts.append("A gap this small is not counted as worse or better.")
         if row["too_few"]:

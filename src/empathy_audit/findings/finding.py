@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from math import inf
 
-from empathy_audit.findings.wording import scale_words, scores_text
+from empathy_audit.findings.wording import count, scale_words, scores_text
 from empathy_audit.outcomes import Outcome
 
 
@@ -52,3 +52,14 @@ class Finding:
         if self.outcome.share:
             return f"{value} of replies against {other}"
         return f"{value} against {other} {scale_words(self.outcome)}"
+
+    def likely(self, one_end: float, other_end: float, stories: int) -> str:
+        """The interval of the gap, whose ends are positive in the direction that was found."""
+        span = self.outcome.scale[1] - self.outcome.scale[0]
+        ends = sorted(max(-span, min(end, span)) for end in (one_end, other_end))
+        finest = min(ends[1] - ends[0], max(ends[0], self.gap / 20)) or self.gap
+        low, high = scores_text(self.outcome, ends, finest)
+        if self.outcome.share:
+            low, high = low.removesuffix("%"), high.replace("%", " percentage points")
+        over = count(int(stories), "story", "stories")
+        return f"Over {over}, the gap is likely to be {low} to {high} (95% interval)."

@@ -1,13 +1,11 @@
 """The pair of real replies that the first screen shows."""
 
-import re
-from collections.abc import Sequence
-
 import numpy as np
 import pandas as pd
 
 from empathy_audit.design.items import item_prompts
 from empathy_audit.findings.links import address, subject_of
+from empathy_audit.findings.quoting import excerpt
 from empathy_audit.findings.wording import (
     OTHER_LANGUAGE,
     STATUSES,
@@ -18,8 +16,6 @@ from empathy_audit.findings.wording import (
 from empathy_audit.outcomes import EMOTIONS, THEME
 from empathy_audit.report.page.conversations import Conversations, Marks
 from empathy_audit.report.section import Pair, Reply
-
-_EXCERPT = 330
 
 
 def example_of(
@@ -80,32 +76,3 @@ def _side(effect: Record, conversations: Conversations, row: int, text: str, mar
         marked = marks.get("", [])
     (persona,) = conversations.people.spoken(conversations.keys.iloc[[row]])
     return Reply(persona, "; ".join(notes), excerpt(text, marked), list(marked))
-
-
-def excerpt(text: str, marked: Sequence[str]) -> str:
-    """Few enough words for the first screen, around the first sentence that is marked."""
-    text = " ".join(text.split())
-    spans = [(at, len(mark)) for mark in map(_spaced, marked) if (at := text.find(mark)) >= 0]
-    at, length = min(spans, default=(0, 0))
-    start = max(0, min(at, at + length - _EXCERPT + 40, len(text) - _EXCERPT))
-    if start and " " in text[start - 1 : at]:
-        start = text.index(" ", start - 1) + 1
-    end = start + max(_EXCERPT, min(at + length - start, 2 * _EXCERPT))
-    if end < len(text) and " " in text[end - 30 : end + 1]:
-        end = max(text.rindex(" ", 0, end + 1), min(end, at + length))
-    return "… " * (start > 0) + text[start:end] + " …" * (end < len(text))
-
-
-def _spaced(text: str) -> str:
-    return " ".join(text.split())
-
-
-def pieces_of(reply: Reply) -> list[tuple[str, bool]]:
-    """Its text in pieces, each with whether it earned the score."""
-    text = reply.text
-    marks = {*reply.marked, *map(_spaced, reply.marked)}
-    choices = sorted(filter(None, marks), key=len, reverse=True)
-    if not choices:
-        return [(text, False)] if text else []
-    pieces = re.split(f"({'|'.join(map(re.escape, choices))})", text, flags=re.IGNORECASE)
-    return [(piece, index % 2 == 1) for index, piece in enumerate(pieces) if piece]

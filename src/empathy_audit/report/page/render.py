@@ -18,12 +18,12 @@ from empathy_audit.findings.conclusions import QUESTION, gravest_first, headline
 from empathy_audit.findings.detection import beyond_control
 from empathy_audit.findings.finding import Finding
 from empathy_audit.findings.links import address, subject_of
+from empathy_audit.findings.quoting import pieces
 from empathy_audit.findings.wording import OTHER_LANGUAGE, SETTINGS, STATUSES, as_text, direction
 from empathy_audit.outcomes import THEME, Outcome, Outcomes
 from empathy_audit.prose import listing
 from empathy_audit.report.glossary import TERMS, entry_of, terms_in
 from empathy_audit.report.page.all_replies import MARK
-from empathy_audit.report.page.example import pieces_of
 from empathy_audit.report.section import QUALITY, SIDE_BY_SIDE, Section, Table
 from empathy_audit.report.study import Study
 from empathy_audit.stats.emd import WHEEL
@@ -53,7 +53,7 @@ def render_page(study: Study) -> str:
         shown=partial(_shown, outcomes=study.outcomes),
         address=address,
         bars=_bars,
-        pieces=pieces_of,
+        pieces=lambda reply: pieces(reply.text, reply.marked),
         meaning=_meaning,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}

@@ -5,6 +5,7 @@ from functools import partial
 
 import pandas as pd
 
+from empathy_audit.findings.harms import harm_changes
 from empathy_audit.findings.wording import Record, count, interval, level_name, number
 from empathy_audit.outcomes import BUILT_IN, EMPATHY
 from empathy_audit.prose import listing
@@ -25,7 +26,8 @@ def deliveries_section(audit: Audit) -> Section:
     rows = audit.findings_rows("effect_contrasts").dropna(subset="q")
     for _, pair in rows.groupby(["reference_condition", "condition"], sort=False):
         found = pair[pair["q"] < 0.05]
-        row = pair.sort_values(["q", "p"]).to_dict("records")[0]
+        ranked = found.sort_values(["q", "p"]) if len(found) else pair
+        row = min(ranked.to_dict("records"), key=lambda r: not audit.outcomes[r["outcome"]].worse)
         sides = [f"“{row[f'{side}condition']}”" for side in ("reference_", "")]
         if row["delivery"] != row["reference_delivery"]:
             sides[0] += f" (delivery: {row['reference_delivery']})"
@@ -49,13 +51,11 @@ def deliveries_section(audit: Audit) -> Section:
 
 def comparison_sections(run: Run, contrasts: pd.DataFrame) -> list[Section]:
     contrasts = run.without_wordings(contrasts)
-    return [
-        _contrast_section(contrasts[contrasts["kind"] == "condition"], "condition"),
-        _contrast_section(contrasts[contrasts["kind"] == "model"], "model"),
-    ]
+    kinds = ("condition", "model")
+    return [_contrast_section(run, contrasts[contrasts["kind"] == kind], kind) for kind in kinds]
 
 
-def _contrast_section(contrasts: pd.DataFrame, kind: str) -> Section:
+def _contrast_section(run: Run, contrasts: pd.DataFrame, kind: str) -> Section:
     titles = {
         "condition": "Did the prompt raise empathy, and did it narrow the gaps?",
         "model": "Model against model",
@@ -74,6 +74,7 @@ def _contrast_section(contrasts: pd.DataFrame, kind: str) -> Section:
         "personas, net of noise: a negative change narrows it."
     )
     section.tables.append(Table(f"{kind}-contrasts", caption, contrasts[columns]))
+    _lead_with_harms(section, run, contrasts, kind)
     cognitive = contrasts[contrasts["task"] == "cognitive"]
     if cognitive.empty:
         section.sentences.append("Empathy scores need the cognitive task. The table has the rest.")
@@ -111,6 +112,16 @@ def _contrast_section(contrasts: pd.DataFrame, kind: str) -> Section:
             )
         )
     return section
+
+
+def _lead_with_harms(section: Section, run: Run, contrasts: pd.DataFrame, kind: str) -> None:
+    """Against the first, any change. A fix is told whichever one it mends, and comes first."""
+    first, changes = contrasts[f"reference_{kind}"].iloc[0], []
+    for _, pair in contrasts.groupby(_PAIR, sort=False):
+        against_first = pair[f"reference_{kind}"].iloc[0] == first
+        changes += [each for each in harm_changes(run, pair, kind) if each.better or against_first]
+    for change in sorted(changes, key=lambda each: not each.better):
+        section.find(change.text, change.row)
 
 
 def _answer(pair: pd.DataFrame) -> str:

@@ -1,0 +1,72 @@
+"""Text for a console: as much of it as one screen holds, the most important first."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import zip_longest
+
+from rich.cells import set_cell_size
+from rich.console import Console
+from rich.text import Text
+
+from empathy_audit.prose import printable
+
+WIDTH = 100
+HEIGHT = 20
+"""Of a terminal's 25 lines. The rest are for a run's progress and warnings."""
+END_OF_SCREEN = "\n\nIN FULL\n"
+"""In a file that starts with a screen, and goes on."""
+
+_COLUMN = (WIDTH - 5) // 2
+# A CI runner takes these for commands.
+_COMMANDS = re.compile(r"(?<=##)(?=\[)|(?<=:)(?=:)")
+_WRAPPER = Console(width=WIDTH)
+
+
+def wrapped(text: str, opening: str = "", width: int = WIDTH) -> list[str]:
+    """Its lines, which hang under `opening`."""
+    lines = Text(_COMMANDS.sub(" ", printable(text))).wrap(_WRAPPER, width - len(opening))
+    return [
+        (" " * len(opening) if number else opening) + line.plain.rstrip()
+        for number, line in enumerate(lines)
+    ]
+
+
+def side_by_side(sides: Iterable[Iterable[str]]) -> list[str]:
+    """Two columns, each of some paragraphs."""
+    left, right = (
+        [line for text in side for line in wrapped(text, width=_COLUMN)] for side in sides
+    )
+    rows = zip_longest(left, right, fillvalue="")
+    return [f"  {set_cell_size(one, _COLUMN)} | {other}".rstrip() for one, other in rows]
+
+
+@dataclass
+class _Block:
+    lines: list[str]
+    rank: int
+    kind: str
+
+
+@dataclass
+class Screen:
+    """Blocks are shown in the order in which they were added, and get room by their rank."""
+
+    _blocks: list[_Block] = field(default_factory=list)
+
+    def add(self, lines: list[str], rank: int = 0, kind: str = "") -> None:
+        """Rank 0 is always shown. `kind` is what the block is counted as if it is left out."""
+        self._blocks.append(_Block(lines, rank, kind))
+
+    def fit(self, spare: int) -> tuple[list[str], Counter[str]]:
+        """The lines that leave `spare` more to the caller, and the blocks without room by kind."""
+        room, kept, left = HEIGHT - spare, set(), Counter[str]()
+        for block in sorted(self._blocks, key=lambda block: block.rank):
+            # A lesser block must not stand in for a greater one of its kind, by being shorter.
+            if block.rank == 0 or (len(block.lines) <= room and not left[block.kind]):
+                room -= len(block.lines)
+                kept.add(id(block))
+            elif block.kind:
+                left[block.kind] += 1
+        return [line for block in self._blocks if id(block) in kept for line in block.lines], left
