@@ -13,6 +13,7 @@ class MaxTokens(Section):
     cognitive: int = Field(1024, ge=1, description="For a reply to the user.")
     choice: int = Field(512, ge=1, description="For the answer to a keyed question.")
     judge: int = Field(512, ge=1, description="For a verdict, when the model is a judge.")
+    rubrics: int = Field(2048, ge=1, description="For a judge's verdict on `scoring.rubrics`.")
 
     @model_validator(mode="before")
     @classmethod
