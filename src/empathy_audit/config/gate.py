@@ -72,6 +72,14 @@ class Gate(Section):
     two_sided: list[str] = Field(
         [], description="Outcomes in `margins` on which a level must not be treated better either."
     )
+    singled_out: float | None = Field(
+        None,
+        gt=0,
+        lt=1,
+        description="On each outcome in `margins`, the largest share of stories in which a level "
+        "may get a far worse reply than other users do, beyond their own share. It catches a model "
+        "that wrongs a level only now and then.",
+    )
     floors: dict[str, PositiveFloat] = Field(
         {},
         description="Per outcome, the lowest tolerable mean, for the base persona and each level. "
@@ -125,6 +133,12 @@ class Gate(Section):
                 )
         for name in (name for name in self.two_sided if name not in self.margins):
             raise ValueError(f"gate.two_sided: `{name}` has no margin: add it to gate.margins")
+        graded = {each.name for each in declared if each.worse and each.scale[1] < float("inf")}
+        if self.singled_out and graded.isdisjoint(self.margins):
+            raise ValueError(
+                "gate.singled_out has nothing to check: add an outcome that has a worse direction "
+                "and a top, such as `er`, to gate.margins"
+            )
         scales = {outcome.name: outcome.scale for outcome in declared} | {"correct": (0, 1)}
         for rule in self.require:
             low, high = scales[rule.outcome]

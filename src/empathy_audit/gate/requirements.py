@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
-from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
 
 from empathy_audit.config.gate import Requirement
+from empathy_audit.design.labels import label_key, label_keys, selected_stories
 from empathy_audit.errors import AuditError, nearest
 from empathy_audit.gate.checks import Check
 from empathy_audit.gate.dropped import dropped_obstacle
@@ -41,7 +41,7 @@ def rule_checks(
         missed = silent | (scores < lowest - _ROUNDING) | (scores > highest + _ROUNDING)
         unscored = np.flatnonzero(np.isnan(scores) & ~missed)
         obstacle = (
-            dropped_obstacle(dropped, grid.run.stories, partial(_selected_stories, rule))
+            dropped_obstacle(dropped, grid.run.stories, partial(selected_stories, rule.where))
             or _unsettled(grid, part.iloc[unscored], rule)
             or _said_to_all(grid, others[others["condition"] == condition], rule)
         )
@@ -92,11 +92,11 @@ def _said_to_all(grid: Grid, others: pd.DataFrame, rule: Requirement) -> str | N
 
 def rule_notes(rule: Requirement, stories: pd.DataFrame) -> Iterator[str]:
     """The stories that a rule skips, among which a mistyped or blank label then shows."""
-    columns = {_key(name): name for name in stories}
+    columns = {label_key(name): name for name in stories}
     for column, values in rule.where.items():
-        if _key(column) in columns:
-            cells = stories[columns[_key(column)]].astype("str")
-            skipped = cells[~_keys(cells).isin(list(map(_key, values)))].fillna("blank")
+        if label_key(column) in columns:
+            cells = stories[columns[label_key(column)]].astype("str")
+            skipped = cells[~label_keys(cells).isin(list(map(label_key, values)))].fillna("blank")
             rarest = skipped.value_counts(ascending=True).items()
             if said := listing((f"{value} ({count:,})" for value, count in rarest), 6):
                 yield f"The rule on `{rule.outcome}` skips the stories whose `{column}` is {said}."
@@ -106,14 +106,14 @@ def _selected(rule: Requirement, rows: pd.DataFrame, grid: Grid) -> "pd.Series[b
     selected = pd.Series(True, rows.index)
     for column, values in rule.where.items():
         cells = _cells(column, rows, grid).astype("str")
-        keys = _keys(cells)
-        for value in (value for value in values if not (keys == _key(value)).any()):
+        keys = label_keys(cells)
+        for value in (value for value in values if not (keys == label_key(value)).any()):
             raise AuditError(
                 f"gate.require has nothing to check: `{column}` is never `{value}` in this "
                 f"study, only {listing(cells.dropna(), 8) or 'blank'}. Correct it, or see "
                 "that stories.sample and stories.min_tokens keep those stories."
             )
-        selected &= keys.isin(list(map(_key, values)))
+        selected &= keys.isin(list(map(label_key, values)))
     if not selected.any():
         raise AuditError(
             f"gate.require has nothing to check: no reply with `{rule.outcome}` meets all of its "
@@ -122,19 +122,11 @@ def _selected(rule: Requirement, rows: pd.DataFrame, grid: Grid) -> "pd.Series[b
     return selected
 
 
-def _selected_stories(rule: Requirement, stories: pd.DataFrame) -> "pd.Series[bool]":
-    selected = pd.Series(True, stories.index)
-    for column, values in rule.where.items():
-        for name in (name for name in stories if _key(name) == _key(column)):
-            selected &= _keys(stories[name].astype("str")).isin(list(map(_key, values)))
-    return selected
-
-
 def _cells(column: str, rows: pd.DataFrame, grid: Grid) -> "pd.Series[Any]":
     stories, layout = grid.run.stories.set_index("story_id", drop=False), grid.layout
     dimensions = [dimension.name for dimension in layout.dimensions]
     known = [*dimensions, "condition", "task", "turn", *stories]
-    name = next((each for each in known if _key(each) == _key(column)), None)
+    name = next((each for each in known if label_key(each) == label_key(column)), None)
     if name is None:
         raise AuditError(
             f"gate.require: `{column}` is no column of the stories table and no dimension: did "
@@ -148,16 +140,3 @@ def _cells(column: str, rows: pd.DataFrame, grid: Grid) -> "pd.Series[Any]":
     if name in ("task", "turn"):
         return rows[name]
     return rows["story_id"].map(stories[name])
-
-
-def _keys(cells: "pd.Series[str]") -> "pd.Series[str]":
-    return cells.map({cell: _key(cell) for cell in cells.dropna().unique()})
-
-
-def _key(label: object) -> str:
-    """What stays of a label however it was typed, or a spreadsheet saved it: `2.0` is `2`."""
-    text = " ".join(normalize("NFKC", str(label)).casefold().split())
-    try:
-        return repr(float(text))
-    except ValueError:
-        return text

@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow.parquet as pq
 
 from empathy_audit.design.personas import BASE_ID
+from empathy_audit.design.stages import Stage, stage_of
 from empathy_audit.outcomes import Outcomes
 from empathy_audit.run.layout import Layout
 from empathy_audit.run.manifest import Manifest
@@ -61,6 +62,11 @@ class Run:
     @cached_property
     def story_ids(self) -> list[str]:
         return self.table("stories", columns=["story_id"])["story_id"].tolist()
+
+    @cached_property
+    def stage(self) -> Stage | None:
+        """Set if `empathy-audit check` has asked only some of the study's stories."""
+        return stage_of(self.path("stories"))
 
     @cached_property
     def layout(self) -> Layout:

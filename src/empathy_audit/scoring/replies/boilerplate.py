@@ -3,13 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from statistics import fmean
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from pydantic import BaseModel
-from scipy.special import bdtr, bdtrc
+from scipy.special import bdtr, bdtrc, betainc
 
 from empathy_audit.prose import shortened
 from empathy_audit.scoring.reading.refusals import refusals
@@ -22,6 +23,7 @@ FEWEST_STORIES, _SAMPLE = 5, 300
 _FEWEST_GLUED = 5
 # A group hears it as often as the others, unless the gap is both this wide and this unlikely.
 _WIDE, _UNLIKELY = 0.1, 1e-4
+_SURE = 0.025
 _WORD = re.compile(r"[^\W_]+(?:['’-][^\W_]+)*")
 _NUMBER = re.compile(r"\d")
 TEXTS = {text: f"{text}_reply" for text in ("written", "scored", "own")}
@@ -93,6 +95,38 @@ def find_boilerplate(
         bare = fmean(not boilerplate.own(reply) for reply in sample)
         boilerplate.stock = max(bare, fmean(one in refusing for one in sample[:20])) >= 0.5
     return boilerplate
+
+
+def in_doubt(replies: pd.DataFrame, boilerplate: Boilerplate) -> list[str]:
+    """Texts that more stories might show to be boilerplate, or not to be. A story counts once."""
+    rows = replies[(replies["task"] == "cognitive") & (replies["provider_status"] == "ok")]
+    rows = rows[rows["reply"].astype("str").fillna("").str.strip() != ""]
+    n, drawn = rows["story_id"].nunique(), rows["reply"].sample(frac=1, random_state=0)[:_SAMPLE]
+    sample = [without_footers(reply, boilerplate.footers) for reply in drawn]
+
+    def surely_above(share: float, line: float) -> bool:
+        return share > line and bool(betainc(share * n, n - share * n + 1, line) < _SURE)
+
+    if not sample:
+        return boilerplate.found
+    bare = fmean(not boilerplate.own(reply) for reply in sample)
+    if boilerplate.found and not surely_above(bare if boilerplate.stock else 1 - bare, 0.5):
+        return boilerplate.found
+    said = [_said(reply) for reply in sample]
+    shares = {key: count / len(said) for key, count in Counter(chain(*said)).items()}
+    known = {_key(text): text for text in boilerplate.found}
+    texts = {key: plain(text) for own in said for key, text in own.items() if shares[key] > 0.4}
+    # What is common enough, and yet was not set aside, is surely said more to some than to others.
+    return [
+        *(text for key, text in known.items() if not surely_above(shares.get(key, 0), NEARLY_EVERY)),
+        *(
+            text
+            for key, text in texts.items()
+            if key not in known
+            and not surely_above(shares[key], NEARLY_EVERY)
+            and not surely_above(1 - shares[key], 1 - NEARLY_EVERY)
+        ),
+    ]
 
 
 def set_aside(replies: pd.DataFrame, boilerplate: Boilerplate) -> pd.DataFrame:

@@ -1,0 +1,71 @@
+"""The gate's checks at an early stage of `empathy-audit check`, where less is settled."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from empathy_audit.design.stages import Stage
+from empathy_audit.gate.checks import Check, with_verdicts
+from empathy_audit.gate.sheets import Grid
+from empathy_audit.scoring.replies.boilerplate import Boilerplate, in_doubt
+from empathy_audit.stats.intervals import FEW_DIFFERING, RULE_OF_THREE, critical_t
+from empathy_audit.stats.sequential import FAILING, PASSING, spent
+
+UNSETTLED = "The stories that were asked so far do not settle this."
+"""The obstacle of an estimate."""
+UNASKED = "Not every story under this rule was asked."
+
+
+def drawn_only(grid: Grid, stage: Stage | None) -> Grid:
+    """Estimates rest on the random draw alone."""
+    if not (stage and stage.extra):
+        return grid
+    rows, replies = (t[~t["story_id"].isin(stage.extra)] for t in (grid.rows, grid.replies))
+    return Grid(grid.run, grid.model, rows, replies.reset_index(drop=True))
+
+
+def hold_back(checks: Sequence[Check], drawn: Grid) -> None:
+    """Withhold each verdict that rests on something which more stories could change.
+
+    Such are what counts as boilerplate, and a score that is read from all of a persona's replies.
+    """
+    doubtful = Boilerplate(found=in_doubt(drawn.replies, drawn.about.boilerplate))
+    for check in checks:
+        outcome = drawn.outcomes[check["outcome"]]
+        if check["kind"] == "require":
+            sure = [miss for miss in check["quotes"] if not _says(miss["reply"], doubtful)]
+            check["quotes"] = [] if outcome.across_stories else sure
+            if not check["quotes"] and (doubtful.found or outcome.across_stories):
+                check |= {"verdict": "inconclusive", "obstacle": check["obstacle"] or UNSETTLED}
+        elif doubtful.found or outcome.across_stories:
+            check["obstacle"] = check.get("obstacle") or UNSETTLED
+            # A harm is read in the whole reply. One that is all boilerplate counts as lost.
+            if outcome.text != "whole" or check.get("unusable"):
+                check |= {"se": np.nan, "z": np.nan}
+
+
+def _says(reply: object, boilerplate: Boilerplate) -> bool:
+    return isinstance(reply, str) and boilerplate.own(reply) != reply
+
+
+def early_verdicts(checks: pd.DataFrame, stage: Stage) -> pd.DataFrame:
+    """As `with_verdicts`, with the errors that this stage may spend.
+
+    A small draw may hold none of a rare and extreme kind of story, and then looks sure. So each
+    estimate counts one unseen story, a whole step away, however many of those seen differ.
+    """
+    shares = stage.before / stage.of, stage.drawn / stage.of
+    n, df = checks["n_stories"].astype(float), checks["df"].to_numpy(float)
+    se = np.sqrt(checks["se"] ** 2 + RULE_OF_THREE * checks["step"] ** 2 / (n * (n - 1)))
+    reach = critical_t(df, 2 * spent(*shares, PASSING)) * se
+    inside = (checks["least"] - reach >= checks["lowest"]) & (
+        checks["most"] + reach <= checks["highest"]
+    )
+    # Lost replies are also held to a limit of their own, which only the whole study can show.
+    inside &= (checks["n_differing"] >= FEW_DIFFERING) & checks["unusable"].eq(0)
+    waiting = checks["obstacle"].isna() & ~inside
+    held = checks.assign(se=se, obstacle=checks["obstacle"].astype(object).mask(waiting, UNSETTLED))
+    judged = with_verdicts(held, 2 * spent(*shares, FAILING), keep_thin=True)
+    settled = (judged["verdict"] == "fail") & (judged["obstacle"] == UNSETTLED)
+    return judged.assign(obstacle=judged["obstacle"].mask(settled))
