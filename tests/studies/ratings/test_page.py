@@ -92,6 +92,9 @@ def test_on_a_phone_only_a_deliberate_tap_rates_and_a_second_rater_starts_afresh
             page.tap("#choices [value='3']")
             read(page, 300)
         assert "too soon" in page.text_content("#message")
+        read(page)
+        page.keyboard.type("room 12")
+        assert page.text_content("#progress") == "1 of 4 rated"
         downloads = []
         page.on("download", lambda file: downloads.append(file))
         for button in ("#next", "#save", "#unrated", "#steps button >> nth=3"):
@@ -102,9 +105,6 @@ def test_on_a_phone_only_a_deliberate_tap_rates_and_a_second_rater_starts_afresh
             read(page, 300)
             page.tap(button)
             assert page.text_content("#teller").startswith("2.") and not downloads
-        read(page)
-        page.keyboard.type("room 12")
-        assert page.text_content("#progress") == "1 of 4 rated"
         for button in ("#choices [value='1']", "#previous", "#clear", "#next", "[value='2']"):
             read(page)
             page.tap(button)
