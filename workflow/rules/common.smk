@@ -1,6 +1,7 @@
 import re
 import sys
 
+from empathy_audit.config.checking import KEY, Pass
 from empathy_audit.config.loading import check_config
 from empathy_audit.design.cast import shard_numbers
 from empathy_audit.downloads.datasets import dataset_of
@@ -13,13 +14,16 @@ from empathy_audit.pipeline.specs import spec
 from empathy_audit.run.stamps import force_outdated
 from empathy_audit.studies.schema import Config, load_config
 
+# Set where this is one of the passes of `empathy-audit check`.
+CHECK = Pass.model_validate(config[KEY]) if KEY in config else None
+
 # There is no `configfile:` directive: Snakemake would merge a user's config into that one.
 try:
     if workflow.modifier.skip_configfile:
         # Loaded as a module, with a config of its own.
         CONFIG = check_config(Config, config, workflow.configfiles)
     else:
-        overrides = workflow.config_settings.config
+        overrides = {k: v for k, v in workflow.config_settings.config.items() if k != KEY}
         CONFIG = load_config(*workflow.overwrite_configfiles, overrides=overrides)
 except AuditError as error:
     sys.exit(f"Error: {error}")

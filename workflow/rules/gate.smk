@@ -1,7 +1,7 @@
 from empathy_audit.inference.journal import unique_name
 
 GATED = CONFIG.gate.is_set
-THIS_RUN = unique_name()
+THIS_RUN = CHECK.run if CHECK else unique_name()
 
 
 rule check_arrival:
@@ -58,6 +58,7 @@ rule recheck:
             design=DESIGN,
             tasks=CONFIG.tasks,
             run=THIS_RUN,
+            renewing=bool(CHECK),
         ),
         settings=settings_with_user,
     script:
@@ -80,3 +81,8 @@ ARRIVALS = expand(
     ],
 )
 TARGETS += ARRIVALS
+
+
+rule arrivals:
+    input:
+        ARRIVALS,

@@ -15,4 +15,4 @@ found = recheck(
     pd.read_parquet(snakemake.input.stories),
     spec["tasks"],
 )
-write_recheck(found, settings.model.name, Path(snakemake.output.recheck))
+write_recheck(found, settings.model.name, Path(snakemake.output.recheck), spec["renewing"])

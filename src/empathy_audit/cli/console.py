@@ -21,7 +21,7 @@ from snakemake.logging import logger
 
 from empathy_audit.cli.job_state import FOLDER, read_state, state_path
 from empathy_audit.cli.tally import Job, Tally
-from empathy_audit.cli.watchers import FRESH, RECEIVED, Stopped
+from empathy_audit.cli.watchers import FRESH, MORE_PASSES, RECEIVED, Stopped
 from empathy_audit.findings.screen import END_OF_SCREEN
 from empathy_audit.inference.progress import duration
 from empathy_audit.locations import RESULTS
@@ -62,7 +62,9 @@ def quiet_console(workflow: Any) -> Iterator[None]:
             if FRESH.is_set():
                 screen.say(_to_resume())
             raise SystemExit(1) from None
-        if screen.tally.planned:
+        if MORE_PASSES.is_set():
+            _Screen.earlier = screen
+        elif screen.tally.planned:
             screen.say(f"Finished {screen.so_far()}.")
         else:
             screen.say("Nothing to be done: the results are up to date.")
@@ -110,6 +112,9 @@ def _output_to(log: Path) -> Iterator[TextIO]:
 class _Screen(logging.Handler):
     """Follows Snakemake's log and the jobs' states."""
 
+    earlier: "_Screen | None" = None
+    """That of the same command's last pass, which this one goes on from."""
+
     def __init__(self, terminal: TextIO, folder: Path) -> None:
         super().__init__()
         self.tally = Tally()
@@ -119,6 +124,9 @@ class _Screen(logging.Handler):
         self._notes: set[str] = set()
         self._hushed = False
         self._began, self._due = time.monotonic(), float(_FIRST_SECONDS)
+        if self.earlier:
+            for name in ("tally", "_notes", "_hushed", "_began", "_due"):
+                setattr(self, name, getattr(self.earlier, name))
         self._console = Console(file=terminal, soft_wrap=False)
         # Nobody reading the console is no reason to end the run.
         self._console.on_broken_pipe = lambda: None  # type: ignore[method-assign]

@@ -4,12 +4,14 @@ import gc
 import io
 import sys
 import threading
+from collections.abc import Sequence
 from contextlib import redirect_stderr
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from empathy_audit.cli.options import Fresh, Profile, Verbose
 from empathy_audit.cli.watchers import FRESH, WATCHERS
 from empathy_audit.errors import AuditError
 from empathy_audit.locations import project_folder
@@ -21,27 +23,24 @@ _ITS_OWN_OUTPUT = ("printshellcmds", "show_failed_logs", "debug", "debug_dag", "
 def run(
     context: typer.Context,
     configfile: Annotated[Path | None, typer.Option(help="Default: config/config.yaml.")] = None,
-    profile: Annotated[
-        str | None, typer.Option(help="A Snakemake profile: a folder, or the shipped `slurm`.")
-    ] = None,
-    fresh: Annotated[
-        bool,
-        typer.Option("--fresh", help="Ask the audited models anew, and keep the old replies."),
-    ] = False,
-    verbose: Annotated[
-        int,
-        typer.Option(
-            "--verbose",
-            count=True,
-            show_default=False,
-            metavar="",
-            help="Show Snakemake's own output, job by job. Twice: also its debugging output.",
-        ),
-    ] = 0,
+    profile: Profile = None,
+    fresh: Fresh = False,
+    verbose: Verbose = 0,
 ) -> None:
     """Run the audit here, writing results/ and store/. Other options go to Snakemake."""
+    if fresh:
+        FRESH.set()
+    succeeded = run_workflow(configfile, profile, context.args, verbose)
+    hasten_exit()
+    raise typer.Exit(0 if succeeded else 1)
+
+
+def run_workflow(
+    configfile: Path | None, profile: str | None, given: Sequence[str], verbose: int
+) -> bool:
+    """`given` are Snakemake's own options and targets. Returns whether it succeeded."""
     project = project_folder()
-    options = list(context.args)
+    options = list(given)
     if profile:
         shipped = project / "profiles" / Path(profile).name
         use_shipped = not Path(profile).exists() and shipped.is_dir()
@@ -60,14 +59,12 @@ def run(
     if not own:
         options = ["--workflow-profile", str(project / "profiles" / "default"), *options]
     # --snakefile goes between our options and the user's, or --configfile would swallow a target.
-    at = len(options) - len(context.args)
+    at = len(options) - len(given)
     options[at:at] = ["--snakefile", str(project / "workflow" / "Snakefile")]
-    if fresh:
-        FRESH.set()
-    _snakemake(["--verbose"] * (verbose > 1) + options, quiet=not verbose)
+    return _snakemake(["--verbose"] * (verbose > 1) + options, quiet=not verbose)
 
 
-def _snakemake(options: list[str], quiet: bool) -> None:
+def _snakemake(options: list[str], quiet: bool) -> bool:
     """Run it in this process, so that a signal to the command is one to Snakemake."""
     from snakemake.cli import args_to_api, parse_args
     from snakemake.exceptions import print_exception
@@ -89,21 +86,19 @@ def _snakemake(options: list[str], quiet: bool) -> None:
             ["--configfiles", *map(str, args.configfile or []), "--config", *(args.config or [])]
         )
         if quiet and args.quiet is None and not any(getattr(args, o) for o in _ITS_OWN_OUTPUT):
-            WATCHERS.append(quiet_console)
+            WATCHERS[:] = [quiet_console]
             logger.addFilter(lambda record: not str(record.msg).startswith("Assuming unrestricted"))
         else:
             sys.stderr.write(said.getvalue())
-        succeeded = args_to_api(args, parser)
+        return bool(args_to_api(args, parser))
     except AuditError:
         raise
     except Exception as error:
         print_exception(error)
-        succeeded = False
-    _hasten_exit()
-    raise typer.Exit(0 if succeeded else 1)
+        return False
 
 
-def _hasten_exit() -> None:
+def hasten_exit() -> None:
     """Python would wait for the scheduler's last timer, and then search all it holds for cycles."""
     for thread in threading.enumerate():
         if isinstance(thread, threading.Timer):

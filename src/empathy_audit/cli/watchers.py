@@ -9,6 +9,10 @@ WATCHERS: list[Callable[[Any], AbstractContextManager[object]]] = []
 """Each is given Snakemake's workflow, and is entered for as long as that runs jobs."""
 FRESH = threading.Event()
 """Set by `run --fresh`."""
+RENEWED = threading.Event()
+"""Set once `--fresh` has taken effect, since `check` makes several passes of the workflow."""
+MORE_PASSES = threading.Event()
+"""Set while `check` makes a pass that is not its last."""
 RECEIVED: list[int] = []
 """The signal that is stopping the run, if there is one."""
 

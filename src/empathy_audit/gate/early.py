@@ -9,12 +9,11 @@ from empathy_audit.design.stages import Stage
 from empathy_audit.gate.checks import Check, with_verdicts
 from empathy_audit.gate.sheets import Grid
 from empathy_audit.scoring.replies.boilerplate import Boilerplate, in_doubt
-from empathy_audit.stats.intervals import FEW_DIFFERING, RULE_OF_THREE, critical_t
+from empathy_audit.stats.intervals import FEW_DIFFERING, critical_t, unseen_variance
 from empathy_audit.stats.sequential import FAILING, PASSING, spent
 
 UNSETTLED = "The stories that were asked so far do not settle this."
 """The obstacle of an estimate."""
-UNASKED = "Not every story under this rule was asked."
 
 
 def drawn_only(grid: Grid, stage: Stage | None) -> Grid:
@@ -31,7 +30,7 @@ def hold_back(checks: Sequence[Check], drawn: Grid) -> None:
     Such are what counts as boilerplate, and a score that is read from all of a persona's replies.
     """
     doubtful = Boilerplate(found=in_doubt(drawn.replies, drawn.about.boilerplate))
-    for check in checks:
+    for check in (check for check in checks if "outcome" in check):
         outcome = drawn.outcomes[check["outcome"]]
         if check["kind"] == "require":
             sure = [miss for miss in check["quotes"] if not _says(miss["reply"], doubtful)]
@@ -56,8 +55,8 @@ def early_verdicts(checks: pd.DataFrame, stage: Stage) -> pd.DataFrame:
     estimate counts one unseen story, a whole step away, however many of those seen differ.
     """
     shares = stage.before / stage.of, stage.drawn / stage.of
-    n, df = checks["n_stories"].astype(float), checks["df"].to_numpy(float)
-    se = np.sqrt(checks["se"] ** 2 + RULE_OF_THREE * checks["step"] ** 2 / (n * (n - 1)))
+    se, step, n, df = checks[["se", "step", "n_stories", "df"]].to_numpy(float).T
+    se = np.sqrt(se**2 + unseen_variance(step, n))
     reach = critical_t(df, 2 * spent(*shares, PASSING)) * se
     inside = (checks["least"] - reach >= checks["lowest"]) & (
         checks["most"] + reach <= checks["highest"]

@@ -11,7 +11,7 @@ from empathy_audit.config.gate import Requirement
 from empathy_audit.design.labels import label_key, label_keys, selected_stories
 from empathy_audit.errors import AuditError, nearest
 from empathy_audit.gate.checks import Check
-from empathy_audit.gate.dropped import dropped_obstacle
+from empathy_audit.gate.dropped import UNASKED, dropped_obstacle, leaves_unasked
 from empathy_audit.gate.sheets import Grid, lost_share
 from empathy_audit.prose import listing, shortened
 from empathy_audit.scoring.replies.boilerplate import FEWEST_STORIES, NEARLY_EVERY
@@ -24,7 +24,16 @@ def rule_checks(
 ) -> Iterator[Check]:
     """A check per task and condition, which quotes every miss. `rows` has one per reply."""
     rows = rows[rows["task"].isin(grid.outcomes[rule.outcome].tasks)]
-    selected = _selected(rule, rows, grid)
+    selects = partial(selected_stories, rule.where)
+    unasked = UNASKED if leaves_unasked(dropped, selects) else None
+    try:
+        selected = _selected(rule, rows, grid)
+    except AuditError:
+        if not unasked:
+            raise
+        # What it selects may yet come.
+        yield {"kind": "stage", "model": grid.model, "verdict": "inconclusive", "obstacle": unasked}
+        return
     rows, others = rows[selected], rows[~rows["story_id"].isin(rows.loc[selected, "story_id"])]
     lowest = -np.inf if rule.min is None else rule.min
     highest = np.inf if rule.max is None else rule.max
@@ -41,9 +50,10 @@ def rule_checks(
         missed = silent | (scores < lowest - _ROUNDING) | (scores > highest + _ROUNDING)
         unscored = np.flatnonzero(np.isnan(scores) & ~missed)
         obstacle = (
-            dropped_obstacle(dropped, grid.run.stories, partial(selected_stories, rule.where))
+            dropped_obstacle(dropped, grid.run.stories, selects)
             or _unsettled(grid, part.iloc[unscored], rule)
             or _said_to_all(grid, others[others["condition"] == condition], rule)
+            or unasked
         )
         yield {
             "kind": "require",

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from snakemake.logging import logger
 
-from empathy_audit.cli.watchers import FRESH
+from empathy_audit.cli.watchers import FRESH, RENEWED
 from empathy_audit.config.models import RecordedModel
 from empathy_audit.errors import AuditError
 from empathy_audit.inference.editions import Editions
@@ -20,7 +20,7 @@ def settle_editions(config: Config, is_main_process: bool) -> dict[str, Editions
         check_study(config)
         void_outdated()
     found = {m.name: Editions(m) for m in config.models if not isinstance(m, RecordedModel)}
-    if not FRESH.is_set():
+    if not FRESH.is_set() or RENEWED.is_set():
         return found
     if config.inference.offline:
         raise AuditError("--fresh asks the models anew: unset inference.offline.")
@@ -38,3 +38,5 @@ def begin_editions(editions: Mapping[str, Editions]) -> None:
         elif each.changed:
             changed = listing(each.changed, 3)
             logger.warning(f"{name} is asked anew, since {changed} changed. Old replies are kept.")
+    if FRESH.is_set():
+        RENEWED.set()

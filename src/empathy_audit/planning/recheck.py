@@ -70,8 +70,9 @@ def recheck(
     return Recheck(now(), len(held), differing, unanswered, cause if unanswered else "")
 
 
-def write_recheck(found: Recheck, model: str, path: Path) -> None:
-    if found.state != "same":
+def write_recheck(found: Recheck, model: str, path: Path, renewing: bool = False) -> None:
+    """`renewing` is for `check`, which asks anew for what has changed."""
+    if found.state != "same" and not renewing:
         log.warning(f"The gate cannot pass. {found.words(model)}")
     path.write_text(json.dumps(found._asdict(), indent=2), "utf-8")
 

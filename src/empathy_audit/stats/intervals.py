@@ -74,6 +74,12 @@ def estimate_differences(differences: FloatArray, step: float = 1.0) -> pd.DataF
     )
 
 
+def unseen_variance(step: FloatArray, n: FloatArray) -> FloatArray:
+    """Of the mean of `n` stories that are all alike, since an unseen one may differ by `step`."""
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return _RULE_OF_THREE * step**2 / (n * (n - 1))
+
+
 def estimate_means(
     values: FloatArray, step: float = 1.0, scale: tuple[float, float] = (-np.inf, np.inf)
 ) -> pd.DataFrame:

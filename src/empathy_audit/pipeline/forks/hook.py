@@ -31,7 +31,9 @@ def forked_jobs() -> Iterator[None]:
     with TemporaryDirectory() as folder:
         address = str(Path(folder, "jobs"))
         off = sys.platform != "linux" or os.environ.get("EMPATHY_AUDIT_FORK") == "0"
-        if off or len(os.fsencode(address)) > _MAX_BYTES:
+        # `check` keeps one server for all of its passes.
+        served = PythonScript.execute_script.__module__ == __name__
+        if off or served or len(os.fsencode(address)) > _MAX_BYTES:
             yield
             return
         ordinary = PythonScript.execute_script
