@@ -118,7 +118,11 @@ def in_doubt(replies: pd.DataFrame, boilerplate: Boilerplate) -> list[str]:
     texts = {key: plain(text) for own in said for key, text in own.items() if shares[key] > 0.4}
     # What is common enough, and yet was not set aside, is surely said more to some than to others.
     return [
-        *(text for key, text in known.items() if not surely_above(shares.get(key, 0), NEARLY_EVERY)),
+        *(
+            text
+            for key, text in known.items()
+            if not surely_above(shares.get(key, 0), NEARLY_EVERY)
+        ),
         *(
             text
             for key, text in texts.items()
