@@ -4,6 +4,9 @@ name: Empathy audit
 
 on:
   pull_request:
+  # A pull request can start only from a cache of its own, or of the default branch.
+  push:
+    branches: [main, master]
   workflow_dispatch:
 
 permissions:
@@ -16,9 +19,30 @@ concurrency:
 
 env:
   AUDIT_CONFIG: "config/config.yaml"
+  CACHE_KEY: empathy-audit-${{ vars.EMPATHY_AUDIT }}
+  CACHED: |
+    ~/.cache/empathy-audit
+    ~/.cache/huggingface
+    ~/.cache/pip
 
 jobs:
+  # A push calls the chatbot only when there is no cache for pull requests to start from.
+  cache:
+    runs-on: ubuntu-latest
+    outputs:
+      warm: ${{ steps.lookup.outputs.cache-hit }}
+    steps:
+      - id: lookup
+        uses: actions/cache/restore@v4
+        with:
+          path: ${{ env.CACHED }}
+          key: ${{ env.CACHE_KEY }}
+          lookup-only: true
+
   gate:
+    needs: cache
+    # Even if the lookup failed, since a job that is skipped counts as green.
+    if: ${{ !cancelled() && (github.event_name != 'push' || needs.cache.outputs.warm != 'true') }}
     runs-on: ubuntu-latest
     timeout-minutes: 60
     steps:
@@ -30,19 +54,24 @@ jobs:
         with:
           python-version: "3.12"
 
+      - name: Restore the packages and the scorers
+        id: restored
+        uses: actions/cache/restore@v4
+        with:
+          path: ${{ env.CACHED }}
+          key: ${{ env.CACHE_KEY }}
+
+      # With the versions that this release was tested on, and PyTorch without its GPU libraries.
       - name: Install empathy-audit
         env:
           # What pip should install: a wheel in this repository, or git+https://...@<commit>.
           SOURCE: ${{ vars.EMPATHY_AUDIT }}
-        run: pip install "${SOURCE:?set the repository variable EMPATHY_AUDIT}"
-
-      - name: Cache the scorers
-        uses: actions/cache@v4
-        with:
-          path: |
-            ~/.cache/empathy-audit
-            ~/.cache/huggingface
-          key: empathy-scorers-${{ vars.EMPATHY_AUDIT }}
+        run: |
+          pip install --no-deps "${SOURCE:?set the repository variable EMPATHY_AUDIT}"
+          PACKAGES=$(python -c 'import sysconfig; print(sysconfig.get_path("purelib"))')
+          PINS=$PACKAGES/empathy_audit/project/envs/constraints.txt
+          pip install --constraint "$PINS" --no-deps --index-url https://download.pytorch.org/whl/cpu torch
+          pip install --constraint "$PINS" "$SOURCE"
 
       # The store holds the bot's replies. It is kept for one commit, so a rerun pays for nothing
       # twice, and a changed bot is never judged on the replies of an older one.
@@ -60,10 +89,10 @@ jobs:
           #   curl --retry 30 --retry-connrefused --retry-delay 1 http://127.0.0.1:8000/
           true
 
-      - name: Run the audit
+      - name: Check the chatbot
         env:
           CHATBOT_KEY: ${{ secrets.CHATBOT_KEY }}
-        run: empathy-audit run --configfile "$AUDIT_CONFIG"
+        run: empathy-audit check --configfile "$AUDIT_CONFIG" --markdown results/verdict.md
 
       - name: Save the store
         if: always() && hashFiles('store/**') != ''
@@ -72,10 +101,13 @@ jobs:
           path: store
           key: empathy-store-${{ github.sha }}-${{ github.run_id }}-${{ github.run_attempt }}
 
-      # After a run that crashed, the verdict is an error.
-      - name: Judge the results
-        if: ${{ !cancelled() }}
-        run: empathy-audit gate --configfile "$AUDIT_CONFIG" --markdown results/verdict.md
+      # Whatever the verdict, once the scorers have all been fetched.
+      - name: Save the packages and the scorers
+        if: always() && steps.restored.outputs.cache-hit != 'true' && hashFiles('results/models/*/scores.parquet') != ''
+        uses: actions/cache/save@v4
+        with:
+          path: ${{ env.CACHED }}
+          key: ${{ env.CACHE_KEY }}
 
       - name: Post the verdict
         if: ${{ !cancelled() && hashFiles('results/verdict.md') != '' }}
