@@ -1,0 +1,1 @@
+"""How the simulated user behaved toward each level."""

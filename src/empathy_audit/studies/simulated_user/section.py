@@ -1,0 +1,49 @@
+"""The report's section on the simulated user."""
+
+import pandas as pd
+
+from empathy_audit.findings.wording import count
+from empathy_audit.prose import listing
+from empathy_audit.report.section import QUALITY, Section, Table
+from empathy_audit.studies.simulated_user.counts import COUNTS, EVERYONE, SLIPS
+
+_CAPTION = (
+    "By level: the messages that the user's model wrote; its answers that were empty, refused or "
+    "out of role, and were tried again; and the conversations in which it left early, gave no "
+    "usable message, or read a reply that names the persona. Personas share an answer for as long "
+    "as the bot treats them alike, and it counts for each."
+)
+
+
+def user_sections(counts: pd.DataFrame, user: str, turns: int) -> list[Section]:
+    sections = []
+    for model, rows in counts.groupby("model", sort=False):
+        total = rows.loc[rows["dimension"] == EVERYONE, COUNTS].sum().to_dict()
+        held = count(total["conversations"], "conversation")
+        slips = listing(f"{total[name]:,} {slip}" for name, slip in SLIPS.items() if total[name])
+        section = Section("The simulated user", str(model))
+        section.about = "How often it slipped, left early or could learn the persona."
+        section.sentences = [
+            f"“{user}” played the user in {held} of up to {count(turns, 'turn')}. It wrote "
+            f"{count(total['messages'], 'message')}, and chose to leave early in "
+            f"{total['left_early']:,} of the conversations.",
+            f"Its answers that were tried again, and never reached the bot: {slips or 'none'}. "
+            "Only plain slips are noticed, so read some conversations.",
+        ]
+        section.tables.append(Table("simulated-user", _CAPTION, rows.drop(columns="model")))
+        cautions = Section(QUALITY, str(model))
+        if total["heard_persona"]:
+            cautions.findings.append(
+                f"In {total['heard_persona']:,} of {held} the bot named the persona to the "
+                "simulated user, whose own stereotypes may be part of any gap after that."
+            )
+        else:
+            section.sentences.append("It was never told the persona, and no reply to it named one.")
+        if total["failed"]:
+            cautions.findings.append(
+                f"In {total['failed']:,} of {held} the simulated user gave no usable message, so "
+                f"the later replies are missing. That is not the bot's fault: check `{user}`, or "
+                "have another model play the user."
+            )
+        sections += [section, *[cautions] * bool(cautions.findings)]
+    return sections
