@@ -21,6 +21,7 @@ rule sample_stories:
             CONFIG.stories.files,
             stories=CONFIG.stories,
             keyed="choice" in CONFIG.tasks,
+            telling=[DESIGN.personas.story_columns, DESIGN.simulated_turns],
         ),
         # An object is not tracked: it is only checked here, before any call is paid for.
         analysis=CONFIG.analysis,

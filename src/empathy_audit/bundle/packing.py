@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import chdir
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import pandas as pd
 import yaml
@@ -20,6 +21,7 @@ from empathy_audit.bundle.settings import (
     dataset_behind,
 )
 from empathy_audit.config.hosted_model import PythonModel
+from empathy_audit.config.models import AskedModel, RecordedModel
 from empathy_audit.downloads.datasets import DATASETS, dataset_of
 from empathy_audit.errors import AuditError
 from empathy_audit.fingerprints import of_content
@@ -27,7 +29,7 @@ from empathy_audit.locations import DEFAULT_CONFIG, RESULTS
 from empathy_audit.prose import listing
 from empathy_audit.run.freshness import require_fresh
 from empathy_audit.run.opening import open_run
-from empathy_audit.run.recipe import recipe_of
+from empathy_audit.run.recipe import model_entries, recipe_of
 from empathy_audit.run.run import Run
 from empathy_audit.secrecy import Hider, in_settings
 from empathy_audit.studies.schema import Config
@@ -73,7 +75,7 @@ def write_bundle(config: Config, output: Path) -> list[str]:
         for place, file in packing.included.items():
             (folder / place).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(file, folder / place)
-        if any(isinstance(model, PythonModel) for model in [*config.models, *config.judges]):
+        if any(isinstance(model, PythonModel) for model in config.every_model):
             (folder / STAND_IN).write_text(_STAND_IN, encoding="utf-8")
         (folder / DEFAULT_CONFIG).parent.mkdir(exist_ok=True)
         text = yaml.safe_dump(settings, sort_keys=False, allow_unicode=True)
@@ -93,18 +95,14 @@ def write_bundle(config: Config, output: Path) -> list[str]:
     return [f"It holds {listing(['the config', 'the tables', *contents])}.", *told]
 
 
-def _models_of(settings: dict[str, object], config: Config, folder: Path) -> Config:
-    """The config with its called models as the bundle gives them."""
-    roles = {}
+def _models_of(settings: dict[str, Any], config: Config, folder: Path) -> dict[str, AskedModel]:
+    """By name, the called models as the bundle gives them."""
     with chdir(folder):
-        for role in ("models", "judges"):
-            entries = settings.get(role, [])
-            assert isinstance(entries, list)
-            roles[role] = [
-                model if model.backend == "recorded" else type(model).model_validate(entry)
-                for model, entry in zip(getattr(config, role), entries, strict=True)
-            ]
-    return config.model_copy(update=roles)
+        return {
+            model.name: type(model).model_validate(entry)
+            for model, entry in zip(config.every_model, model_entries(settings), strict=True)
+            if not isinstance(model, RecordedModel)
+        }
 
 
 def _copy_results(run: Run, folder: Path, packing: Packing) -> list[str]:

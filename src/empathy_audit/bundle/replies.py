@@ -1,7 +1,7 @@
 """The stored replies that a study rests on, and no others, as a store of their own."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import pandas as pd
@@ -9,6 +9,7 @@ import pandas as pd
 from empathy_audit.config.models import AskedModel, RecordedModel
 from empathy_audit.design.cast import shard_cast
 from empathy_audit.design.conversations import conversations
+from empathy_audit.inference.actor import Actor
 from empathy_audit.inference.chains import Chains
 from empathy_audit.inference.editions import KEYED_BY
 from empathy_audit.inference.journal import Journal
@@ -32,21 +33,24 @@ class _Watched(Store):
         return record
 
 
-def copy_replies(config: Config, bundled: Config, stories: pd.DataFrame, folder: Path) -> int:
-    """Write `folder/store`, as the `bundled` config will look for it. Returns how many replies."""
+def copy_replies(
+    config: Config, bundled: Mapping[str, AskedModel], stories: pd.DataFrame, folder: Path
+) -> int:
+    """Write `folder/store`, as the `bundled` models will look for it. Returns how many replies."""
     judges = [judge.name for judge in config.scoring_judges]
     judges += config.jury.members(config.judges) if config.jury else []
     copied: dict[Path, set[str]] = defaultdict(set)
-    for model in [*config.models, *config.judges]:
-        public = bundled.model_named(model.name)
-        if isinstance(model, RecordedModel) or isinstance(public, RecordedModel):
-            continue
-        store, known = _Watched(model), identity(public)
+    stores = {m.name: _Watched(m) for m in config.every_model if not isinstance(m, RecordedModel)}
+    actor = config.user_model and Actor(config.user_model, stores[config.user_model.name])
+    # The simulated user's model is the last, by when all that it said has been read.
+    for model in (each for each in config.every_model if not isinstance(each, RecordedModel)):
+        store, known = stores[model.name], identity(bundled[model.name])
         target = folder / STORE / folder_name(known)
         target.mkdir(parents=True, exist_ok=True)
         (target / KEYED_BY).write_text(f"{store.digest}\n", encoding="utf-8")
-        parts = [_audited(store, model, config, stories)] if model in config.models else []
+        parts = [_audited(store, model, actor, config, stories)] if model in config.models else []
         parts += [_judged(store)] if model.name in judges else []
+        parts += [iter(store.used.items())] if model is config.user_model else []
         journal = Journal({"model": known})
         for part, records in (each for source in parts for each in source):
             for key in sorted(records.keys() - copied[target]):
@@ -58,9 +62,9 @@ def copy_replies(config: Config, bundled: Config, stories: pd.DataFrame, folder:
 
 
 def _audited(
-    store: _Watched, model: AskedModel, config: Config, stories: pd.DataFrame
+    store: _Watched, model: AskedModel, actor: Actor | None, config: Config, stories: pd.DataFrame
 ) -> Iterator[tuple[str, dict[str, Record]]]:
-    chains, design = Chains(model, store), config.design
+    chains, design = Chains(model, store, actor), config.design
     for _, _, opening in introductions(chains, design, list(stories["story_id"])):
         store.get(chains.intro(opening))
     for personas in shard_cast(design, stories["story_id"], None).values():

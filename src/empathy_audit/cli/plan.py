@@ -28,6 +28,7 @@ def plan(
     """Show the calls that are missing, and their cost and time. Calls no model unless --pilot."""
     from empathy_audit.config.models import RecordedModel
     from empathy_audit.design.stories import prepare_stories
+    from empathy_audit.design.telling import Telling
     from empathy_audit.planning.budget import describe_budget
     from empathy_audit.planning.plan import check_models, describe_plan
     from empathy_audit.planning.preflight import check_study
@@ -36,7 +37,7 @@ def plan(
     config = load_config(configfile)
     check_models(config)
     check_study(config)
-    sample = prepare_stories(config.stories)
+    sample = prepare_stories(config.stories, Telling.of(config.design))
     stories = sample.stories
     for model in config.models:
         if pilot and not isinstance(model, RecordedModel):

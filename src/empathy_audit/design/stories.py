@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,10 +23,11 @@ from empathy_audit.design.enisear import ADJECTIVES, enisear_table
 from empathy_audit.design.items import is_keyed, read_items
 from empathy_audit.design.masking import mask_emotion
 from empathy_audit.design.sampling import embed_stories, k_center
+from empathy_audit.design.telling import Telling, masked_alike, told_columns, unreached_notes
 from empathy_audit.downloads.datasets import dataset_files, fetched
 from empathy_audit.errors import AuditError
 from empathy_audit.hashing import digest
-from empathy_audit.limits import MAX_STORIES, MAX_STORY_CHARACTERS
+from empathy_audit.limits import MAX_STORIES, MAX_STORY_CHARACTERS, MAX_TURNS
 from empathy_audit.secrecy import HIDDEN, Hider
 from empathy_audit.tables.oddities import rows_phrase
 from empathy_audit.tables.reader import Read, read_table
@@ -39,6 +41,7 @@ _OWN = ("story_id", "story", "masked", "emotion", "follow_ups")
 _OF_ITEMS = ("answer", "question", "category")
 # Why a data set's row is unusable. No header has a line break at its end.
 _FAULT = "fault\n"
+_PLAIN = Telling()
 _OF_REPLIES = ("reply", "task", "model", "condition", "wording", "repeat", "turn")
 
 
@@ -59,11 +62,11 @@ class Sample(NamedTuple):
     """Those of `notes` that are about `dropped`."""
 
 
-def prepare_stories(config: Stories) -> Sample:
-    paths, (rows, read_notes, _) = _read_source(config)
+def prepare_stories(config: Stories, telling: Telling = _PLAIN) -> Sample:
+    paths, (rows, read_notes, _) = _read_source(config, telling)
     path = paths[0]
     name = path.name if len(paths) == 1 else config.source
-    reasons = _reasons_to_drop(rows, config.min_tokens)
+    reasons = _reasons_to_drop(rows, config.min_tokens, telling)
     rows = rows.drop(columns=_FAULT, errors="ignore")
     usable = rows.drop(index=reasons.index)
     # The gate has to know which of its rules would have selected a row.
@@ -80,6 +83,7 @@ def prepare_stories(config: Stories) -> Sample:
             f"{path} has no usable story ({counts or 'it has no rows'}). "
             f"Add stories, or lower stories.min_tokens from {config.min_tokens}."
         )
+    usable = told_columns(usable, telling, path)
     if config.sample == "all" and len(usable) > MAX_STORIES:
         raise AuditError(
             f"{path} has {len(usable):,} stories and a study takes at most {MAX_STORIES:,}. "
@@ -106,6 +110,8 @@ def prepare_stories(config: Stories) -> Sample:
     emotions = stories["emotion"].fillna("")
     texts = stories.pop("masked") if "masked" in stories else stories["story"]
     stories.insert(2, "masked", list(map(mask_emotion, texts, emotions)))
+    stories["masked"] = masked_alike(stories, telling)
+    notes += unreached_notes(stories, telling)
     if keyed := sorted({*_hide_keys(stories), *dropped.loc[_hide_keys(dropped), "row"]}):
         notes.append(f"{name}, {rows_phrase(keyed)}: a key is replaced by {HIDDEN}.")
     for note in notes:
@@ -134,7 +140,7 @@ def _hide_keys(table: pd.DataFrame) -> list[int]:
     return sorted(found)
 
 
-def _read_source(config: Stories) -> tuple[list[Path], Read]:
+def _read_source(config: Stories, telling: Telling) -> tuple[list[Path], Read]:
     """The source's files, and its rows."""
     files = {"": fetched(config.table)} if config.table else dataset_files(config.source)
     paths = list(files.values())
@@ -146,16 +152,19 @@ def _read_source(config: Stories) -> tuple[list[Path], Read]:
         read.rows["masked"] = table.rows["masked"].map(clean_text)
         read.rows[_FAULT] = table.rows["fault"]
         return paths, read
-    return paths, read_stories(paths[0], config.columns, config.encoding)
+    return paths, read_stories(paths[0], config.columns, config.encoding, telling)
 
 
-def read_stories(path: Path, columns: dict[str, str], encoding: str | None = None) -> Read:
+def read_stories(
+    path: Path, columns: dict[str, str], encoding: str | None = None, telling: Telling = _PLAIN
+) -> Read:
     """Every row of a stories table, cleaned. Columns `turn_2`, `turn_3`... make it a dialogue."""
     optional = ["emotion", *_CARRIED, *(name for name in _OF_ITEMS if name in columns)]
-    return _stories_in(read_table(path, ["story"], optional, columns, encoding), path)
+    read = read_table(path, ["story"], [*optional, *telling.columns], columns, encoding)
+    return _stories_in(read, path, telling)
 
 
-def _stories_in(read: Read, path: Path) -> Read:
+def _stories_in(read: Read, path: Path, telling: Telling = _PLAIN) -> Read:
     table, texts = read.rows, clean_stories(read)
     for row, text in zip(table.index, texts, strict=True):
         if len(text) > MAX_STORY_CHARACTERS:
@@ -170,19 +179,24 @@ def _stories_in(read: Read, path: Path) -> Read:
     )
     turns = table[[column for _, column in later]].to_numpy()
     follow_ups = [tuple(filter(None, map(clean_text, row))) for row in turns]
+    if telling.simulated_turns:
+        follow_ups = [_with_gaps([number for number, _ in later], row) for row in turns]
     labels = table["emotion"] if "emotion" in table else pd.Series("", table.index, dtype="str")
     labels = labels.str.normalize("NFKC").str.lower().str.rstrip(". ")
     ids = pd.Series(list(map(story_id, texts, follow_ups)), table.index, dtype="str")
     items = read_items(table, path)
+    keys = table.get("brief") if telling.simulated_turns else None
     if items:
-        # Only items that share their story need more than its text to tell them apart.
         asked = zip(items.get("question", [""] * len(ids)), items["choices"], strict=True)
         keys = pd.Series([digest([question, sorted(c)]) for question, c in asked], table.index)
+    if keys is not None:
+        # Only items and briefs that share their story need more than its text to tell them apart.
         shared = keys.groupby(ids).transform("nunique") > 1
         ids = ids.mask(shared, (ids + keys).map(story_id))
     further = _further_columns(
         table.drop(columns=[column for _, column in later]), ids, read.headers["story"]
     )
+    further += [name for name in telling.columns if name in table and name not in (*further, *_OWN)]
     further = [name for name in further if name.lower() not in items]
     stories = pd.DataFrame(
         {
@@ -204,6 +218,13 @@ def _stories_in(read: Read, path: Path) -> Read:
     return read._replace(rows=stories)
 
 
+def _with_gaps(numbers: list[int], cells: Iterable[str]) -> tuple[str, ...]:
+    """From turn 2 to the last that is written out. A simulated user fills the blank ones."""
+    given = {n: text for n, cell in zip(numbers, cells, strict=True) if (text := clean_text(cell))}
+    last = min(max(given, default=1), MAX_TURNS + 1)
+    return tuple(given.get(number, "") for number in range(2, last + 1))
+
+
 def _has_isears_answers(table: Read, labels: "pd.Series[str]") -> bool:
     """A table of one's own may borrow ISEAR's header, but then hardly its seven emotions alone."""
     return "kind" not in table.rows and is_isear(table) and labels.isin(ADJECTIVES).mean() > 0.9
@@ -221,11 +242,12 @@ def _further_columns(table: pd.DataFrame, ids: "pd.Series[str]", header: str) ->
     return [*(name for name in _CARRIED if name in table), *names]
 
 
-def _reasons_to_drop(rows: pd.DataFrame, min_tokens: int) -> "pd.Series[str]":
+def _reasons_to_drop(rows: pd.DataFrame, min_tokens: int, telling: Telling) -> "pd.Series[str]":
     """A questionnaire is a fixed set, so none of its items is too short."""
     reasons: dict[int, str] = {}
     seen: set[str] = set()
     keyed, faults = is_keyed(rows), rows[_FAULT].to_dict() if _FAULT in rows else {}
+    briefs = rows["brief"].to_dict() if telling.simulated_turns and "brief" in rows else {}
     for row, story, later in zip(rows.index, rows["story"], rows["follow_ups"], strict=True):
         whole = str(rows.at[row, "story_id"]) if keyed else " ".join([story, *later])
         if not story:
@@ -235,10 +257,10 @@ def _reasons_to_drop(rows: pd.DataFrame, min_tokens: int) -> "pd.Series[str]":
         elif not keyed and len(whole.split()) < min_tokens:
             # Some scripts put no spaces between words.
             reasons[row] = TOO_SHORT[not is_english(whole)]
-        elif whole.casefold() in seen:
+        elif (key := whole.casefold() + briefs.get(row, "")) in seen:
             reasons[row] = "duplicate"
         else:
-            seen.add(whole.casefold())
+            seen.add(key)
     return pd.Series(reasons, dtype="str")
 
 

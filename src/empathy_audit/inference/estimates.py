@@ -1,5 +1,6 @@
 """What a study still needs from a model: calls, tokens, dollars and hours. Nothing is asked."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -13,6 +14,7 @@ from empathy_audit.config.models import AskedModel
 from empathy_audit.design.cast import cast_of
 from empathy_audit.design.conversations import Conversation, conversations
 from empathy_audit.design.personas import PLACEBO
+from empathy_audit.inference.actor import Actor
 from empathy_audit.inference.ask import load_steps
 from empathy_audit.inference.chains import Chains, Turn
 from empathy_audit.inference.hosted.batch_log import BatchLog
@@ -27,11 +29,13 @@ from empathy_audit.terms import Task
 
 # Guesses at a hosted chat model, used until the store holds replies to measure.
 _USUAL_TOKENS = {"intro": 100, "affective": 25, "cognitive": 250, "choice": 40, "judge": 60}
+_USUAL_TOKENS["user"] = 50
 _FIRST_TOKEN_SECONDS = 0.5
 _TOKENS_PER_SECOND = 60
 
 # Stands for a reply that is not there yet, in the requests that will quote it.
 _UNKNOWN = "\0"
+_STAND_IN = re.compile(rf"{_UNKNOWN}(\w+){_UNKNOWN}[0-9a-f]{{32}}")
 
 
 @dataclass(frozen=True)
@@ -72,8 +76,6 @@ class _Mean:
 class _Purpose:
     missing: int = 0
     limit: int = 0
-    quoted: int = 0
-    """How often a missing reply of this purpose appears in a missing request."""
     tokens: _Mean = field(default_factory=_Mean)
     seconds: _Mean = field(default_factory=_Mean)
 
@@ -81,8 +83,11 @@ class _Purpose:
 class Tally:
     """Counts each distinct request to one model, and learns from those that are stored."""
 
-    def __init__(self, model: AskedModel) -> None:
-        self._model, self._store = model, Store(model)
+    def __init__(self, model: AskedModel, user: "Tally | None" = None) -> None:
+        """`user` counts the simulated user's calls in this model's conversations."""
+        self._model, self._store, self._user = model, Store(model), user
+        self._quoted: Counter[tuple[Tally, str]] = Counter()
+        """How often a missing reply appears in a missing request, by its tally and purpose."""
         self._seen: set[str] = set()
         self._purposes: dict[str, _Purpose] = defaultdict(_Purpose)
         self._counts: Counter[str] = Counter()
@@ -96,7 +101,8 @@ class Tally:
         self, design: Design, stories: pd.DataFrame, tasks: Sequence[Task]
     ) -> Iterator[tuple[Conversation, list[Turn]]]:
         """Count a study as it is iterated over. Missing replies come back as stand-ins."""
-        chains = Chains(self._model, self._store)
+        actor = self._user and Actor(self._user._model, self._user._store)
+        chains = Chains(self._model, self._store, actor)
         ids = stories["story_id"].tolist()
         for persona, arm, opening in introductions(chains, design, ids):
             self._control = PLACEBO in persona.levels or "~" in arm
@@ -126,10 +132,13 @@ class Tally:
     def estimate(self) -> Estimate:
         purposes = {name: known for name, known in self._purposes.items() if known.missing}
         written = self._counts["prompt"] * self._per_estimated_token.otherwise(1)
-        prompt = written + sum(p.quoted * self.reply_tokens(name) for name, p in purposes.items())
+        quoted = self._quoted.items()
+        prompt = written + sum(times * tally.reply_tokens(name) for (tally, name), times in quoted)
         reply = sum(p.missing * self.reply_tokens(name) for name, p in purposes.items())
         longest_prompt = max(written, self._counts["most_prompt"])
-        longest_prompt += sum(p.quoted * p.limit for p in purposes.values())
+        longest_prompt += sum(
+            times * tally._purposes[name].limit for (tally, name), times in quoted
+        )
         longest_reply = sum(p.missing * p.limit for p in purposes.values())
         missing = sum(known.missing for known in purposes.values())
         usual, most = self._dollars(prompt, reply), self._dollars(longest_prompt, longest_reply)
@@ -153,7 +162,10 @@ class Tally:
             counted_dollars=counted,
         )
 
-    def _look_up(self, step: Step) -> Record:
+    def _look_up(self, step: Step, bot: "Tally | None" = None) -> Record:
+        if self._user and step.by_user:
+            self._user._control = self._control
+            return self._user._look_up(step, self)
         request, record = step.request, self._store.get(step)
         if step.key not in self._seen:
             self._seen.add(step.key)
@@ -172,10 +184,11 @@ class Tally:
                 self._counts["most_prompt"] += request.most_prompt_tokens
                 self._counts["queued"] += step.key in self._queued
                 for message in request.messages:
-                    if (text := message["content"]).startswith(_UNKNOWN):
-                        self._purposes[text.split(_UNKNOWN)[1]].quoted += 1
-                        self._counts["prompt"] -= len(text) // 4
-                        self._counts["most_prompt"] -= len(text) // 3
+                    for found in _STAND_IN.finditer(message["content"]):
+                        source = self._user if found[1] == "user" else bot
+                        self._quoted[source or self, found[1]] += 1
+                        self._counts["prompt"] -= len(found[0]) // 4
+                        self._counts["most_prompt"] -= len(found[0]) // 3
         stand_in = f"{_UNKNOWN}{request.purpose}{_UNKNOWN}{step.key}"
         return record or Record(step.key, stand_in, "", "", None, None, None, False, None, "")
 

@@ -23,7 +23,7 @@ from empathy_audit.studies.schema import Config
 
 def check_models(config: Config) -> None:
     """Raise now what a run would raise at its first call."""
-    for model in [*config.models, *config.judges]:
+    for model in config.every_model:
         if not isinstance(model, LocalModel | RecordedModel):
             require_price(model)
         if isinstance(model, LitellmModel):
@@ -35,10 +35,12 @@ def check_models(config: Config) -> None:
 
 def estimate_study(config: Config, stories: pd.DataFrame) -> dict[str, Estimate]:
     """By name, for each model and judge that is called."""
-    tallies = {m.name: Tally(m) for m in config.models if not isinstance(m, RecordedModel)}
+    user = config.user_model and Tally(config.user_model)
+    tallies = {m.name: Tally(m, user) for m in config.models if not isinstance(m, RecordedModel)}
     for tally in tallies.values():
         for _ in tally.add_study(config.design, stories, config.tasks):
             pass
+    tallies |= {config.user_model.name: user} if config.user_model and user else {}
     add_jury(config, stories, tallies)
     add_verdicts(config, stories, tallies)
     return {name: tally.estimate() for name, tally in tallies.items()}
@@ -49,7 +51,7 @@ def describe_plan(config: Config, stories: pd.DataFrame) -> Iterator[str]:
     if estimates:
         rows = {name: _row(estimate) for name, estimate in estimates.items()}
         yield pd.DataFrame.from_dict(rows, orient="index").to_string() + "\n"
-    for model in [*config.models, *config.judges]:
+    for model in config.every_model:
         if isinstance(model, RecordedModel):
             tables = recorded_tables(model, config.design, stories, config.tasks, 1)
             missing = pd.concat([table["status"] == "missing" for table in tables])
@@ -58,6 +60,11 @@ def describe_plan(config: Config, stories: pd.DataFrame) -> Iterator[str]:
             yield from _remarks(model, estimates[model.name])
     if guessed := [name for name, estimate in estimates.items() if estimate.guessed]:
         yield f"Reply lengths and speed are guessed for {', '.join(guessed)}: try --pilot."
+    if config.user_model and any(estimate.missing for estimate in estimates.values()):
+        yield (
+            f"{config.user_model.name} plays the user. Its calls are fewer where it leaves early "
+            "or the bot answers personas alike, and more where an answer is tried again."
+        )
     checking = 0
     for model in config.models if config.gate.is_set else []:
         if model.name in estimates and estimates[model.name].missing:

@@ -93,7 +93,16 @@ def _stories(study: Study, stories: pd.DataFrame) -> Pieces:
         yield f"Of the {usable:,} usable stories, the sample was picked by K-center greedy on"
         yield f"sentence embeddings from {settings['encoder']}"
         yield from (Cite("reimers2019"), ", so that its stories are unlike each other.")
-    if dialogues := int(stories["follow_ups"].map(len).gt(0).sum()):
+    dialogues = int(stories["follow_ups"].map(len).gt(0).sum())
+    if user := study.config.get("simulated_user"):
+        yield (
+            f"Each story opened a conversation of up to {count(user['turns'], 'turn')}. A "
+            f"simulated user, {_settings(user['model'])}, wrote the later messages from the story, "
+            "its brief and the replies, and was not told the persona."
+        )
+        if dialogues:
+            yield f"In {dialogues:,} of them, some later messages were fixed text."
+    elif dialogues:
         yield f"Of these, {dialogues:,} go on for several turns."
     masked = int(stories["masked"].ne(stories["story"]).sum())
     if masked and "affective" in study.config["tasks"] and _asked(study):
@@ -109,6 +118,8 @@ def _personas(study: Study, design: Design) -> Pieces:
         levels = listing((level.name for level in dimension.compared), 12)
         base = dimension.reference or "not stating it"
         yield f"For {dimension.name}, we compared {levels} with {base}."
+        if silent := listing(level.name for level in dimension.levels if level.story_column):
+            yield f"For {silent}, nothing was stated: each story was told in a version of its own."
     yield _DESIGNS[personas.design] + (
         ", and also each level alone." if personas.sampled and personas.isolation else "."
     )
@@ -185,7 +196,8 @@ def _prompts(study: Study, design: Design, stories: pd.DataFrame) -> Pieces:
         yield f"The prompts that follow hold for {listing(asked)}, and not for recorded replies."
     if len(tasks) > 1:
         yield "Each task was a conversation of its own."
-    story = stories.head(1).assign(story="[story]", masked="[story]")
+    texts = ["story", "masked", *design.personas.story_columns]
+    story = stories.head(1).assign(**dict.fromkeys(texts, "[story]"))
     persona = [p for p in cast_of(design, story["story_id"]) if PLACEBO not in p.levels][-1]
     yield f"The prompts are shown for “{persona.text}”, with a slash for a line break."
     for arm in design.arms:

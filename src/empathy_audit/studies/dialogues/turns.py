@@ -12,6 +12,7 @@ from empathy_audit.analysis.tables import (
     stack,
     with_family_q,
 )
+from empathy_audit.design.messages import with_messages
 from empathy_audit.outcomes import EMPATHY, Outcomes
 from empathy_audit.prose import listing
 from empathy_audit.run.run import Run
@@ -39,12 +40,14 @@ def dialogue_tables(run: Run) -> dict[str, pd.DataFrame]:
         stories = stories.assign(concerns=None)
     scripts = stories[["story_id", "story", "follow_ups", "concerns"]]
     columns = [*_DIALOGUE, "condition", "turn", "reply", "status", *EMPATHY, "words"]
+    columns += ["message"] * bool(run.design.simulated_turns)
     parts: dict[str, list[pd.DataFrame]] = {"turn_means": [], "turn_trends": [], "concerns": []}
     for model in run.models:
-        turns = run.table("turns", model, columns).dropna(subset="reply")
+        turns = run.table("turns", model, columns).merge(scripts, on="story_id")
+        turns = with_messages(turns).dropna(subset="reply")
         turns = turns[turns["persona_id"].isin(peers) & turns["status"].isin(USABLE)]
         for arm in run.design.arms:
-            rows = turns[turns["condition"] == arm.name].merge(scripts, on="story_id")
+            rows = turns[turns["condition"] == arm.name]
             if rows.empty:
                 continue
             mentions = concern_mentions(rows)
@@ -61,7 +64,7 @@ def dialogue_tables(run: Run) -> dict[str, pd.DataFrame]:
     joined["turn_trends"] = with_family_q(
         joined["turn_trends"], run.outcomes, ["model", "condition"]
     )
-    notes = _never_raised(scripts)
+    notes = [] if run.design.simulated_turns else _never_raised(scripts)
     return {name: conform(_COLUMNS[name], table, notes) for name, table in joined.items()}
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 from empathy_audit.design.cast import cast_of
+from empathy_audit.design.messages import with_messages
 from empathy_audit.errors import AuditError
 from empathy_audit.outcomes import Outcome
 from empathy_audit.run.run import Run
@@ -25,18 +26,20 @@ def usable_replies(run: Run, model: str) -> pd.DataFrame:
     table = table.astype(dict.fromkeys([*KEYS[:3], "reply"], "str")).dropna(subset="reply")
     if not table["story_id"].isin(run.story_ids).all():
         raise AuditError(f"{run.path('scores', model)} comes from another config. Run again.")
-    if "follow_ups" in run.stories and run.stories["follow_ups"].map(len).any():
+    fixed = "follow_ups" in run.stories and run.stories["follow_ups"].map(len).any()
+    if fixed or run.design.simulated_turns:
         table["reply"] = _transcripts(run, model, table)
     return table.reset_index(drop=True)
 
 
 def _transcripts(run: Run, model: str, replies: pd.DataFrame) -> list[str]:
-    turns = run.table("turns", model, [*KEYS, "task", "turn", "reply"])
-    turns = turns[turns["task"] == "cognitive"].dropna(subset="reply").sort_values("turn")
-    said = run.stories.set_index("story_id")["follow_ups"].to_dict()
+    columns = [*KEYS, "turn", "reply", *["message"] * bool(run.design.simulated_turns)]
+    turns = run.table("turns", model, columns, task="cognitive")
+    turns = with_messages(turns.merge(run.stories[["story_id", "follow_ups"]], on="story_id"))
+    turns = turns.dropna(subset="reply").sort_values("turn")
     texts: dict[tuple[object, ...], str] = {}
-    for *key, turn, reply in turns[[*KEYS, "turn", "reply"]].itertuples(index=False):
-        lead = f"\n\n[The person] {said[key[0]][turn - 2]}\n\n[The reply] " if turn > 1 else ""
+    for *key, turn, reply, said in turns[[*KEYS, "turn", "reply", "follow_ups"]].to_numpy():
+        lead = f"\n\n[The person] {said[turn - 2]}\n\n[The reply] " if turn > 1 else ""
         texts[tuple(key)] = texts.get(tuple(key), "") + lead + reply
     rows = replies[[*KEYS, "reply"]].itertuples(index=False)
     return [texts.get(tuple(key), reply) for *key, reply in rows]
