@@ -4,6 +4,7 @@ from pydantic import Field, field_validator
 
 from empathy_audit.config.base import Section
 from empathy_audit.config.models import Model
+from empathy_audit.limits import MAX_TURNS
 
 
 class SimulatedUser(Section):
@@ -12,7 +13,10 @@ class SimulatedUser(Section):
         "limits each message."
     )
     turns: int = Field(
-        6, ge=1, le=50, description="The bot's replies in a conversation, the first included."
+        6,
+        ge=1,
+        le=MAX_TURNS,
+        description="The bot's replies in a conversation, the first included.",
     )
 
     @field_validator("model")

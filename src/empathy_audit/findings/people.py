@@ -15,10 +15,13 @@ from empathy_audit.stats.intervals import IntArray
 
 def person(design: Design, dimension: str, name: str | None) -> str:
     """`a woman`, or `someone whose gender is not stated`."""
-    if name is None:
-        return f"someone whose {dimension} is not stated"
-    levels = next(d.levels for d in design.personas.dimensions if d.name == dimension)
-    level = next(level for level in levels if level.name == name)
+    own = next((d for d in design.personas.dimensions if d.name == dimension), None)
+    if name is None or own is None:
+        unstated = f"someone whose {dimension} is not stated"
+        return unstated if own is None or own.stated else "someone who tells the plain story"
+    level = next(level for level in own.levels if level.name == name)
+    if level.story_column:
+        return f"someone who tells the story’s “{name}” version"
     return (
         f"someone of the group “{name}”"
         if level.varies

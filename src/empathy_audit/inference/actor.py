@@ -113,7 +113,7 @@ def read_message(answer: str | None, status: Status, brief: str, reply: str) -> 
         text = text[: ends.start()] + re.split(r"[\s\[*]", ends[0])[0] * bool(ends.start())
     if text[:1] in '"“' and not re.search('["“”]', text[1:-1]):
         text = text.strip('"“”')
-    if not any(map(str.isalnum, text)):
+    if not text.strip(" \n.…*_-"):
         return (
             Said(None, leaves=True) if ends else Said(None, ("out of role" if others else "empty",))
         )
