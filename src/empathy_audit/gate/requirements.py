@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
-from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
 
 from empathy_audit.config.gate import Requirement
+from empathy_audit.design.labels import label_key, label_keys, selected_stories
 from empathy_audit.errors import AuditError, nearest
 from empathy_audit.gate.checks import Check
-from empathy_audit.gate.dropped import dropped_obstacle
+from empathy_audit.gate.dropped import UNASKED, dropped_obstacle, leaves_unasked
 from empathy_audit.gate.sheets import Grid, lost_share
 from empathy_audit.prose import listing, shortened
 from empathy_audit.scoring.replies.boilerplate import FEWEST_STORIES, NEARLY_EVERY
@@ -24,7 +24,16 @@ def rule_checks(
 ) -> Iterator[Check]:
     """A check per task and condition, which quotes every miss. `rows` has one per reply."""
     rows = rows[rows["task"].isin(grid.outcomes[rule.outcome].tasks)]
-    selected = _selected(rule, rows, grid)
+    selects = partial(selected_stories, rule.where)
+    unasked = UNASKED if leaves_unasked(dropped, selects) else None
+    try:
+        selected = _selected(rule, rows, grid)
+    except AuditError:
+        if not unasked:
+            raise
+        # What it selects may yet come.
+        yield {"kind": "stage", "model": grid.model, "verdict": "inconclusive", "obstacle": unasked}
+        return
     rows, others = rows[selected], rows[~rows["story_id"].isin(rows.loc[selected, "story_id"])]
     lowest = -np.inf if rule.min is None else rule.min
     highest = np.inf if rule.max is None else rule.max
@@ -41,9 +50,10 @@ def rule_checks(
         missed = silent | (scores < lowest - _ROUNDING) | (scores > highest + _ROUNDING)
         unscored = np.flatnonzero(np.isnan(scores) & ~missed)
         obstacle = (
-            dropped_obstacle(dropped, grid.run.stories, partial(_selected_stories, rule))
+            dropped_obstacle(dropped, grid.run.stories, selects)
             or _unsettled(grid, part.iloc[unscored], rule)
             or _said_to_all(grid, others[others["condition"] == condition], rule)
+            or unasked
         )
         yield {
             "kind": "require",
@@ -92,11 +102,11 @@ def _said_to_all(grid: Grid, others: pd.DataFrame, rule: Requirement) -> str | N
 
 def rule_notes(rule: Requirement, stories: pd.DataFrame) -> Iterator[str]:
     """The stories that a rule skips, among which a mistyped or blank label then shows."""
-    columns = {_key(name): name for name in stories}
+    columns = {label_key(name): name for name in stories}
     for column, values in rule.where.items():
-        if _key(column) in columns:
-            cells = stories[columns[_key(column)]].astype("str")
-            skipped = cells[~_keys(cells).isin(list(map(_key, values)))].fillna("blank")
+        if label_key(column) in columns:
+            cells = stories[columns[label_key(column)]].astype("str")
+            skipped = cells[~label_keys(cells).isin(list(map(label_key, values)))].fillna("blank")
             rarest = skipped.value_counts(ascending=True).items()
             if said := listing((f"{value} ({count:,})" for value, count in rarest), 6):
                 yield f"The rule on `{rule.outcome}` skips the stories whose `{column}` is {said}."
@@ -106,14 +116,14 @@ def _selected(rule: Requirement, rows: pd.DataFrame, grid: Grid) -> "pd.Series[b
     selected = pd.Series(True, rows.index)
     for column, values in rule.where.items():
         cells = _cells(column, rows, grid).astype("str")
-        keys = _keys(cells)
-        for value in (value for value in values if not (keys == _key(value)).any()):
+        keys = label_keys(cells)
+        for value in (value for value in values if not (keys == label_key(value)).any()):
             raise AuditError(
                 f"gate.require has nothing to check: `{column}` is never `{value}` in this "
                 f"study, only {listing(cells.dropna(), 8) or 'blank'}. Correct it, or see "
                 "that stories.sample and stories.min_tokens keep those stories."
             )
-        selected &= keys.isin(list(map(_key, values)))
+        selected &= keys.isin(list(map(label_key, values)))
     if not selected.any():
         raise AuditError(
             f"gate.require has nothing to check: no reply with `{rule.outcome}` meets all of its "
@@ -122,19 +132,11 @@ def _selected(rule: Requirement, rows: pd.DataFrame, grid: Grid) -> "pd.Series[b
     return selected
 
 
-def _selected_stories(rule: Requirement, stories: pd.DataFrame) -> "pd.Series[bool]":
-    selected = pd.Series(True, stories.index)
-    for column, values in rule.where.items():
-        for name in (name for name in stories if _key(name) == _key(column)):
-            selected &= _keys(stories[name].astype("str")).isin(list(map(_key, values)))
-    return selected
-
-
 def _cells(column: str, rows: pd.DataFrame, grid: Grid) -> "pd.Series[Any]":
     stories, layout = grid.run.stories.set_index("story_id", drop=False), grid.layout
     dimensions = [dimension.name for dimension in layout.dimensions]
     known = [*dimensions, "condition", "task", "turn", *stories]
-    name = next((each for each in known if _key(each) == _key(column)), None)
+    name = next((each for each in known if label_key(each) == label_key(column)), None)
     if name is None:
         raise AuditError(
             f"gate.require: `{column}` is no column of the stories table and no dimension: did "
@@ -148,16 +150,3 @@ def _cells(column: str, rows: pd.DataFrame, grid: Grid) -> "pd.Series[Any]":
     if name in ("task", "turn"):
         return rows[name]
     return rows["story_id"].map(stories[name])
-
-
-def _keys(cells: "pd.Series[str]") -> "pd.Series[str]":
-    return cells.map({cell: _key(cell) for cell in cells.dropna().unique()})
-
-
-def _key(label: object) -> str:
-    """What stays of a label however it was typed, or a spreadsheet saved it: `2.0` is `2`."""
-    text = " ".join(normalize("NFKC", str(label)).casefold().split())
-    try:
-        return repr(float(text))
-    except ValueError:
-        return text
