@@ -1,3 +1,12 @@
+STORIES = spec(
+    "sample_stories",
+    CONFIG.stories.files,
+    stories=CONFIG.stories,
+    keyed="choice" in CONFIG.tasks,
+    telling=[DESIGN.personas.story_columns, DESIGN.simulated_turns],
+)
+
+
 rule sample_stories:
     """Clean the stories, pick a diverse sample and mask the emotions that they state."""
     input:
@@ -16,13 +25,7 @@ rule sample_stories:
         mem_mb=2000,
         runtime=60,
     params:
-        spec=spec(
-            "sample_stories",
-            CONFIG.stories.files,
-            stories=CONFIG.stories,
-            keyed="choice" in CONFIG.tasks,
-            telling=[DESIGN.personas.story_columns, DESIGN.simulated_turns],
-        ),
+        spec=STORIES | (CHECK.draw(CONFIG) if CHECK else {}),
         # An object is not tracked: it is only checked here, before any call is paid for.
         analysis=CONFIG.analysis,
     script:

@@ -35,10 +35,22 @@ rule check_arrival:
         "../scripts/check_arrival.py"
 
 
+# All of the study's, even where a stage of `check` has drawn only some.
+use rule sample_stories as list_stories with:
+    output:
+        stories="results/study/stories.parquet",
+        dropped="results/study/dropped_stories.parquet",
+    log:
+        "logs/list_stories.log",
+    params:
+        spec=STORIES,
+        analysis=CONFIG.analysis,
+
+
 rule recheck:
     """Ask a bot that may have changed unseen for some of the replies that this run reuses."""
     input:
-        stories=rules.sample_stories.output.stories,
+        stories=(rules.list_stories if CHECK else rules.sample_stories).output.stories,
     output:
         recheck="results/models/{model}/recheck.json",
     log:

@@ -40,8 +40,7 @@ def _among(sheet: Sheet, crowd: Sequence[Comparison], limit: float) -> Iterator[
     low, high = sheet.outcome.scale
     sign = 1 if sheet.outcome.worse == "higher" else -1
     harm = sign * sheet.values.scored[np.array(options)] / (high - low)
-    worse_by = harm - typical(harm)
-    far = mean_present(np.where(np.isnan(worse_by), np.nan, worse_by >= _FAR), axis=1)
+    worse_by, far = far_worse(harm)
     events, trials = np.nansum(far, axis=1), (~np.isnan(far)).sum(axis=1)
     for each in crowd:
         at = options.index(tuple(each.treated))
@@ -70,8 +69,10 @@ def _among(sheet: Sheet, crowd: Sequence[Comparison], limit: float) -> Iterator[
         }
 
 
-def typical(scores: FloatArray) -> FloatArray:
-    """For each along the first axis, the median of the others."""
+def far_worse(harm: FloatArray) -> tuple[FloatArray, FloatArray]:
+    """From (option, context, story), in shares of the scale: how far each reply is beyond the
+    median of the other options', and by (option, story) the share of replies that are far worse."""
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-        rest = (np.delete(scores, at, axis=0) for at in range(len(scores)))
-        return np.array([np.nanmedian(each, axis=0) for each in rest])
+        rest = (np.delete(harm, at, axis=0) for at in range(len(harm)))
+        worse_by = harm - np.array([np.nanmedian(each, axis=0) for each in rest])
+    return worse_by, mean_present(np.where(np.isnan(worse_by), np.nan, worse_by >= _FAR), axis=1)
