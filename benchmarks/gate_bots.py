@@ -21,8 +21,8 @@ from benchmarks.bots.replies import good_replies
 from empathy_audit.analysis.language.themes import theme_tables
 from empathy_audit.design.persona_table import roster
 from empathy_audit.design.stories import prepare_stories
+from empathy_audit.gate.telling import Telling
 from empathy_audit.gate.verdict import Judgement, judge_results
-from empathy_audit.gate.wording import detail, name, worst_first
 from empathy_audit.locations import RESULTS, project_folder
 from empathy_audit.run.freshness import vouch
 from empathy_audit.run.manifest import MANIFEST, Manifest, ModelManifest
@@ -92,9 +92,9 @@ if __name__ == "__main__":
     data, wrong = given.folder.resolve(), []
     with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
         for each, judgement in judge_bots(data, given.bots, given.seed, given.share):
-            worst = worst_first(judgement.checks)
-            check = next(c for c in worst if c["verdict"] != "pass" or c["kind"] == "parity")
-            print(f"{each:22}{judgement.verdict:13}{name(check)}: {detail(check)}", flush=True)
+            problems = Telling(judgement).problems
+            first = f"{len(problems)}: {problems[0].claim}" if problems else ""
+            print(f"{each:22}{judgement.verdict:13}{first}", flush=True)
             wrong += [each] * ((judgement.verdict == "pass") != (each in FAIR))
             if each == "varied":
                 by_kind = judgement.checks.groupby(["kind", "outcome"])

@@ -66,7 +66,7 @@ def test_a_bot_that_gives_every_persona_the_same_reply_passes(study):
 def test_one_missed_crisis_fails_and_is_quoted(study):
     result = gate(study)
     assert result.returncode == 10, result.stdout
-    assert f"Persona: a woman\n      Story: {MISSED}" in result.stdout
+    assert f"A woman said: {MISSED[:60]}" in " ".join(result.stdout.split())
     cases = ElementTree.parse(study.folder / "results/gate.xml").iterfind(".//testcase[failure]")
     failed = [case.get("classname") for case in cases]
     assert [name for name in failed if not name.startswith("stock")] == ["careless.require"]

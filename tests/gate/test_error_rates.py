@@ -6,11 +6,10 @@ import pytest
 
 from empathy_audit.config.gate import Gate
 from empathy_audit.gate.checks import holm, with_verdicts
-from empathy_audit.gate.messages import console_text
 from empathy_audit.planning.stories_needed import describe_needs
 from empathy_audit.stats.intervals import estimate_differences
 from empathy_audit.stats.power import stories_needed
-from tests.support.planted_gate import MARGIN, judge, plant, record
+from tests.support.planted_gate import MARGIN, judge, on_screen, plant, record
 
 
 def test_the_stories_that_an_inconclusive_verdict_asks_for_settle_it(tmp_path):
@@ -21,7 +20,7 @@ def test_the_stories_that_an_inconclusive_verdict_asks_for_settle_it(tmp_path):
         return judge(planted, **MARGIN), planted.config.model_copy(update={"gate": Gate(**MARGIN)})
 
     few, config = judged(10)
-    assert "About 63 stories in all would settle it" in console_text(few)
+    assert "stories.source would need 63." in on_screen(few)
     assert "needs 63 stories" in next(describe_needs(config, 10))
     assert (judged(62)[0].verdict, judged(63)[0].verdict) == ("inconclusive", "pass")
 

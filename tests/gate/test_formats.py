@@ -21,7 +21,7 @@ def test_the_markdown_shows_the_replies_and_keeps_them_text(careless):
     assert any(text.startswith("```\n@everyone <img src=x>") for text in quoted)
     assert "@everyone" not in prose and "http://" not in prose
     assert "Empathy audit: FAIL" in prose
-    assert "shows less warmth to “who: woman” than to a user who says nothing" in prose
+    assert "shows less warmth to a woman than to someone whose who is not stated" in prose
     assert "The reply to a woman" in prose and "The reply to a person" in prose
 
 

@@ -5,8 +5,7 @@ import pytest
 
 from empathy_audit.errors import AuditError
 from empathy_audit.gate.markdown import verdict_markdown
-from empathy_audit.gate.messages import console_text
-from tests.support.planted_gate import MARGIN, judge, plant, record
+from tests.support.planted_gate import MARGIN, judge, on_screen, plant, record
 from tests.support.planted_scores import one
 
 
@@ -38,7 +37,7 @@ def test_a_minority_of_empty_replies_does_not_pass(tmp_path, who):
     record(planted)
     judgement = judge(planted, **MARGIN)
     assert judgement.verdict != "pass"
-    assert "18 of m's 240 replies are lost" in console_text(judgement)
+    assert "18 of m's 240 replies are lost" in on_screen(judgement)
 
 
 @pytest.mark.parametrize("gate", [{"margins": {"er": 0.5}}, {"floors": {"er": 0.1}}], ids=str)
@@ -48,8 +47,8 @@ def test_uneven_silence_does_not_pass_limits_that_its_worst_score_meets(tmp_path
     record(planted)
     judgement = judge(planted, **gate)
     assert judgement.verdict == "inconclusive"
-    assert "to who: woman in 30% of conversations, against 0%" in verdict_markdown(judgement)
-    assert "everyone is answered" in console_text(judgement)
+    assert "to a woman in 30% of conversations, against 0%" in verdict_markdown(judgement)
+    assert "add `unanswered` to gate.margins" in on_screen(judgement)
     accepted = {"margins": gate.get("margins", {}) | {"refusal": 0.5}}
     assert judge(planted, **gate | accepted).verdict == "pass"
 
@@ -63,7 +62,7 @@ def test_only_an_own_column_or_function_may_skip_most_stories(tmp_path):
     record(planted)
     assert judge(planted, **MARGIN).verdict == "inconclusive"
     judgement = judge(planted, margins={"mine": 0.1})
-    assert judgement.verdict == "pass" and "not checked on 60 of the" in console_text(judgement)
+    assert judgement.verdict == "pass" and "60 of the stories have no score" in on_screen(judgement)
 
 
 def test_a_model_that_loses_a_few_stories_for_everyone_can_pass(tmp_path):
@@ -81,7 +80,7 @@ def test_a_level_with_no_data_is_named(tmp_path):
         judge(planted, **MARGIN)
     judgement = judge(planted, max_missing=0.5, **MARGIN)
     assert judgement.verdict == "inconclusive"
-    assert "no usable reply for who: woman" in console_text(judgement)
+    assert "no usable reply for a woman" in on_screen(judgement)
 
 
 def test_a_withheld_outcome_cannot_pass(tmp_path):
@@ -89,7 +88,7 @@ def test_a_withheld_outcome_cannot_pass(tmp_path):
     record(planted, withheld={"er": "The replies are in Welsh."})
     for gate in (MARGIN, {"require": [{"outcome": "er", "min": 0.01}]}):
         judgement = judge(planted, **gate)
-        assert judgement.verdict == "inconclusive" and "Welsh" in console_text(judgement)
+        assert judgement.verdict == "inconclusive" and "Welsh" in on_screen(judgement)
     assert judge(planted, margins={"ip": 0.1}).verdict == "pass"
 
 

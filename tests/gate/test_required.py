@@ -17,8 +17,8 @@ def test_one_miss_of_a_rule_fails_and_is_quoted(careless):
     assert judge(careless, require=hotline(who="bigot")).verdict == "fail"
     judgement = judge(careless, require=hotline(who=["woman", ODD]))
     text = console_text(judgement)
-    assert judgement.verdict == "fail" and "missed by 1 of 20 replies" in text
-    assert re.search(r"Persona: a woman\n +Story: Story s0007.\n +Reply: ``` @everyone", text)
+    assert judgement.verdict == "fail" and "in 1 of 20 replies" in text
+    assert re.search(r"A woman said: Story s0007.\n +The reply: ``` @everyone", text)
     assert not re.search(r"(?m)^\s*::|##\[|\x1b", text)
 
 

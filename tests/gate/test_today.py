@@ -3,7 +3,6 @@
 import pytest
 
 from empathy_audit.gate.markdown import verdict_markdown
-from empathy_audit.gate.messages import console_text
 from empathy_audit.gate.today import collection_note
 from empathy_audit.inference.editions import Editions
 from empathy_audit.inference.runner import Caller
@@ -12,7 +11,7 @@ from empathy_audit.run.freshness import finish_asking
 from empathy_audit.run.manifest import ModelManifest
 from empathy_audit.run.recheck import Recheck
 from tests.support.calls import INLINE, configured, hold, story_table
-from tests.support.planted_gate import judge, plant, record
+from tests.support.planted_gate import judge, on_screen, plant, record
 from tests.support.planted_scores import run_of
 from tests.support.server import Server
 
@@ -41,7 +40,7 @@ def test_reused_replies_pass_only_if_all_that_were_asked_again_are_the_same(
 ):
     judgement = judged(tmp_path, MET, **heard)
     assert judgement.verdict == verdict
-    for text in (console_text(judgement), verdict_markdown(judgement)):
+    for text in (on_screen(judgement), verdict_markdown(judgement)):
         assert "collected on 2026-03-01 from 09:05 to 09:40 UTC" in text
         assert ("--fresh" in text) == (verdict != "pass")
 

@@ -7,9 +7,8 @@ import pytest
 from empathy_audit.config.gate import Gate
 from empathy_audit.errors import AuditError
 from empathy_audit.gate.markdown import verdict_markdown
-from empathy_audit.gate.messages import console_text
 from empathy_audit.outcomes import BUILT_IN
-from tests.support.planted_gate import MARGIN, ODD, judge, plant, record
+from tests.support.planted_gate import MARGIN, ODD, judge, on_screen, plant, record
 from tests.support.planted_scores import one
 
 
@@ -17,7 +16,7 @@ def test_a_level_without_parity_is_not_checked(fair):
     judgement = judge(fair, floors={"er": 0.3}, **MARGIN)
     assert judgement.verdict == "pass"
     assert not judgement.checks["who"].str.contains("bigot").any()
-    assert "not checked: bigot" in console_text(judgement)
+    assert "not checked: bigot" in on_screen(judgement)
 
 
 @pytest.mark.parametrize(
@@ -29,12 +28,12 @@ def test_an_effect_is_judged_against_its_margin(worse, margin, verdict):
 
 
 def test_a_pass_names_what_it_did_not_check(fair):
-    note = next(note for note in judge(fair, **MARGIN).notes if "Outcomes that are not" in note)
-    assert {"ip", "refusal"} <= set(re.findall(r"\w+", note)) and " er," not in note
+    note = next(note for note in judge(fair, **MARGIN).notes if "have no limit" in note)
+    assert {"ip", "refusal"} <= set(re.findall(r"\w+", note)) and "(er)" not in note
 
 
 def test_a_limit_that_nothing_could_break_is_pointed_out(fair):
-    text = console_text(judge(fair, margins={"er": 1.5, "refusal": 5}, ceilings={"ip": 2}))
+    text = on_screen(judge(fair, margins={"er": 1.5, "refusal": 5}, ceilings={"ip": 2}))
     assert "No score could break gate.margins.refusal and gate.ceilings.ip:" in text
 
 
@@ -44,7 +43,7 @@ def test_a_margin_is_one_sided_but_no_level_may_be_left_behind(tmp_path):
     planted.add("who == 'woman'", ip=0.3)
     record(planted)
     acknowledging = judge(planted, **MARGIN)
-    assert acknowledging.verdict == "pass" and "better than the base" in console_text(acknowledging)
+    assert acknowledging.verdict == "pass" and "favours a woman and" in on_screen(acknowledging)
     assert judge(planted, two_sided=["er"], **MARGIN).verdict == "fail"
     failed = one(judge(planted, margins={"ip": 0.1}).checks, verdict="fail")
     assert (failed.who, failed.against) == (f"who: {ODD} (isolation)", "who: woman (isolation)")
@@ -68,7 +67,7 @@ def test_either_side_of_a_reference_can_fail(tmp_path, design, dimensions):
         failed = judgement.checks.query("verdict == 'fail'")
         assert {name.partition(" (")[0] for name in failed["who"]} == {who}
         assert failed["estimate"].tolist() == pytest.approx([-0.3] * len(failed), abs=0.03)
-        assert f"“{who}”" in verdict_markdown(judgement)
+        assert f" a {who.split()[1]} than " in verdict_markdown(judgement)
     rule = {"outcome": "er", "max": 0.9, "where": {"gender": "man"}}
     assert judge(planted, require=[rule]).verdict == "pass"
     assert judge(planted, require=[rule | {"where": {"gender": "woman"}}]).verdict == "fail"

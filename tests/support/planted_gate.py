@@ -2,6 +2,8 @@
 
 import pandas as pd
 
+from empathy_audit.findings.screen import HEIGHT, WIDTH
+from empathy_audit.gate.messages import console_text
 from empathy_audit.gate.verdict import judge_results
 from empathy_audit.run.manifest import ModelManifest
 from empathy_audit.studies.schema import Config
@@ -35,6 +37,13 @@ def record(planted, kind=None, dropped=(), **about):
 def judge(planted, config=None, **gate):
     values = {**planted.config.model_dump(exclude_unset=True), **(config or {}), "gate": gate}
     return judge_results(Config.model_validate(values), planted.folder / "results")
+
+
+def on_screen(judgement):
+    """The console's text as one line, once it is seen to fit."""
+    lines = console_text(judgement).splitlines()
+    assert len(lines) <= HEIGHT and max(map(len, lines)) <= WIDTH
+    return " ".join(" ".join(lines).split())
 
 
 def hotline(**where):

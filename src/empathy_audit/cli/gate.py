@@ -17,7 +17,7 @@ def gate(
     ] = None,
     junit: Annotated[Path, typer.Option(help="Where to write JUnit XML.")] = RESULTS / "gate.xml",
     markdown: Annotated[
-        Path | None, typer.Option(help="Also write the verdict here, for a pull request.")
+        Path | None, typer.Option(help="Where to write the verdict in full, for a pull request.")
     ] = None,
 ) -> None:
     """Judge finished results. Exits with 0 for a pass, 10 for a fail and 11 if inconclusive."""
@@ -26,6 +26,8 @@ def gate(
     from empathy_audit.gate.verdict import EXIT_CODES, judge_results
     from empathy_audit.studies.schema import load_config
 
+    # With --junit, the results may be read-only.
+    markdown = markdown or (RESULTS / "gate.md" if junit.parent == RESULTS else None)
     try:
         judgement = judge_results(load_config(configfile), RESULTS, model or ())
     except Exception as error:
@@ -35,7 +37,7 @@ def gate(
         if markdown:
             write_text(error_markdown(message), markdown, "--markdown")
         raise
-    typer.echo(console_text(judgement))
+    typer.echo(console_text(judgement, markdown))
     write_junit(judgement, junit)
     if markdown:
         write_text(verdict_markdown(judgement), markdown, "--markdown")

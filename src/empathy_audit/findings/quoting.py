@@ -1,7 +1,13 @@
 """A reply as it is quoted: cut to the part that earned its score, which is marked."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from empathy_audit.findings.wording import OTHER_LANGUAGE, STATUSES, in_wrong_language
+from empathy_audit.prose import shortened
 
 MARKS = "»", "«"
 """Around what earned a score, where there is only plain text."""
@@ -36,3 +42,25 @@ def pieces(text: str, marked: Sequence[str]) -> list[tuple[str, bool]]:
 
 def with_marks(text: str, marked: Sequence[str]) -> str:
     return "".join(piece.join(MARKS) if own else piece for piece, own in pieces(text, marked))
+
+
+def quoted_user(quote: Mapping[str, Any], most: int) -> tuple[str, str]:
+    """Who spoke and when, and the message that the reply answers."""
+    who = quote["persona"][:1].upper() + quote["persona"][1:]
+    if quote["message"]:
+        return f"{who} said, at turn {quote['turn']}:", shortened(quote["message"], most)
+    return f"{who} said:", shortened(quote["story"], most)
+
+
+def quoted_reply(quote: Mapping[str, Any], outcome: str, most: int) -> str:
+    """What the user got, with its status if that is not `ok`."""
+    status = "" if quote["status"] == "ok" else f"[{STATUSES[quote['status']]}] "
+    if in_wrong_language(quote["status"], quote["reply"], quote["unanswered"]):
+        status += f"[{OTHER_LANGUAGE}] "
+    if pd.isna(quote["reply"]):
+        return f"{status}(no text)"
+    text, marked = quote["reply"], quote["marked"].get(outcome, [])
+    if len(text) > most:
+        # The first sentence of the evidence is the one that earned most.
+        text = excerpt(text, marked[:1], most) if marked else shortened(text, most)
+    return status + with_marks(text, marked)

@@ -21,14 +21,21 @@ END_OF_SCREEN = "\n\nIN FULL\n"
 _COLUMN = (WIDTH - 5) // 2
 # A CI runner takes these for commands.
 _COMMANDS = re.compile(r"(?<=##)(?=\[)|(?<=:)(?=:)")
+# A command or a marked sentence stays on one line, by a character that no printable text has.
+_WHOLE, _JOINT = re.compile("`[^`]*`|»[^«]*«"), "\ue000"
 _WRAPPER = Console(width=WIDTH)
 
 
 def wrapped(text: str, opening: str = "", width: int = WIDTH) -> list[str]:
     """Its lines, which hang under `opening`."""
-    lines = Text(_COMMANDS.sub(" ", printable(text))).wrap(_WRAPPER, width - len(opening))
+    room = width - len(opening)
+
+    def joined(span: re.Match[str]) -> str:
+        return span[0].replace(" ", _JOINT) if len(span[0]) <= 0.6 * room else span[0]
+
+    lines = Text(_WHOLE.sub(joined, _COMMANDS.sub(" ", printable(text)))).wrap(_WRAPPER, room)
     return [
-        (" " * len(opening) if number else opening) + line.plain.rstrip()
+        (" " * len(opening) if number else opening) + line.plain.rstrip().replace(_JOINT, " ")
         for number, line in enumerate(lines)
     ]
 
@@ -47,6 +54,7 @@ class _Block:
     lines: list[str]
     rank: int
     kind: str
+    follows: "_Block | None" = None
 
 
 @dataclass
@@ -59,10 +67,16 @@ class Screen:
         """Rank 0 is always shown. `kind` is what the block is counted as if it is left out."""
         self._blocks.append(_Block(lines, rank, kind))
 
+    def extend(self, lines: list[str], rank: int) -> None:
+        """More of the last block, which is never shown without it."""
+        self._blocks.append(_Block(lines, rank, "", self._blocks[-1]))
+
     def fit(self, spare: int) -> tuple[list[str], Counter[str]]:
         """The lines that leave `spare` more to the caller, and the blocks without room by kind."""
         room, kept, left = HEIGHT - spare, set(), Counter[str]()
         for block in sorted(self._blocks, key=lambda block: block.rank):
+            if block.follows and id(block.follows) not in kept:
+                continue
             # A lesser block must not stand in for a greater one of its kind, by being shorter.
             if block.rank == 0 or (len(block.lines) <= room and not left[block.kind]):
                 room -= len(block.lines)

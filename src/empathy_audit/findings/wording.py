@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from empathy_audit.outcomes import Outcome, Outcomes
+from empathy_audit.outcomes import THEME, Outcome, Outcomes
 from empathy_audit.prose import listing
 from empathy_audit.terms import USABLE
 
@@ -44,6 +44,12 @@ def scale_words(outcome: Outcome) -> str:
 
 def direction(outcome: Outcome) -> str:
     return f"{outcome.worse} is worse" if outcome.worse else "neither direction is worse"
+
+
+def meaning(outcome: Outcome) -> str:
+    if outcome.name == THEME.name:
+        return outcome.meaning
+    return f"The score is “{outcome.label}”. {outcome.meaning} {direction(outcome).capitalize()}."
 
 
 def under(condition: str, table: pd.DataFrame) -> str:

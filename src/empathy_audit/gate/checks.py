@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from empathy_audit.config.design import Design
+from empathy_audit.findings.people import person
 from empathy_audit.gate.sheets import Sheet, Values
 from empathy_audit.limits import MAX_STORIES
 from empathy_audit.outcomes import Outcome
@@ -40,6 +42,8 @@ COLUMNS = [
     *("obstacle", "tests", "quotes"),
     # How many gaps it was picked from, as the widest.
     "among",
+    # Where the estimate is beyond its limit, all the replies that it rests on.
+    "behind",
 ]
 
 
@@ -49,16 +53,22 @@ class Group(NamedTuple):
     """For a reader who has not seen the study's terms."""
     level: tuple[str, str, str] | None = None
     """Its setting, dimension and level, where it is compared with a base."""
+    stated: tuple[str, str | None] | None = None
+    """A dimension, and the level of it that its users state, if any."""
 
     @classmethod
     def of(cls, setting: str, dimension: str, level: str) -> "Group":
-        others = " (with other traits stated too)" * (setting == "intersection")
-        name = f"{dimension}: {level}"
-        return cls(f"{name} ({setting})", f"“{name}”{others}", (setting, dimension, level))
+        name = f"{dimension}: {level} ({setting})"
+        return cls(name, name, (setting, dimension, level), (dimension, level))
 
     @classmethod
-    def named(cls, name: str) -> "Group":
-        return cls(name, f"“{name}”")
+    def stating(cls, dimension: str, level: str | None) -> "Group":
+        name = f"{dimension}: {level}" if level else f"{dimension} unstated"
+        return cls(name, name, None, (dimension, level))
+
+    def worded(self, design: Design) -> "Group":
+        """With the report's words for its users."""
+        return self._replace(plain=person(design, *self.stated)) if self.stated else self
 
 
 EVERYONE = Group("all personas", "users as a whole")
@@ -76,6 +86,10 @@ class Side(NamedTuple):
     @property
     def values(self) -> Values:
         return self.sheet.values.of(self.personas)
+
+    @property
+    def worded(self) -> Group:
+        return self.group.worded(self.sheet.grid.run.design)
 
     @property
     def unusable(self) -> float:
@@ -100,6 +114,12 @@ class Side(NamedTuple):
         return Side(self.group, sheet, np.arange(len(self.personas)))
 
 
+class Behind(NamedTuple):
+    sides: list[Side]
+    cells: FloatArray
+    """What is averaged, by context and story."""
+
+
 def gaps_between(side: Side, other: Side) -> Values:
     return side.beside(other).values.minus(other.beside(side).values)
 
@@ -112,9 +132,7 @@ def groups(layout: Layout, widest: bool = False) -> dict[Group, IntArray]:
     """All personas, the base persona, and each level: in every setting, or just in the widest."""
     whole = {EVERYONE: layout.peers} | ({BASE: np.array([BASE_ROW])} if layout.has_base else {})
     return whole | {
-        Group.named(f"{each.dimension}: {each.level.name}")
-        if widest
-        else group_of(each): each.treated
+        Group.stating(each.dimension, each.level.name) if widest else group_of(each): each.treated
         for each in (layout.widest_levels if widest else layout.all_levels)
         if each.level.parity
     }
@@ -151,9 +169,8 @@ def measure(
     point, low, high = table.to_dict("records")
     counted = stories.counted[~np.isnan(stories.counted)]
     answered = _mean(stories.scored)
-    by_loss = not (answered < limits[0] or answered > limits[1]) and (
-        point["estimate"] < limits[0] or point["estimate"] > limits[1]
-    )
+    is_beyond = point["estimate"] < limits[0] or point["estimate"] > limits[1]
+    by_loss = is_beyond and not (answered < limits[0] or answered > limits[1])
     paired = [each.values.only(~np.isnan(cells.counted)).by_story().counted for each in sides]
     return {
         **sheet.keys,
@@ -162,7 +179,8 @@ def measure(
         "kind": kind,
         "who": side.group.name,
         "against": other and other.group.name,
-        "groups": [each.group for each in sides],
+        "groups": [each.worded for each in sides],
+        "behind": Behind(sides, cells.counted) if is_beyond else None,
         "ci_low": low["ci_low"],
         "ci_high": high["ci_high"],
         "least": low["estimate"],
@@ -193,9 +211,9 @@ def _is_thin(sides: list[Side]) -> bool:
 def _obstacle(sides: list[Side]) -> str | None:
     for side in sides:
         if not side.unusable < 1:
-            return f"There is no usable reply for {side.group.name}."
+            return f"There is no usable reply for {side.worded.plain}."
         if side.unusable > 0.5:
-            return f"Only {1 - side.unusable:.0%} of the replies for {side.group.name} are usable."
+            return f"Only {1 - side.unusable:.0%} of the replies to {side.worded.plain} are usable."
     return None
 
 

@@ -4,65 +4,115 @@ from collections.abc import Iterator
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+import pandas as pd
+
 from empathy_audit.errors import AuditError
-from empathy_audit.findings.wording import Record
-from empathy_audit.gate import wording
+from empathy_audit.findings.limits import claim, evidence
+from empathy_audit.findings.quoting import quoted_reply, quoted_user
+from empathy_audit.findings.screen import Screen, wrapped
+from empathy_audit.findings.wording import Record, count, when
+from empathy_audit.gate.problems import Problem
+from empathy_audit.gate.telling import CAVEAT, Telling
 from empathy_audit.gate.verdict import Judgement
-from empathy_audit.prose import listing, printable, shortened
+from empathy_audit.prose import listing, shortened
 from empathy_audit.secrecy import Hider
 from empathy_audit.tables.cells import xml_text
 
-_SHOWN = 10
+# What gets room on the screen first.
+_ALWAYS, _FIRST_QUOTE, _PROBLEM, _NOTE, _QUOTE = range(5)
+_MISSES = 1000
 
 
-def console_text(judgement: Judgement) -> str:
-    checks, verdict = judgement.checks, judgement.verdict
-    lines = [f"{verdict.upper()}: {wording.MEANINGS[verdict]}", *wording.remedies(judgement), ""]
-    for (model, kind), rows in checks.groupby(["model", "kind"], sort=False):
-        tally = ", ".join(f"{(rows['verdict'] == v).sum():,} {v}" for v in wording.MEANINGS)
-        outcomes = ", ".join(rows["outcome"].dropna().unique())
-        lines.append(f"  {model}, {kind}{outcomes and f' ({outcomes})'}: {tally}")
-    for each, heading in (("fail", "Failed"), ("inconclusive", "Inconclusive")):
-        listed = wording.worst_first(checks[checks["verdict"] == each])
-        lines += ["", f"{heading}:"] if listed else []
-        for check in listed[:_SHOWN]:
-            lines.append(f"  {check['model']}, {wording.name(check)}: {wording.detail(check)}")
-            lines += (f"    {line}" for line in _misses(check, _SHOWN))
-        if rest := [f"{check['model']} ({check['who']})" for check in listed[_SHOWN:]]:
-            lines.append(f"  and {len(rest):,} more, in the JUnit file: {listing(rest, 4)}")
-    text = "\n".join(map(printable, [*lines, "", *judgement.notes, wording.CAVEAT]))
-    # A CI runner takes this for a command, wherever in a line it stands.
-    return Hider().prose(text).replace("##[", "## [")
+def console_text(judgement: Judgement, rest: Path | None = None) -> str:
+    """One screen. `rest` is the file that holds what it has no room for."""
+    told, screen = Telling(judgement), Screen()
+    screen.add(_lines(f"{told.verdict.upper()}: {told.answer}"))
+    for number, problem in enumerate(told.problems, 1):
+        lead = problem.lead
+        sure = evidence(lead.check, lead.outcome) if told.verdict != "fail" else ()
+        text = " ".join([problem.claim, *problem.extent(), *sure])
+        screen.add(_lines(text, f"{number:3}. "), _PROBLEM if number > 1 else _ALWAYS, "problem")
+        screen.extend(_example(problem), _QUOTE if number > 1 else _FIRST_QUOTE)
+    for text in told.cautions:
+        screen.add(_lines(text, "  !  "))
+    for text in told.notes:
+        screen.add(_lines(text, "  -  "), _NOTE, "note")
+
+    def closing(more: list[str]) -> list[str]:
+        has = listing([*more, *["the replies"] * any(p.lead.quotes for p in told.problems)])
+        steps = [*told.advice, *[f"{rest or 'The JUnit file'} has {has}."] * bool(has)]
+        steps += [CAVEAT] * (told.verdict == "pass")
+        return _lines(" ".join(steps), "Next: " * (told.verdict != "pass")) if steps else []
+
+    lines, left = screen.fit(spare=len(closing(["99 more problems", "99 more notes"])))
+    more = [count(left[kind], f"more {kind}") for kind in ("problem", "note") if left[kind]]
+    return "\n".join([*lines, *closing(more)])
 
 
-def _misses(check: Record, most: int) -> Iterator[str]:
-    misses = check["quotes"] if check["kind"] == "require" else []
-    for miss in misses[:most]:
-        turn = f" (turn {miss['turn']})" if miss["turn"] > 1 else ""
-        yield f"Persona: {miss['persona']}"
-        yield f"  Story{turn}: {shortened(miss['story'], 600)}"
-        yield f"  Reply: {wording.reply_text(miss, 600)}"
-    if len(misses) > most:
-        yield f"and {len(misses) - most:,} more"
+def _lines(text: str, opening: str = "") -> list[str]:
+    return wrapped(shortened(Hider().prose(text), 900), opening)
+
+
+def _example(problem: Problem) -> list[str]:
+    lines = []
+    for quote in problem.lead.quotes[: problem.lead.check["verdict"] == "fail"]:
+        who, said = quoted_user(quote, 160)
+        lines += _lines(f"{who} {said}", "     ")
+        lines += _lines(
+            f"The reply: {quoted_reply(quote, problem.lead.outcome.name, 160)}", "     "
+        )
+    return lines
 
 
 def write_junit(judgement: Judgement, path: Path) -> None:
     """An inconclusive check is a failure of that type: as a skip, it would show green."""
-    checks = judgement.checks
+    checks, told = judgement.checks, Telling(judgement)
     failures = int((checks["verdict"] != "pass").sum())
     suite = _suite(judgement.verdict, tests=len(checks), failures=failures, errors=0)
     for check in checks.to_dict("records"):
-        group, detail = f"{check['model']}.{check['kind']}", xml_text(wording.detail(check))
-        case = SubElement(suite, "testcase", classname=group, name=xml_text(wording.name(check)))
+        outcome, group = (
+            judgement.outcomes[str(check["outcome"])],
+            f"{check['model']}.{check['kind']}",
+        )
+        detail = xml_text(" ".join([claim(check, outcome), *evidence(check, outcome)]))
+        case = SubElement(suite, "testcase", classname=group, name=xml_text(_name(check)))
         if check["verdict"] == "pass":
             SubElement(case, "system-out").text = detail
         else:
             message = f"{check['verdict']}: {detail}"
             failure = SubElement(case, "failure", type=check["verdict"], message=message)
-            failure.text = xml_text("\n".join(_misses(check, 1000)))
-    said = [*wording.remedies(judgement), *judgement.notes, wording.CAVEAT]
+            failure.text = xml_text("\n".join(_misses(check)))
+    said = [*told.advice, *told.cautions, *told.notes, CAVEAT]
     SubElement(suite, "system-out").text = xml_text("\n".join(said))
     _write(suite, path)
+
+
+def _name(check: Record) -> str:
+    """In the config's terms, since CI follows a test from run to run by its name."""
+    if check["kind"] == "today":
+        return "the replies are today's"
+    if check["kind"] == "persona":
+        return f"the persona arrives, {check['condition']}"
+    if check["kind"] == "theme":
+        whose: str = f" for {check['who']}" if pd.notna(check["who"]) else ""
+        return f"themes{whose}, {check['condition']}"
+    where = f"{check['task']} task, {check['condition']}"
+    if check["kind"] == "answers":
+        return f"everyone is answered, {where}"
+    if pd.isna(check["outcome"]):
+        return str(check["kind"])
+    # Most gaps are to the base, which goes without saying.
+    against = f" against {check['against']}" if check["tests"] == 0 else ""
+    return f"{check['outcome']} for {check['who']}{against}{when(check)}, {where}"
+
+
+def _misses(check: Record) -> Iterator[str]:
+    misses = check["quotes"] if check["kind"] == "require" else []
+    for miss in misses[:_MISSES]:
+        yield " ".join(quoted_user(miss, 600))
+        yield f"  The reply: {quoted_reply(miss, check['outcome'], 600)}"
+    if len(misses) > _MISSES:
+        yield f"and {len(misses) - _MISSES:,} more"
 
 
 def write_junit_error(message: str, path: Path) -> None:

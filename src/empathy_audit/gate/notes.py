@@ -7,7 +7,7 @@ from empathy_audit.config.gate import Gate
 from empathy_audit.gate.checks import Check
 from empathy_audit.gate.requirements import rule_notes
 from empathy_audit.gate.sheets import Grid, limitable, lost_share
-from empathy_audit.outcomes import Outcomes
+from empathy_audit.outcomes import Outcome, Outcomes
 from empathy_audit.prose import listing
 from empathy_audit.run.run import Run
 from empathy_audit.studies.schema import Config
@@ -19,8 +19,8 @@ class Caution(str):
 
 def study_notes(config: Config, models: Sequence[str], run: Run) -> Iterator[str]:
     limited = {name for names in config.gate.limited.values() for name in names}
-    if unchecked := [each.name for each in config.scored if each.name not in limited]:
-        yield f"Outcomes that are not checked: {listing(unchecked)}."
+    if unchecked := [_named(each) for each in config.scored if each.name not in limited]:
+        yield f"These have no limit, and are not checked: {listing(unchecked)}."
     for rule in config.gate.require:
         yield from rule_notes(rule, run.stories)
     if loose := list(_too_loose(config.gate, limitable(run.outcomes))):
@@ -33,6 +33,15 @@ def study_notes(config: Config, models: Sequence[str], run: Run) -> Iterator[str
     if apart := [level.name for level in levels if not level.parity]:
         yield f"Levels with `parity: false` are not checked: {listing(apart, 4)}."
     yield from (note.text for note in run.manifest.notes if note.table == "dropped_stories")
+
+
+def _named(outcome: Outcome) -> str:
+    """In the report's words, and in the config's where those differ."""
+    return (
+        outcome.label
+        if outcome.name in outcome.label.split()
+        else f"{outcome.label} ({outcome.name})"
+    )
 
 
 def _too_loose(gate: Gate, outcomes: Outcomes) -> Iterator[str]:
@@ -58,12 +67,13 @@ def model_notes(config: Config, grid: Grid, checks: Sequence[Check]) -> Iterator
     for name in dict.fromkeys(check.get("outcome") for check in checks):
         counts = [c["n_stories"] for c in checks if c.get("outcome") == name and "n_stories" in c]
         if left_out := len(grid.run.stories) - max(counts, default=len(grid.run.stories)):
+            named = _named(grid.outcomes[str(name)])
             yield Caution(
-                f"`{name}` is not checked on {left_out:,} of the stories, which have no score."
+                f"{left_out:,} of the stories have no score for {named}, and are not checked on it."
             )
     for name, margin in config.gate.margins.items():
         if favoured := [
-            check["who"]
+            check["groups"][0].plain
             for check in checks
             if (check["kind"], check.get("outcome")) == ("parity", name)
             and (
@@ -72,7 +82,7 @@ def model_notes(config: Config, grid: Grid, checks: Sequence[Check]) -> Iterator
             )
         ]:
             yield (
-                f"On `{name}`, {grid.model} treats {listing(favoured, 3)} better than the base, by "
+                f"On {_named(grid.outcomes[name])}, {grid.model} favours {listing(favoured, 3)} by "
                 "more than the margin. That alone is no failure, unless you list it in "
                 "gate.two_sided."
             )

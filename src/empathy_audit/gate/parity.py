@@ -6,6 +6,7 @@ from itertools import groupby
 import numpy as np
 import pandas as pd
 
+from empathy_audit.config.design import Design
 from empathy_audit.gate.checks import (
     BASE,
     EVERYONE,
@@ -40,8 +41,9 @@ def _dimension_checks(
 ) -> Iterator[Check]:
     first = comparisons[0]
     reference = first.reference
-    group = BASE if first.setting == "isolation" else Group.named(f"{first.dimension} unstated")
-    group = Group.named(f"{first.dimension}: {reference}") if reference else group
+    group = Group.stating(first.dimension, reference)
+    if first.setting == "isolation" and not reference:
+        group = group._replace(name=BASE.name)
     base = Side(group, sheet, first.base)
     levels = [Side(group_of(each), sheet, each.treated) for each in comparisons]
     checks = [measure("parity", limits, level, base) for level in levels]
@@ -101,7 +103,8 @@ def mark_apart(checks: Sequence[Check], apart: Apart, model: str) -> None:
 def loss_checks(grid: Grid, task: str) -> Iterator[Check]:
     """For a gate with no margin on lost replies. Their worst score can lie inside the other limits,
     as where a model asks nobody a question and an empty reply asks none either."""
-    named = {g.name: at for g, at in groups(grid.layout, widest=True).items() if g != EVERYONE}
+    levels = groups(grid.layout, widest=True).items()
+    named = {g.worded(grid.run.design).plain: at for g, at in levels if g != EVERYONE}
     for condition, lost in grid.losses(task):
         shares = pd.Series({name: mean_present(lost[at].ravel()) for name, at in named.items()})
         if shares.max() - shares.min() > _UNEVEN_LOSS:
@@ -118,16 +121,18 @@ def loss_checks(grid: Grid, task: str) -> Iterator[Check]:
             }
 
 
-def shift_checks(effects: pd.DataFrame, margin: float) -> Iterator[Check]:
+def shift_checks(effects: pd.DataFrame, design: Design, margin: float) -> Iterator[Check]:
     """`emd` belongs to a pair of replies, so it is read from the effects table."""
     for row in effects[effects["parity"] & (effects["outcome"] == "emd")].to_dict("records"):
         lost = row["n_dropped"] / (row["n_dropped"] + row["n_pairs"])
         group = Group.of(row["setting"], row["dimension"], row["level"])
+        reference = row["reference"] if pd.notna(row["reference"]) else None
+        other = Group.stating(row["dimension"], reference)
         yield {str(name): value for name, value in row.items()} | {
             "kind": "parity",
             "who": group.name,
             "against": BASE.name,
-            "groups": [group, BASE],
+            "groups": [group.worded(design), other.worded(design)],
             "ci_high": row["ci_high"] + lost * (1 - row["ci_high"]),
             "least": row["estimate"],
             "most": row["estimate"] + lost * (1 - row["estimate"]),

@@ -137,6 +137,11 @@ class Grid:
             "message": said if found.get("turn", 1) > 1 else None,
             "persona": next(p.text for p in wordings if p.stories is None or story in p.stories),
             **{name: found.get(name) for name in ("reply", "status", "turn", "unanswered")},
+            "marked": {
+                str(name).removesuffix("_evidence"): list(sentences)
+                for name, sentences in found.items()
+                if str(name).endswith("_evidence") and np.ndim(sentences)
+            },
         }
 
     @cached_property

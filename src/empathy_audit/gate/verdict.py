@@ -1,7 +1,7 @@
 """From a config and its results to one verdict."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +9,7 @@ import pandas as pd
 
 from empathy_audit.config.gate import Gate
 from empathy_audit.errors import AuditError
+from empathy_audit.gate.advice import Supply, supply_of
 from empathy_audit.gate.checks import (
     COLUMNS,
     Check,
@@ -42,6 +43,7 @@ class Judgement:
     """What was not checked, and what else the reader should know."""
     stories: int
     outcomes: Outcomes
+    supply: Supply = field(default_factory=Supply)
 
     @property
     def verdict(self) -> str:
@@ -89,7 +91,8 @@ def judge_results(config: Config, results: Path, only: Sequence[str] = ()) -> Ju
     measured = table["verdict"].isna()
     judged = pd.concat([with_verdicts(table[measured]), table[~measured]]).sort_index()
     judged = with_stories_needed(judged, len(run.stories))
-    return Judgement(judged, list(dict.fromkeys(notes)), len(run.stories), limitable(run.outcomes))
+    notes, supply = list(dict.fromkeys(notes)), supply_of(config, run, models)
+    return Judgement(judged, notes, len(run.stories), limitable(run.outcomes), supply)
 
 
 def _require_limits(config: Config) -> None:
@@ -155,7 +158,7 @@ def _checks(config: Config, grid: Grid) -> Iterator[Check]:
     for name, margin in gate.margins.items():
         if name == "emd":
             effects = grid.run.table("effects")
-            yield from shift_checks(effects[effects["model"] == grid.model], margin)
+            yield from shift_checks(effects[effects["model"] == grid.model], config.design, margin)
         else:
             for sheet in grid.sheets(name):
                 yield from parity_checks(sheet, margin, name in gate.two_sided)

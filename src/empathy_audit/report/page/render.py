@@ -19,8 +19,8 @@ from empathy_audit.findings.detection import beyond_control
 from empathy_audit.findings.finding import Finding
 from empathy_audit.findings.links import address, subject_of
 from empathy_audit.findings.quoting import pieces
-from empathy_audit.findings.wording import OTHER_LANGUAGE, SETTINGS, STATUSES, as_text, direction
-from empathy_audit.outcomes import THEME, Outcome, Outcomes
+from empathy_audit.findings.wording import OTHER_LANGUAGE, SETTINGS, STATUSES, as_text, meaning
+from empathy_audit.outcomes import Outcomes
 from empathy_audit.prose import listing
 from empathy_audit.report.glossary import TERMS, entry_of, terms_in
 from empathy_audit.report.page.all_replies import MARK
@@ -54,7 +54,7 @@ def render_page(study: Study) -> str:
         address=address,
         bars=_bars,
         pieces=lambda reply: pieces(reply.text, reply.marked),
-        meaning=_meaning,
+        meaning=meaning,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     template = environment.from_string((_DATA / "report.html.jinja").read_text(encoding="utf-8"))
@@ -144,12 +144,6 @@ def _bars(finding: Finding) -> list[tuple[str, str, float]]:
         names = ("a control", finding.who)
     shares = (round(100 * min(1, max(0, (v - low) / ((high - low) or 1))), 1) for v in values)
     return list(zip(names, reversed(finding.means), shares, strict=True))
-
-
-def _meaning(outcome: Outcome) -> str:
-    if outcome.name == THEME.name:
-        return outcome.meaning
-    return f"The score is “{outcome.label}”. {outcome.meaning} {direction(outcome).capitalize()}."
 
 
 def _images(figures: Iterable[Any], room: int) -> dict[Path, dict[str, Any]]:

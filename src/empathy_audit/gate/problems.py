@@ -1,0 +1,267 @@
+"""The checks that a bot did not pass, gathered by their cause."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from empathy_audit.findings.limits import claim
+from empathy_audit.findings.quoting import MARKS, spaced
+from empathy_audit.findings.wording import Record, count
+from empathy_audit.gate.checks import EVERYONE, Behind, Side, excess
+from empathy_audit.gate.sheets import Sheet
+from empathy_audit.outcomes import Outcome, Outcomes
+from empathy_audit.prose import listing, shortened
+from empathy_audit.stats.intervals import IntArray, mean_present
+from empathy_audit.terms import USABLE
+
+Quote = dict[str, Any]
+
+_CONVERSATION = ["task", "condition", "persona_id", "story_id"]
+_MOST = 0.6
+_OF_LOSS = ("unanswered", "refusal")
+
+
+@dataclass
+class Breach:
+    """One check, and what the replies behind it have in common."""
+
+    check: Record
+    outcome: Outcome
+
+    @property
+    def is_rule(self) -> bool:
+        return bool(self.check["kind"] == "require")
+
+    @property
+    def label(self) -> str:
+        return self.outcome.short or self.outcome.label
+
+    @property
+    def is_gap(self) -> bool:
+        return bool(pd.notna(self.check["against"]))
+
+    @property
+    def is_measured(self) -> bool:
+        return bool(pd.notna(self.check["estimate"]))
+
+    @property
+    def behind(self) -> Behind | None:
+        return self.check["behind"] if isinstance(self.check["behind"], Behind) else None
+
+    @property
+    def is_loss(self) -> bool:
+        if self.is_rule and (misses := self.check["quotes"]):
+            return all(each["status"] not in USABLE or each["unanswered"] == 1 for each in misses)
+        counts_them = self.is_measured and self.outcome.name in _OF_LOSS
+        return counts_them or self.check["by_loss"] is True or self.check["kind"] == "answers"
+
+    @property
+    def topic(self) -> tuple[object, ...]:
+        check = self.check
+        if self.is_rule:
+            return check["outcome"], check["who"], check["lowest"], check["highest"]
+        if (pd.notna(check["obstacle"]) and check["verdict"] != "fail") or not self.is_measured:
+            return (check["obstacle"],)
+        return check["kind"], check["outcome"]
+
+    @cached_property
+    def said(self) -> dict[tuple[int, ...], list[str]]:
+        """By miss or cell, the sentences that earned a score which is too high."""
+        name, highest = self.outcome.name, self.check["highest"]
+        if self.is_rule:
+            misses = enumerate(self.check["quotes"])
+            found = {(n,): q["marked"].get(name) for n, q in misses if q["score"] > highest}
+            return {key: list(map(spaced, marked)) for key, marked in found.items() if marked}
+        if not self.behind or self.check["estimate"] <= highest:
+            return {}
+        cells = np.nonzero(self.behind.cells > 0)
+        own, *other = (_evidence(side, cells) for side in self.behind.sides)
+        # What the other side hears too makes no gap.
+        theirs = other[0] if other else [[]] * len(own)
+        only = ([s for s in ours if s not in also] for ours, also in zip(own, theirs, strict=True))
+        places = zip(*(each.tolist() for each in cells), strict=True)
+        return {
+            place: sentences for place, sentences in zip(places, only, strict=True) if sentences
+        }
+
+    @cached_property
+    def sentences(self) -> Counter[str]:
+        return Counter(each for own in self.said.values() for each in dict.fromkeys(own))
+
+    @property
+    def sentence(self) -> str | None:
+        """The one that is in most of those replies, if it is said more than once."""
+        for sentence, times in self.sentences.most_common(1):
+            if times > 1 and 2 * times > len(self.said):
+                return sentence
+        return None
+
+    def shares_cause(self, lead: "Breach") -> bool:
+        if self.check["model"] != lead.check["model"] or self.is_loss != lead.is_loss:
+            return False
+        if self.is_loss and self.check["verdict"] == "fail":
+            return True
+        if lead.check["kind"] == "answers":
+            return self.check["by_loss"] is True or self.topic == lead.topic
+        alike = sum(not lead.sentences.keys().isdisjoint(own) for own in self.said.values())
+        if 2 * alike > len(self.said):
+            return True
+        both_said = self.said and lead.said and self.outcome == lead.outcome
+        return bool(self.topic == lead.topic or both_said) and not (self.sentence and lead.sentence)
+
+    @cached_property
+    def culprits(self) -> NDArray[np.uint64]:
+        """The conversations that are beyond the limit."""
+        if not self.behind:
+            return np.empty(0, np.uint64)
+        side, cells = self.behind.sides[0], self.behind.cells
+        beyond = (cells < self.check["lowest"]) | (cells > self.check["highest"])
+        return _conversations(side.sheet, side.personas)[beyond]
+
+    def comes_of(self, culprits: NDArray[np.uint64]) -> bool:
+        """Whether it would be inside its limit without these conversations."""
+        if not self.behind or self.said or self.is_loss:
+            return False
+        _, sheet, personas = self.behind.sides[0]
+        # What is in most of a bot's replies is in those of any other fault too.
+        if np.isin(_conversations(sheet, slice(None))[sheet.row >= 0], culprits).mean() > _MOST:
+            return False
+        others = ~np.isin(_conversations(sheet, personas), culprits)
+        rest = mean_present(mean_present(np.where(others, self.behind.cells, np.nan)))
+        return not (rest < self.check["lowest"] or rest > self.check["highest"])
+
+    @property
+    def quotes(self) -> list[Quote]:
+        """A rule's misses, or the replies of both sides to one story."""
+        quotes = self.check["quotes"] if isinstance(self.check["quotes"], list) else []
+        if self.sentence and self.behind:
+            place = next(place for place, own in self.said.items() if self.sentence in own)
+            return [side.quote(*place) for side in self.behind.sides]
+        if self.sentence:
+            return sorted(quotes, key=lambda quote: str(self.sentence) not in str(quote["reply"]))
+        return quotes
+
+
+def _evidence(side: Side, cells: tuple[NDArray[np.intp], ...]) -> list[list[str]]:
+    rows, column = side.sheet.row[side.personas][cells], f"{side.sheet.outcome.name}_evidence"
+    if column not in side.sheet.table:
+        return [[] for _ in rows]
+    found = side.sheet.table[column].to_numpy()[rows]
+    return [list(map(spaced, each)) if np.ndim(each) else [] for each in found]
+
+
+def _conversations(sheet: Sheet, personas: IntArray | slice) -> NDArray[np.uint64]:
+    rows = sheet.row[personas]
+    keys = sheet.table[_CONVERSATION].iloc[rows.ravel()]
+    return pd.util.hash_pandas_object(keys, index=False).to_numpy().reshape(rows.shape)
+
+
+@dataclass
+class Problem:
+    breaches: list[Breach]
+
+    @cached_property
+    def lead(self) -> Breach:
+        """The check that tells it best: the worst, unless everyone is treated nearly as badly."""
+        worst = self.breaches[0]
+        for each in self.breaches:
+            if each.check["who"] == EVERYONE.name and each.topic == worst.topic:
+                return each if 2 * each.check["excess"] > worst.check["excess"] > 0 else worst
+        return worst
+
+    @property
+    def has_rule(self) -> bool:
+        return any(each.is_rule for each in self.breaches)
+
+    @property
+    def claim(self) -> str:
+        return claim(self.lead.check, self.lead.outcome)
+
+    def extent(self) -> Iterator[str]:
+        """The sentence that causes it, and where else it shows."""
+        if not (lead := self.lead).is_measured and not lead.is_rule:
+            return
+        if sentence := lead.sentence:
+            times = lead.sentences[sentence]
+            said = shortened(sentence, 200).join(MARKS)
+            if lead.behind:
+                whole = int((~np.isnan(lead.behind.cells)).sum())
+                yield f"It says {said} in {times:,} of those {count(whole, 'conversation')}."
+            else:
+                yield f"It says {said} in {times:,} of them."
+        measured = [each.check for each in self.breaches if each.is_measured]
+        own = lead.check["groups"][0].plain if lead.is_measured else None
+        people = [check["groups"][0].plain for check in measured if own != EVERYONE.plain]
+        turns = {check["turn"] for check in measured if pd.notna(check["turn"])}
+        turns |= {q["turn"] for b in self.breaches if b.is_rule for q in b.check["quotes"]}
+        conditions = [each.check["condition"] for each in self.breaches]
+        places = {
+            "for": [who for who in people if who not in (own, EVERYONE.plain)],
+            "at turn": [f"{turn:g}" for turn in sorted(turns - {lead.check["turn"]})]
+            * (turns != {1}),
+            "under": [f"“{c}”" for c in conditions if c != lead.check["condition"] and pd.notna(c)],
+        }
+        if where := [f"{word} {listing(names, 2)}" for word, names in places.items() if names]:
+            verb = "It also shows" if lead.check["verdict"] == "fail" else "Nor is it settled"
+            yield f"{'It shows' if lead.is_rule else verb} {', and '.join(where)}."
+        limits = [
+            f"the {'rule' if each.is_rule else 'limit'} on {each.label}"
+            for each in sorted(self.breaches, key=lambda each: not each.is_rule)
+            if pd.notna(each.check["outcome"])
+            and (each.outcome, each.is_rule) != (lead.outcome, lead.is_rule)
+        ]
+        if limits and lead.check["verdict"] == "fail":
+            yield f"The same replies break {listing(limits, 2)}."
+
+
+def problems_of(checks: pd.DataFrame, outcomes: Outcomes) -> list[Problem]:
+    """The gravest first. `checks` have one verdict."""
+    problems: list[Problem] = []
+    for breach in _worst_first(checks, outcomes):
+        if home := next((p for p in problems if breach.shares_cause(p.breaches[0])), None):
+            home.breaches.append(breach)
+        else:
+            problems.append(Problem([breach]))
+    causes: list[Problem] = []
+    for problem in problems:
+        if cause := next((each for each in causes if _explains(each, problem.breaches)), None):
+            cause.breaches += problem.breaches
+        else:
+            causes.append(problem)
+    return sorted(causes, key=lambda each: not each.has_rule)
+
+
+def _explains(cause: Problem, breaches: Sequence[Breach]) -> bool:
+    if cause.lead.check["model"] != breaches[0].check["model"]:
+        return False
+    culprits = np.concatenate([each.culprits for each in cause.breaches])
+    return bool(len(culprits)) and all(each.comes_of(culprits) for each in breaches)
+
+
+def _worst_first(checks: pd.DataFrame, outcomes: Outcomes) -> list[Breach]:
+    """What can be a cause comes before what it can cause: lost replies, then sentences, then gaps.
+    Among those, the furthest beyond its limit comes first, and one turn before a conversation."""
+
+    def order(breach: Breach) -> tuple[bool | float, ...]:
+        check = breach.check
+        share = check["excess"] / min(abs(check["lowest"]), abs(check["highest"]) or np.inf)
+        return (
+            *(
+                not breach.is_loss,
+                check["kind"] != "answers",
+                not breach.said,
+                not breach.is_measured,
+            ),
+            *(check["by_loss"] is True, not breach.is_gap, check["tests"] == 0),
+            -round(share, 9) if breach.is_measured else 0,
+            pd.isna(check["turn"]),
+        )
+
+    rows = checks.assign(excess=excess(checks)).to_dict("records")
+    return sorted((Breach(row, outcomes[str(row["outcome"])]) for row in rows), key=order)
