@@ -24,8 +24,8 @@ def claim(check: Record, outcome: Outcome) -> str:
     who = check["groups"][0].plain
     if check["by_loss"] is True:
         return (
-            f"{opening} gives no usable reply to {who} in {check['unusable']:.0%} of conversations, "
-            f"which takes {outcome.label} beyond its limit."
+            f"{opening} gives no usable reply to {who} in {check['unusable']:.0%} of "
+            f"conversations, which takes {outcome.label} beyond its limit."
         )
     said = _mean(check, outcome) if pd.isna(check["against"]) else _gap(check, outcome)
     return f"{opening} {said}"
