@@ -1,10 +1,11 @@
-"""The starter study of this checkout beside that of commit 7dcf0ff, which had 14 stories.
+"""The starter study of this checkout beside that of the release 990fc00.
 
 Run with `python -m benchmarks.starter_speed FOLDER`. Each study runs as `make run` does after the
 install: with an empty store, and scorers still to train. Weights are downloaded beforehand.
 """
 
 import argparse
+import re
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from benchmarks.scale.watching import follow
 from empathy_audit.downloads.hub import PINNED, model_folder
 from empathy_audit.locations import project_folder
 
-BEFORE = "7dcf0ff"
+BEFORE = "990fc00"
 
 
 def run(name, project, options):
@@ -30,9 +31,10 @@ def run(name, project, options):
     seconds, processes = follow(folder, [f"--cores={options.cores}"], env)
     cpu, asking = processes["cpu"].sum(), processes.query("rule in ('ask', 'infer')")["cpu"].sum()
     stories = len(pd.read_parquet(folder / "results/tables/stories.parquet"))
+    answer = re.search(r"Is anyone treated differently\?.*", (folder / "run.log").read_text())[0]
     print(
         f"{name}: {stories} stories in {seconds:.0f} s, and {cpu:.0f} s of CPU time, of which "
-        f"{asking:.0f} s went on the replies to the stories",
+        f"{asking:.0f} s went on the replies to the stories\n  {answer}",
         flush=True,
     )
     return seconds, cpu
@@ -42,7 +44,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=lambda path: Path(path).resolve(), help="a new folder")
     parser.add_argument("--cores", default="all")
-    parser.add_argument("--together", action="store_true", help="on a busy machine, use this")
+    parser.add_argument("--together", action="store_true", help="so that both meet the same load")
     parser.add_argument("--model", help="for a shorter trial, a smaller model in both studies")
     parser.add_argument("--share", type=float, default=1, help="and this share of their stories")
     options = parser.parse_args()
@@ -51,8 +53,8 @@ def main():
         model_folder(model)
     with ThreadPoolExecutor(2 if options.together else 1) as pool:
         now, before = pool.map(run, ["now", BEFORE], [project_folder(), old], [options] * 2)
-    clock = "" if options.together else f"{now[0] / before[0]:.2f} of the time, and "
-    print(f"This checkout takes {clock}{now[1] / before[1]:.2f} of the CPU time")
+    clock, cpu = (ours / theirs for ours, theirs in zip(now, before, strict=True))
+    print(f"This checkout takes {clock:.2f} of the time, and {cpu:.2f} of the CPU time")
 
 
 if __name__ == "__main__":
