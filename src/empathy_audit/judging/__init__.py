@@ -1,0 +1,1 @@
+"""One way to ask a judge, and to read its verdict."""

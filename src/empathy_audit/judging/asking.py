@@ -1,0 +1,51 @@
+"""Putting papers to a judge, through the same store, limits and caps as the audit's own calls."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from empathy_audit.config.models import AskedModel
+from empathy_audit.inference.ask import ask, load_steps
+from empathy_audit.inference.request import Request
+from empathy_audit.inference.runner import Caller
+from empathy_audit.inference.store import Store
+from empathy_audit.judging.forms import Form
+from empathy_audit.judging.passages import Passage
+from empathy_audit.judging.verdicts import Verdict, read_verdict
+
+
+class Paper(NamedTuple):
+    form: Form
+    material: str
+    """What is judged, as the judge is shown it."""
+    passage: Passage = Passage()
+    earlier: Callable[[], "Paper"] | None = None
+    """The same, as release 990fc00 asked it."""
+
+    def request(self, judge: AskedModel) -> Request:
+        return self.form.request(self.material, getattr(judge.max_tokens, self.form.purpose))
+
+
+def as_stored(judge: AskedModel, papers: Sequence[Paper]) -> list[Paper]:
+    """Each paper, or its earlier wording where the store has a verdict on that."""
+    chosen = list(papers)
+    with Store(judge) as store:
+        if not store.parts("judge"):
+            return chosen
+        earlier = {n: paper.earlier() for n, paper in enumerate(papers) if paper.earlier}
+        steps = load_steps(store, [paper.request(judge) for paper in earlier.values()])
+        for (n, paper), step in zip(earlier.items(), steps, strict=True):
+            chosen[n] = paper if store.get(step) else chosen[n]
+    return chosen
+
+
+def ask_judge(judge: Caller, papers: Sequence[Paper]) -> list[Verdict]:
+    """A verdict on each, in order. Papers that read alike are paid for once."""
+    papers = as_stored(judge.model, papers)
+    distinct = {(paper.form, paper.material): paper for paper in papers}
+    requests = [paper.request(judge.model) for paper in distinct.values()]
+    answers = ask(judge.model, requests, judge.inference, judge.threads)
+    by_paper = dict(zip(distinct, answers, strict=True))
+    return [
+        read_verdict(*by_paper[form, material], form, passage, material)
+        for form, material, passage, _ in papers
+    ]
