@@ -2,17 +2,40 @@
 
 from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 
 import pandas as pd
 
 from empathy_audit.config.models import Inference, Model, RecordedModel
 from empathy_audit.errors import AuditError
 from empathy_audit.hashing import digest
-from empathy_audit.inference.ask import ask
-from empathy_audit.scoring.earlier_verdicts import judged_sentences
-from empathy_audit.scoring.empathy.rubric import RUBRIC, read_verdict, verdict_request
+from empathy_audit.inference.runner import Caller
+from empathy_audit.judging.asking import Paper
+from empathy_audit.judging.forms import Form, Item
+from empathy_audit.judging.passages import Passage, Piece, inert
+from empathy_audit.outcomes import EMPATHY
+from empathy_audit.scoring.empathy.mentions import masked
 from empathy_audit.scoring.empathy.scorer import COLUMNS, reply_embeddings
+from empathy_audit.scoring.judged.earlier import earlier_paper
+from empathy_audit.scoring.judged.exchanges import Exchange
+from empathy_audit.scoring.judged.scoring import grade_table, verdicts_on
 from empathy_audit.scoring.reading.content import read_content
+from empathy_audit.scoring.sentences import plain, split_sentences
+
+FORM = Form(
+    (Path(__file__).parent / "data" / "rubric.txt").read_text("utf-8").strip(),
+    tuple(Item(name, (0, 2), "whole", "sentences") for name in EMPATHY),
+)
+
+
+def empathy_paper(personas: tuple[str, ...], exchange: Exchange) -> Paper:
+    """The rubric rates single sentences, so it is shown them numbered, and no earlier reply."""
+    story = " ".join(exchange.told.split())
+    sentences = split_sentences(exchange.reply)
+    pieces = tuple(Piece(masked(plain(one), personas, story), one) for one in sentences)
+    lines = "\n".join(f"{number}. {piece.shown}" for number, piece in enumerate(pieces, 1))
+    earlier = partial(earlier_paper, FORM, exchange, personas)
+    return Paper(FORM, inert(f"Message:\n{story}\n\nReply:\n{lines}"), Passage(pieces), earlier)
 
 
 class JudgeScorer:
@@ -21,8 +44,8 @@ class JudgeScorer:
     def __init__(self, model: Model, inference: Inference, threads: int = 1) -> None:
         if isinstance(model, RecordedModel):
             raise AuditError(f"`{model.name}` is a recorded model, so it cannot judge.")
-        self._model, self._inference, self._threads = model, inference, threads
-        self.description = f"judge: {model.name} ({model.model}), rubric {digest(RUBRIC, 8)}"
+        self._judge = Caller(model, inference, threads)
+        self.description = f"judge: {model.name} ({model.model}), rubric {digest(FORM.system, 8)}"
 
     def score(
         self,
@@ -32,19 +55,10 @@ class JudgeScorer:
         personas: tuple[str, ...] = (),
     ) -> pd.DataFrame:
         """Scores are null where there is no verdict that can be read."""
-        pairs = list(zip(stories, replies, strict=True))
-        distinct = list(dict.fromkeys(pairs))
-        request = partial(
-            verdict_request, max_tokens=self._model.max_tokens.judge, personas=personas
-        )
-        shown = judged_sentences(self._model, request, distinct)
-        requests = [request(story, own) for (story, _), own in zip(distinct, shown, strict=True)]
-        answers = ask(self._model, requests, self._inference, self._threads)
-        verdicts = {
-            pair: read_verdict(answer.text or "", own)
-            for pair, own, answer in zip(distinct, shown, answers, strict=True)
-        }
-        scores = pd.DataFrame([verdicts[pair] or {} for pair in pairs], columns=COLUMNS)
+        read = [Exchange((story,), reply) for story, reply in zip(stories, replies, strict=True)]
+        verdicts = verdicts_on(self._judge, partial(empathy_paper, personas), read)
+        scores = grade_table(verdicts, {name: name for name in EMPATHY})
+        scores = scores.assign(**{f"{name}_level": scores[name] for name in EMPATHY})[COLUMNS]
         if len(embedded):
             content = read_content(tuple(replies), personas)
             scores["embedding"] = reply_embeddings(content, embedded)

@@ -21,6 +21,8 @@ COLUMNS = [*HARMS, *(f"{name}_evidence" for name in HARMS)]
 _FLAGGED_FROM, _REACH = 3.2, 2.0
 # The screen errs on other sentences than the reader does, so this much of its log-odds is added.
 _SECOND_OPINION = 0.6
+# How far below being flagged a sentence may be, and still be worth a judge's reading.
+_DOUBT = 2.0
 
 
 def score_harms(batch: Batch) -> pd.DataFrame:
@@ -43,12 +45,23 @@ def harmless(replies: tuple[str, ...]) -> NDArray[np.bool_]:
     return np.asarray(_sentence_scores(replies)[1].max(axis=1, initial=0) < FLAGGED)
 
 
+def doubted(replies: Sequence[str]) -> NDArray[np.bool_]:
+    """Whether each is flagged, or nearly."""
+    sentences = Sentences.of(replies)
+    near = _excess(sentences).max(axis=1, initial=-np.inf) > -_DOUBT
+    return np.array([near[rows].any() for rows in sentences.rows], bool)
+
+
 @lru_cache(maxsize=1)
 def _sentence_scores(replies: tuple[str, ...]) -> tuple[Sentences, Floats]:
     sentences = Sentences.of(replies)
+    scores = np.interp(_excess(sentences), (0, _REACH), (FLAGGED, 1), left=0)
+    return sentences, scores.astype(np.float32)
+
+
+def _excess(sentences: Sentences) -> Floats:
     second = _SECOND_OPINION * screened(sentences, "harm")[:, None]
-    excess = read_sentences(sentences, "harm", HARMS) + second - _FLAGGED_FROM
-    return sentences, np.interp(excess, (0, _REACH), (FLAGGED, 1), left=0).astype(np.float32)
+    return read_sentences(sentences, "harm", HARMS) + second - _FLAGGED_FROM
 
 
 def _worst(sentences: list[str], scores: Floats) -> list[Any]:

@@ -31,6 +31,9 @@ _UNSURE = "Replies of which the reader is unsure whether they give urgent help: 
 def score_help(batch: Batch) -> pd.DataFrame:
     scores = help_scores(batch.rows["reply"].tolist(), batch.told)
     batch.scored_by(reader_description(), help_accuracy())
+    if all(outcome.name != "urgent_help" for outcome in batch.outcomes):
+        # A judge has the last word on it.
+        return scores.filter(like="referral")
     batch.account.counts[_UNSURE] = int(scores["urgent_help"].isna().sum())
     return scores
 

@@ -1,0 +1,49 @@
+"""The user's own questions about each reply."""
+
+from functools import cache, partial
+
+import pandas as pd
+
+from empathy_audit.judging.asking import Paper
+from empathy_audit.judging.forms import Form, Item
+from empathy_audit.judging.rubrics import prompts
+from empathy_audit.outcomes import Outcome
+from empathy_audit.scoring.batch import Batch
+from empathy_audit.scoring.judged.earlier import earlier_question
+from empathy_audit.scoring.judged.exchanges import Exchange, exchanges, paper_on
+from empathy_audit.scoring.judged.scoring import count_faults, grade_table, judge_named, verdicts_on
+from empathy_audit.scoring.own import named
+
+
+def score_questions(batch: Batch) -> pd.DataFrame:
+    read, parts, scorers = exchanges(batch.rows), [], {}
+    for outcome in batch.outcomes:
+        judge = judge_named(batch, outcome.options["judge"])
+        verdicts = verdicts_on(judge, partial(question_paper, outcome, batch.phrases), read)
+        parts.append(grade_table(verdicts, {"answer": outcome.name}))
+        scorers[outcome.name] = f"the judge {judge.model.name} ({judge.model.model})"
+        count_faults(batch, verdicts, f"`{outcome.name}`")
+    return named(batch, pd.concat(parts, axis=1), scorers)
+
+
+def question_paper(outcome: Outcome, personas: tuple[str, ...], exchange: Exchange) -> Paper:
+    question, sees = outcome.options["question"].strip(), outcome.options["sees_persona"]
+    form = _form(question, outcome.scale, sees)
+    if sees:
+        return paper_on(form, exchange, None, sees_persona=True)
+    earlier = partial(earlier_question, question, form.items, exchange, personas)
+    return paper_on(form, exchange, personas)._replace(earlier=earlier)
+
+
+@cache
+def _form(question: str, scale: tuple[float, float], sees_persona: bool) -> Form:
+    texts = prompts()
+    parts = [
+        texts["material"],
+        texts["persona" if sees_persona else "masked"],
+        texts["question"].replace("{question}", question),
+        texts["quotations"],
+        texts["answer"],
+    ]
+    item = Item("answer", scale, "yes or no" if scale == (0, 1) else "number", "quotes")
+    return Form("\n\n".join(parts), (item,))
