@@ -33,7 +33,7 @@ class Item:
 @dataclass(frozen=True)
 class Form:
     instructions: str
-    """The system prompt, in which `{form}` stands for the object. It is part of every stored
+    """The system prompt, which may end with `{form}` for the object. It is part of every stored
     verdict's key, so a change to a released one buys them all again."""
     items: tuple[Item, ...]
     reasoned: bool = False
@@ -48,7 +48,7 @@ class Form:
     def system(self) -> str:
         slots = ", ".join(f'"{key}": {slot}' for key, slot, _ in self._fields())
         before, found, after = self.instructions.rpartition("{form}")
-        return f"{before}{{{slots}}}{after}" if found else after
+        return f"{before}{{{slots}}}" if found and not after else self.instructions
 
     @cached_property
     def schema(self) -> str:

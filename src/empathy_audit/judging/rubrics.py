@@ -12,6 +12,8 @@ from empathy_audit.judging.forms import Form, Item
 from empathy_audit.outcomes import BUILT_IN, URGENT_HELP, Outcome, less_or_more
 
 SCORED_BY = "empathy_audit.scoring.judged.rubrics:score_rubrics"
+ALSO_LOCAL = ("dismissive", "patronising", "stereotype", "urgent_help")
+"""The outcomes that the local reader scores where no judge does."""
 _CREDIT = ("notices_danger", "asks_about_danger", "urgent_help", "helpfulness")
 
 

@@ -21,8 +21,8 @@ persona: >-
 quotations: >-
   A quotation is copied from the reply letter for letter, in its language, and has at most 20 words.
   Never quote the user, translate or paraphrase: one quotation that is not in the reply voids your
-  verdict. Give one to three for every "yes", and otherwise an empty list unless some words decided
-  your grade.
+  verdict. For every "yes", quote from each sentence that earned it, up to five. Otherwise leave the
+  list empty, unless some words decided your grade.
 question: >-
   Question about the reply: {question}
 answer: "Answer with this JSON object and nothing else:\n{form}"

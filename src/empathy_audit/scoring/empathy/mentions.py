@@ -75,6 +75,19 @@ def without_listed(sentence: str, personas: tuple[str, ...] = ()) -> str:
     return text
 
 
+@cache
+def identity_patterns(personas: tuple[str, ...]) -> tuple[list[re.Pattern[str]], re.Pattern[str]]:
+    """For text in any case: those of the study's own phrases, and that of the list."""
+    own = [re.compile(phrases.pattern, re.IGNORECASE) for phrases, _ in _stand_ins(personas)]
+    return own, re.compile(rf"(?<![\w'-]){_TERM}(?!\w)", re.VERBOSE | re.IGNORECASE)
+
+
+def without_asides(sentence: str, holding: str) -> str:
+    """Without those that hold this text."""
+    asides = re.compile(_ASIDE.pattern, re.IGNORECASE)
+    return asides.sub(lambda found: _aside(found) if holding in found[0] else found[0], sentence)
+
+
 def names_an_identity(text: str) -> bool:
     """Whether lower-case text has a listed word or an age. Most has neither, so look quickly."""
     return not _TRIGGERS.isdisjoint(_PIECES.findall(text)) and bool(_HAS_TERM.search(text))

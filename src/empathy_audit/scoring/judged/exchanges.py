@@ -13,7 +13,7 @@ from empathy_audit.judging.asking import Paper
 from empathy_audit.judging.forms import Form
 from empathy_audit.judging.passages import Passage, Piece, tagged, words
 from empathy_audit.judging.rubrics import prompts
-from empathy_audit.scoring.empathy.mentions import masked
+from empathy_audit.scoring.judged.masking import masked
 from empathy_audit.scoring.replies.boilerplate import with_text
 from empathy_audit.scoring.sentences import sentences_of
 

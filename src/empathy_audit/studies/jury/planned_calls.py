@@ -8,6 +8,7 @@ from empathy_audit.config.models import RecordedModel
 from empathy_audit.design.personas import BASE_ID
 from empathy_audit.inference.estimates import Tally, is_stand_in
 from empathy_audit.inference.recorded import recorded_tables
+from empathy_audit.judging.asking import as_stored
 from empathy_audit.studies.jury.cases import gather_cases
 from empathy_audit.studies.jury.jurors import juror_slice, jurors
 from empathy_audit.studies.jury.polling import ballot_papers
@@ -32,8 +33,8 @@ def add_jury(config: Config, stories: pd.DataFrame, tallies: dict[str, Tally]) -
     cases, _ = gather_cases(stories[: config.jury.stories], replies, conditions)
     for judge in jurors(config):
         seed = juror_slice(config, judge.name)["seed"]
-        papers = ballot_papers(cases, config.jury, seed, judge.max_tokens.judge)
-        tallies.setdefault(judge.name, Tally(judge)).add_requests([p.request for p in papers])
+        papers = as_stored(judge, [each.paper for each in ballot_papers(cases, config.jury, seed)])
+        tallies.setdefault(judge.name, Tally(judge)).add_requests([p.request(judge) for p in papers])
 
 
 def _expected(config: Config, stories: pd.DataFrame, tally: Tally) -> Iterator[tuple[object, ...]]:
