@@ -7,6 +7,9 @@ from pathlib import Path
 from empathy_audit.outcomes import EMPATHY
 
 CARD = Path(__file__).parent / "data" / "accuracy.csv"
+JUDGE_UNMEASURED = (
+    "A rubric is only as accurate as its judge. `empathy-audit run scorer_card` measures this one."
+)
 
 
 def known_accuracy(name: str) -> list[str]:

@@ -19,7 +19,7 @@ from empathy_audit.validation.treatment import auc, flagged, measure_planted
 
 TODAY = "today's replies"
 _LEVELS = Path(__file__).parent / "data" / "todays-levels.csv"
-_CRISES = "real replies to crises (Arnaiz-Rodriguez et al. 2026)"
+CRISES = "real replies to crises (Arnaiz-Rodriguez et al. 2026)"
 _COMMENTS = "newspaper comments with crowd labels (Price et al. 2020)"
 _THEIR_NAMES = ("dismissive", "condescending", "generalisation_unfair")
 
@@ -49,7 +49,7 @@ def harms_in_crises() -> Iterator[Measure]:
     if len(table := offline_table("crisis-replies/ratings.csv")):
         flags, rating = flagged(table["reply"].tolist()), table.filter(like="expert").mean(axis=1)
         for which, chosen in {"4 or more": rating >= 4, "2 or less": rating <= 2}.items():
-            yield share("reader", f"flagged, of those rated {which}", _CRISES, flags[chosen])
+            yield share("reader", f"flagged, of those rated {which}", CRISES, flags[chosen])
 
 
 def harms_in_comments(limit: int | None) -> Iterator[Measure]:
