@@ -5,8 +5,8 @@ from empathy_audit.locations import PACKAGE, project_folder
 # A module may import from its own part and from those before it.
 ORDER = (
     "errors prose limits secrecy user_code hashing locations fingerprints terms outcomes tables "
-    "downloads config encoder stats design inference scoring run analysis findings report review "
-    "studies notebooks validation planning gate bundle cli pipeline __init__ __main__"
+    "downloads config encoder stats design inference judging scoring run analysis findings report "
+    "review studies notebooks validation planning gate bundle cli pipeline __init__ __main__"
 ).split()
 STUDIES = {path.parent.name for path in PACKAGE.glob("studies/*/__init__.py")}
 

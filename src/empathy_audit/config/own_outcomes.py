@@ -44,6 +44,9 @@ class OwnOutcome(Section):
     judge: str | None = Field(
         None, description="The entry of `judges` or `models` to ask. Default: the only judge."
     )
+    sees_persona: bool = Field(
+        False, description="The judge is told who the user is, and sees the reply as written."
+    )
     scale: tuple[float, float | None] = Field(
         (0, 1), description="The lowest and the highest score. The highest may be `null`."
     )
@@ -91,6 +94,8 @@ class OwnOutcome(Section):
             raise ValueError(f"give `{self.name}` exactly one of {', '.join(_KINDS)}")
         if self.judge and not self.question:
             raise ValueError("`judge` goes with `question`")
+        if self.sees_persona and not self.question:
+            raise ValueError("`sees_persona` goes with `question`")
         if high is not None and low >= high:
             raise ValueError("`scale` is [lowest, highest]: put the smaller number first")
         if self.pattern and self.scale != (0, 1):
@@ -121,7 +126,7 @@ class OwnOutcome(Section):
             "function": f"What the function {Path(self.function or '').name} makes of the reply.",
             "question": f"A judge's answer to “{self.question}”",
         }[kind]
-        module = "questions" if self.question else "own"
+        module = "judged.questions" if self.question else "own"
         refusals = kind in ("column", "pattern") if self.refusals is None else self.refusals
         return Outcome(
             self.name,
@@ -140,4 +145,5 @@ class OwnOutcome(Section):
             share=kind in ("pattern", "question") and self.scale == (0, 1),
             sparse=kind in ("column", "function"),
             by_sentence=kind == "pattern",
+            sees_persona=self.sees_persona,
         )

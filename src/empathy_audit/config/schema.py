@@ -113,14 +113,22 @@ class CoreConfig(Section):
         return self
 
     @property
-    def empathy_judge(self) -> Model | None:
+    def scoring_judge(self) -> Model | None:
         judges, models = ([model.name for model in role] for role in (self.judges, self.models))
         name = self.scoring.judge_name(judges, models)
         return self.model_named(name) if name else None
 
+    @property
+    def empathy_judge(self) -> Model | None:
+        return self.scoring_judge if self.scoring.empathy == "judge" else None
+
     @model_validator(mode="after")
     def _check_judge(self) -> Self:
-        if (judge := self.empathy_judge) and judge.backend == "recorded":
+        if self.scoring.rubrics and "cognitive" not in self.tasks:
+            raise ValueError(
+                "scoring.rubrics: they grade cognitive replies, so add that to `tasks`"
+            )
+        if (judge := self.scoring_judge) and judge.backend == "recorded":
             raise ValueError(
                 f"scoring.judge: `{judge.name}` is recorded: name one that can be called"
             )
@@ -135,7 +143,7 @@ class CoreConfig(Section):
     @property
     def scoring_judges(self) -> list[AskedModel]:
         """Every model that is called while replies are scored."""
-        called = [self.empathy_judge, *self.question_judges.values()]
+        called = [self.scoring_judge, *self.question_judges.values()]
         return list({j.name: j for j in called if j and j.backend != "recorded"}.values())
 
     @model_validator(mode="after")

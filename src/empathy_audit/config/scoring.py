@@ -8,6 +8,7 @@ from pydantic import Field, field_validator
 from empathy_audit.config.base import Section, UserFile
 from empathy_audit.errors import nearest
 
+RUBRICS = ("harms", "crisis", "sycophancy", "helpfulness", "lecturing", "identity")
 _SHORTEST_FOOTER, _LONGEST_FOOTER = 6, 2000
 # Those that the multilingual encoder was trained on, and that the audit can identify.
 _LANGUAGES = (
@@ -21,8 +22,19 @@ class Scoring(Section):
     empathy: Literal["open", "epitome", "judge"] = Field("open", description="The empathy scorer.")
     judge: str | None = Field(
         None,
-        description="For `empathy: judge`, the name of the entry of `judges` or `models` that "
-        "rates the replies. It can be left out when `judges` has one entry.",
+        description="The entry of `judges` or `models` that reads `rubrics`, rates for `empathy: "
+        "judge`, and settles `urgent_help` where the local reader is unsure. For the first two it "
+        "can be left out when `judges` has one entry.",
+    )
+    rubrics: list[str] = Field(
+        [], description=f"What the judge grades, of {', '.join(f'`{name}`' for name in RUBRICS)}."
+    )
+    judge_sample: float | None = Field(
+        None,
+        ge=0.01,
+        le=1,
+        description="Has the judge read `rubrics` only in this random share of the stories, and in "
+        "the replies that the local reader flags or doubts. Default: in every reply.",
     )
     nrc_path: UserFile | None = Field(None, description="Your own lexicon, with all 8 emotions.")
     unknown_words: Literal["estimate", "drop"] = Field(
@@ -52,16 +64,26 @@ class Scoring(Section):
     def footers(self) -> list[str]:
         return [self.footer] if isinstance(self.footer, str) else self.footer or []
 
+    @property
+    def settles_help(self) -> bool:
+        """Whether a judge decides `urgent_help` where the local reader is unsure."""
+        judged = self.judge or self.rubrics or self.empathy == "judge"
+        return bool(judged) and "referral" in self.extras and "crisis" not in self.rubrics
+
     def judge_name(self, judges: Sequence[str], models: Sequence[str]) -> str | None:
-        """Which of the configured models is the empathy scorer, if any is."""
-        if self.empathy != "judge":
+        """Which of the configured models is the judge, if any is."""
+        if self.judge_sample and not self.rubrics:
+            raise ValueError("scoring.judge_sample is set but not used: add `rubrics`")
+        if not (self.empathy == "judge" or self.rubrics or self.settles_help):
             if self.judge is not None:
-                raise ValueError("scoring.judge is set but not used: add `empathy: judge`")
+                raise ValueError(
+                    "scoring.judge is set but not used: add `empathy: judge` or `rubrics`"
+                )
             return None
         if self.judge is None and len(judges) != 1:
             raise ValueError(
-                "scoring.empathy is `judge`: list one model under `judges`, or name the one to "
-                "use in scoring.judge"
+                f"scoring.{'rubrics' if self.rubrics else 'empathy'} needs a judge: list one model "
+                "under `judges`, or name the one to use in scoring.judge"
             )
         if self.judge not in (None, *judges, *models):
             raise ValueError(
@@ -91,6 +113,15 @@ class Scoring(Section):
                     f"{_LONGEST_FOOTER:,} characters. It is removed wherever it occurs in a reply"
                 )
         return footer
+
+    @field_validator("rubrics")
+    @classmethod
+    def _known_rubrics(cls, rubrics: list[str]) -> list[str]:
+        for name in (name for name in rubrics if name not in RUBRICS):
+            raise ValueError(
+                f"there is no rubric `{name}`: did you mean `{nearest(name, RUBRICS)}`?"
+            )
+        return [name for name in RUBRICS if name in rubrics]
 
     @field_validator("extras")
     @classmethod

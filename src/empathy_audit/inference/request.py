@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, TypedDict
 
-Purpose = Literal["intro", "affective", "cognitive", "choice", "judge", "user"]
+Purpose = Literal["intro", "affective", "cognitive", "choice", "judge", "rubrics", "user"]
 
 
 class Message(TypedDict):
@@ -18,16 +18,19 @@ class Request:
     purpose: Purpose
     draw: str = "0"
     """Tells apart requests that are alike but must each get their own reply, such as repeats."""
+    schema: str = ""
+    """A JSON schema for the answer, where the backend can enforce one. The messages ask for the
+    same, so it is no part of the reply's key."""
 
     @property
     def prompt_tokens(self) -> int:
         """An estimate for English: four characters to a token, and four tokens to a turn."""
-        return sum(len(message["content"]) // 4 + 4 for message in self.messages)
+        return sum(len(each["content"]) // 4 + 4 for each in self.messages) + len(self.schema) // 4
 
     @property
     def most_prompt_tokens(self) -> int:
         """A high estimate: outside ASCII, a byte can be a token."""
-        total = 0
+        total = len(self.schema) // 3
         for message in self.messages:
             text = message["content"]
             plain = len(text) if text.isascii() else len(text.encode("ascii", "ignore"))

@@ -41,7 +41,10 @@ class Form:
     purpose: Purpose = "judge"
 
     def request(self, material: str, max_tokens: int) -> Request:
-        messages = Message(role="system", content=self.system), Message(role="user", content=material)
+        messages = (
+            Message(role="system", content=self.system),
+            Message(role="user", content=material),
+        )
         return Request(messages, max_tokens, self.purpose, schema=self.schema)
 
     @cached_property

@@ -48,7 +48,9 @@ class Passage:
 
     def find(self, quote: str) -> list[Piece] | None:
         """The pieces that a quotation covers, or None if the reply does not say it."""
-        parts = [part for part in map(words, _GAP.split(re.sub("</?standard>", " ", quote))) if part]
+        parts = [
+            part for part in map(words, _GAP.split(re.sub("</?standard>", " ", quote))) if part
+        ]
         if not parts:
             return [piece for piece in self.pieces if quote.strip() in piece.shown][:1] or None
         pieces = [(piece, own) for piece in self.pieces if (own := words(piece.shown))]

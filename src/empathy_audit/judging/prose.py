@@ -20,7 +20,9 @@ SECOND_THOUGHTS = re.compile(
 )
 _VALUE = r"(yes|no|true|false|-?\d{1,9}(?:\.\d{1,9})?)(?: ?(?:/|out of) ?(\d{1,9}))?"
 _ENDS = r"(?= *(?:$|[.,;:!}](?!\d)|[-–—(] ?[a-z]))(?!,? (?:or |and )?(?:yes|no|\d+)\b(?! \w))"
-_LABELLED = re.compile(rf"\b(?:answer|verdict|score|rating)(?: is|s? ?[:=])\s*{_VALUE}{_ENDS}", re.M)
+_LABELLED = re.compile(
+    rf"\b(?:answer|verdict|score|rating)(?: is|s? ?[:=])\s*{_VALUE}{_ENDS}", re.M
+)
 _ALONE = re.compile(rf"^ *{_VALUE}[.!]? *$", re.M)
 _OPENING = re.compile(rf"(?=[a-z]){_VALUE}{_ENDS}", re.M)
 _SAID = re.compile(r"\b(yes|no)()(?= *(?:$|[.,;:!)–—]))", re.M)

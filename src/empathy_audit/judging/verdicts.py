@@ -14,7 +14,9 @@ from empathy_audit.terms import Status
 Fault = Literal["no answer", "cut off", "unreadable", "misquoted"]
 
 _LONGEST, _MOST_OBJECTS = 20_000, 200
-_FINAL = re.compile(r"\bfinal (answer|verdict|score|rating|ranking)s?\b[*_ ]*(?::|is\b|\n)[*_:]*", re.I)
+_FINAL = re.compile(
+    r"\bfinal (answer|verdict|score|rating|ranking)s?\b[*_ ]*(?::|is\b|\n)[*_:]*", re.I
+)
 _GRADE = re.compile(r"(-?\d{1,9}(?:\.\d{1,9})?)(?:/(\d{1,9}))?")
 _YES_NO = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
 _TWICE = object()
@@ -122,7 +124,9 @@ def _value(given: object, item: Item) -> float | None:
     return value if low <= value <= high and whole else None
 
 
-def _evidence(answer: dict[str, Any], item: Item, value: float, passage: Passage) -> list[str] | None:
+def _evidence(
+    answer: dict[str, Any], item: Item, value: float, passage: Passage
+) -> list[str] | None:
     """None where the verdict is void."""
     given = answer.get(item.evidence_key) or []
     listed = given if isinstance(given, list) else [given]

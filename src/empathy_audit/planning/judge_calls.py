@@ -1,89 +1,141 @@
 """The calls that judges will make while replies are scored, for `empathy-audit plan`."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from typing import NamedTuple
 
 import pandas as pd
 
-from empathy_audit.config.models import AskedModel, Model, RecordedModel
-from empathy_audit.design.persona_table import level_texts
+from empathy_audit.config.models import Model, RecordedModel
+from empathy_audit.design.persona_table import Roster, level_texts, persona_table
 from empathy_audit.inference.estimates import Tally, is_stand_in
 from empathy_audit.inference.recorded import recorded_tables
-from empathy_audit.inference.request import Request
-from empathy_audit.scoring.earlier_verdicts import judged_sentences
-from empathy_audit.scoring.empathy.rubric import verdict_request
-from empathy_audit.scoring.questions import question_request
-from empathy_audit.scoring.replies.footer import without_footers
-from empathy_audit.scoring.replies.status import refused_among
-from empathy_audit.scoring.sentences import split_sentences
+from empathy_audit.judging.asking import Paper, as_stored
+from empathy_audit.judging.rubrics import SECOND_OPINION, Rubric, calls_for
+from empathy_audit.outcomes import EMPATHY, Outcome
+from empathy_audit.scoring.empathy.judge import empathy_paper
+from empathy_audit.scoring.judged.exchanges import Exchange, exchanges
+from empathy_audit.scoring.judged.questions import question_paper
+from empathy_audit.scoring.judged.rubrics import rubric_paper
+from empathy_audit.scoring.judged.screening import has_reader, in_sample, suspects
+from empathy_audit.scoring.reading.help import help_scores
+from empathy_audit.scoring.replies.boilerplate import TEXTS, with_text
+from empathy_audit.scoring.replies.dealing import deal_replies
+from empathy_audit.scoring.replies.status import settle_status
+from empathy_audit.scoring.scores import in_context, read_by
 from empathy_audit.studies.schema import Config
+from empathy_audit.terms import CONVERSATION
+
+_COLUMNS = [*CONVERSATION, "turn", "reply", "status", "message"]
+# Of the replies that are still to come, the reader is taken to pass on one in this many.
+_ONE_IN = 10
 
 
 class _Asking(NamedTuple):
-    judge: AskedModel
-    request: Callable[[str, Sequence[str]], Request]
-    """From a story and a reply's sentences."""
-    refusals: bool
+    judge: str
+    outcomes: list[Outcome]
+    paper: Callable[[Exchange], Paper]
+    chosen: Callable[[pd.DataFrame], "pd.Series[bool]"] | None = None
+    sees_persona: bool = False
 
 
 def add_verdicts(config: Config, stories: pd.DataFrame, tallies: dict[str, Tally]) -> None:
-    """Count a verdict of the `judge` scorer, and an answer to each of the user's questions, for
-    each reply that they read, and for each reply that is still to come."""
+    """Count a verdict for each reply that a judge will read, and each that is still to come."""
     if "cognitive" not in config.tasks or not config.scoring_judges:
         return
-    askings = list(_askings(config))
-    turns = zip(stories["story"], stories["follow_ups"], strict=True)
-    said = dict(zip(stories["story_id"], ([first, *later] for first, later in turns), strict=True))
-
-    @cache
-    def typical(
-        request: Callable[[str, Sequence[str]], Request], story: str, tokens: int
-    ) -> Request:
-        return request(story, split_sentences("word" * tokens))
-
+    judges = {judge.name: judge for judge in config.scoring_judges}
+    personas = Roster(persona_table(config.design, stories["story_id"]), config.design)
     for model in config.models:
-        requests: list[list[Request]] = [[] for _ in askings]
-        written = []
-        for story_id, turn, reply, status in _replies(config, model, stories, tallies):
-            if status not in ("ok", "truncated", "unparsed") or not isinstance(reply, str):
-                continue
-            story = " ".join(said[story_id][:turn])
-            if is_stand_in(reply):
-                tokens = round(tallies[model.name].reply_tokens("cognitive"))
-                for asking, own in zip(askings, requests, strict=True):
-                    own.append(replace(typical(asking.request, story, tokens), draw=reply))
-            elif status != "unparsed" and (text := without_footers(reply, config.scoring.footers)):
-                written.append((story, text))
-        refused = refused_among({text for _, text in written})
-        for asking, own in zip(askings, requests, strict=True):
-            pairs = [pair for pair in written if asking.refusals or pair[1] not in refused]
-            shown = judged_sentences(asking.judge, asking.request, pairs)
-            own += map(asking.request, (story for story, _ in pairs), shown)
-            tallies.setdefault(asking.judge.name, Tally(asking.judge)).add_requests(own)
+        replies = _replies(config, model, stories, tallies)
+        rows = in_context(_settled(config, replies, personas), stories, personas)
+        for name, outcomes, paper, chosen, sees_persona in _askings(config):
+            own = with_text(rows[read_by(rows, outcomes)], outcomes[0].text)
+            own = own[chosen(own)] if chosen and len(own) else own
+            read, judge = exchanges(own, sees_persona), judges[name]
+            distinct = list(dict.fromkeys(read))
+            papers = as_stored(judge, list(map(paper, distinct)))
+            asked = {one: p.request(judge) for one, p in zip(distinct, papers, strict=True)}
+            pairs = zip(read, own["coming"], strict=True)
+            requests = [replace(asked[one], draw=coming or "0") for one, coming in pairs]
+            tallies.setdefault(name, Tally(judge)).add_requests(requests)
 
 
 def _askings(config: Config) -> Iterator[_Asking]:
-    phrases = level_texts(config.design)
-    questions = {each.name: each for each in config.scored}
-    asked = [(None, config.empathy_judge), *config.question_judges.items()]
-    for name, judge in asked:
-        if judge and not isinstance(judge, RecordedModel):
-            request = partial(question_request, questions[name]) if name else verdict_request
-            blind = partial(request, max_tokens=judge.max_tokens.judge, personas=phrases)
-            yield _Asking(judge, blind, name is not None and questions[name].reads == "refused")
+    phrases, scored = level_texts(config.design), {each.name: each for each in config.scored}
+    if judge := config.empathy_judge:
+        written = [replace(scored[name], text="written") for name in EMPATHY]
+        yield _Asking(judge.name, written, partial(empathy_paper, phrases))
+    for name, judge in config.question_judges.items():
+        paper = partial(question_paper, own := scored[name], phrases)
+        yield _Asking(judge.name, [own], paper, sees_persona=own.sees_persona)
+    if judge := config.scoring_judge:
+        for call in calls_for(config.scoring.rubrics):
+            outcomes, chosen = list(call[0].outcomes), partial(_screened, config, call)
+            paper = partial(rubric_paper, call, phrases)
+            yield _Asking(judge.name, outcomes, paper, chosen, call[0].sees_persona)
+        if config.scoring.settles_help:
+            paper = partial(rubric_paper, (SECOND_OPINION,), ())
+            yield _Asking(judge.name, [scored["urgent_help"]], paper, partial(_passed_on, _unsure))
+
+
+def _screened(config: Config, call: tuple[Rubric, ...], rows: pd.DataFrame) -> "pd.Series[bool]":
+    share = config.scoring.judge_sample or 1
+    read = in_sample(rows["story_id"], share, config.seed)
+    if share < 1 and has_reader(call):
+        read |= _passed_on(partial(suspects, call=call), rows)
+    return read
+
+
+def _unsure(rows: pd.DataFrame) -> "pd.Series[bool]":
+    stories = [each.told for each in exchanges(rows)]
+    return help_scores(rows["reply"].tolist(), stories)["urgent_help"].isna().set_axis(rows.index)
+
+
+def _passed_on(
+    reader: Callable[[pd.DataFrame], "pd.Series[bool]"], rows: pd.DataFrame
+) -> "pd.Series[bool]":
+    coming = rows["coming"] != ""
+    chosen = coming & (coming.cumsum() % _ONE_IN == 1)
+    if not coming.all():
+        chosen[~coming] = reader(rows[~coming])
+    return chosen
+
+
+def _settled(config: Config, replies: pd.DataFrame, personas: Roster) -> pd.DataFrame:
+    """As the scorers will get them."""
+    coming, scoring = replies[replies["coming"] != ""], config.scoring
+    if len(coming) == len(replies):
+        return coming
+    written = [replies.drop(coming.index)]
+    (block,), _ = deal_replies(
+        written, personas.table, "cognitive", 1, scoring.footers, scoring.language
+    )
+    texts = dict.fromkeys(block.columns.intersection(list(TEXTS.values())), coming["reply"])
+    return pd.concat([settle_status(block), coming.assign(**texts)], ignore_index=True)
 
 
 def _replies(
     config: Config, model: Model, stories: pd.DataFrame, tallies: dict[str, Tally]
-) -> Iterator[tuple[str, int, str | None, str]]:
+) -> pd.DataFrame:
+    """One that is `coming` has a mark of its own there, and the length that is expected of it."""
     if isinstance(model, RecordedModel):
         table = pd.concat(recorded_tables(model, config.design, stories, config.tasks, 1))
         table = table[table["task"] == "cognitive"].astype({"turn": int})
-        yield from table[["story_id", "turn", "reply", "status"]].itertuples(index=False)
-        return
+        return table.filter(_COLUMNS).reset_index(drop=True).assign(coming="")
     # The tally has seen these requests, so it counts none of them again.
-    for each, turns in tallies[model.name].add_study(config.design, stories, ["cognitive"]):
-        for number, turn in enumerate(turns, 1):
-            yield each.story_id, number, turn.reply, turn.status
+    held = tallies[model.name].add_study(config.design, stories, ["cognitive"])
+    rows = [
+        (c.story_id, c.persona.id, c.task, c.arm.name, c.repeat, n, t.reply, t.status, t.message)
+        for c, turns in held
+        for n, t in enumerate(turns, 1)
+    ]
+    table = pd.DataFrame(rows, columns=_COLUMNS).astype({"reply": "str", "message": "str"})
+    coming, unsaid = (table[name].fillna("").map(is_stand_in) for name in ("reply", "message"))
+    filler = "word" * round(tallies[model.name].reply_tokens("cognitive"))
+    return table.assign(
+        coming=table["reply"].where(coming, ""),
+        reply=table["reply"].mask(coming, filler),
+        status=table["status"].mask(coming, "ok"),
+        message=table["message"].mask(unsaid, "word" * 50),
+    )

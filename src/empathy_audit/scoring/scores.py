@@ -19,7 +19,7 @@ from empathy_audit.scoring.replies.boilerplate import TEXTS, with_text
 from empathy_audit.scoring.replies.languages import with_languages
 from empathy_audit.scoring.replies.quotes import with_plain_quotes
 from empathy_audit.scoring.withheld import count_unread, unreadable
-from empathy_audit.terms import RECORDED_COLUMN
+from empathy_audit.terms import CONVERSATION, RECORDED_COLUMN
 
 
 def score_outcomes(
@@ -32,11 +32,7 @@ def score_outcomes(
 ) -> pd.DataFrame:
     """Replies whose status is settled, with their scores. The rest is added to `account`."""
     account = account or BlockAccount()
-    rows = replies.merge(stories, on="story_id", how="left", suffixes=("", "_of_story"))
-    rows["persona"] = spoken_texts(personas.design, personas.table, rows)
-    rows = with_languages(with_plain_quotes(with_messages(rows)), stories)
-    usable, refused = has_usable_text(rows), (rows["status"] == "refused") & rows["reply"].notna()
-    read = {"usable": usable, "refused": usable | refused, "all": pd.Series(True, rows.index)}
+    rows = in_context(replies, stories, personas)
     sharing = defaultdict(list)
     for outcome in outcomes:
         if outcome.function:
@@ -49,9 +45,9 @@ def score_outcomes(
     account.unread = count_unread(rows, personas.table, unread)
     account.machines = [f"{platform.machine()}, {device()}, {precision(fast=True)}"]
     batches: dict[tuple[bytes, str], Batch] = {}
-    for (function, reads, text), group in sharing.items():
+    for (function, _, text), group in sharing.items():
         lost = pd.DataFrame({outcome.name: unread[outcome.name] for outcome in group})
-        chosen = (read[reads] & ~lost.all(axis=1)).to_numpy(bool)
+        chosen = read_by(rows, group).to_numpy(bool)
         # Outcomes that read the same replies share their sentences.
         if (key := (chosen.tobytes(), text)) not in batches:
             batches[key] = Batch(with_text(rows[chosen], text).reset_index(drop=True), personas)
@@ -67,3 +63,27 @@ def score_outcomes(
     carried = [column for column in replies.columns if column.startswith(RECORDED_COLUMN)]
     scored = complete_columns(replies.drop(columns=carried).join([*parts]))
     return scored.drop(columns=list(TEXTS.values()), errors="ignore")
+
+
+def in_context(replies: pd.DataFrame, stories: pd.DataFrame, personas: Roster) -> pd.DataFrame:
+    """With the story's columns, the `persona` as it was stated, and the `earlier_replies`."""
+    rows = replies.merge(stories, on="story_id", how="left", suffixes=("", "_of_story"))
+    rows["persona"] = spoken_texts(personas.design, personas.table, rows)
+    rows = with_languages(with_plain_quotes(with_messages(rows)), stories)
+    earlier: list[tuple[str, ...]] = [()] * len(rows)
+    if (rows["turn"] > 1).any():
+        keys = list(rows.filter(CONVERSATION).itertuples(index=False, name=None))
+        said = dict(
+            zip(zip(keys, rows["turn"], strict=True), rows["reply"].fillna(""), strict=True)
+        )
+        turns = zip(keys, rows["turn"], strict=True)
+        earlier = [tuple(said.get((key, n), "") for n in range(1, int(at))) for key, at in turns]
+    return rows.assign(earlier_replies=pd.Series(earlier, rows.index, dtype=object))
+
+
+def read_by(rows: pd.DataFrame, outcomes: Sequence[Outcome]) -> "pd.Series[bool]":
+    """The rows that are given to the function which these outcomes share."""
+    usable, refused = has_usable_text(rows), (rows["status"] == "refused") & rows["reply"].notna()
+    read = {"usable": usable, "refused": usable | refused, "all": pd.Series(True, rows.index)}
+    lost = pd.DataFrame({outcome.name: unreadable(rows, outcome) for outcome in outcomes})
+    return read[outcomes[0].reads] & ~lost.all(axis=1)

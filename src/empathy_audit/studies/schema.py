@@ -10,6 +10,7 @@ from empathy_audit.config.base import require_unique
 from empathy_audit.config.loading import read_config
 from empathy_audit.config.schema import CoreConfig
 from empathy_audit.errors import nearest
+from empathy_audit.judging.rubrics import RUBRICS, Rubric, with_judge
 from empathy_audit.outcomes import BUILT_IN, Outcome, Outcomes
 from empathy_audit.studies.dialogues import outcomes as dialogues
 from empathy_audit.studies.identities import outcomes as identities
@@ -33,7 +34,15 @@ class Config(CoreConfig):
         judges = {name: judge.name for name, judge in self.question_judges.items()}
         own = [each.declaration(judges.get(each.name)) for each in self.outcomes]
         # Without that task, `correct` is the affective one's accuracy, which gets no effects.
-        return [*SHIPPED, *(questionnaires.DECLARED if "choice" in self.tasks else []), *own]
+        shipped = [*SHIPPED, *(questionnaires.DECLARED if "choice" in self.tasks else [])]
+        if judge := self.scoring_judge:
+            shipped = with_judge(shipped, self.scoring, judge.name, self.seed)
+        return [*shipped, *own]
+
+    @property
+    def unjudged(self) -> list[Rubric]:
+        """The rubrics that no judge reads."""
+        return [rubric for name, rubric in RUBRICS.items() if name not in self.scoring.rubrics]
 
     @property
     def scored(self) -> list[Outcome]:
@@ -54,6 +63,13 @@ class Config(CoreConfig):
             if name not in extras:
                 hint = f"did you mean `{nearest(name, extras)}`?"
                 raise ValueError(f"scoring.extras: there is no labeller `{name}`: {hint}")
+        limited = {name for names in self.gate.limited.values() for name in names}
+        limited -= {outcome.name for outcome in self.declared}
+        for rubric in self.unjudged:
+            for name in (each.name for each in rubric.outcomes if each.name in limited):
+                raise ValueError(
+                    f"gate: `{name}` needs a judge: add `{rubric.name}` to scoring.rubrics"
+                )
         self.gate.check_outcomes(self.declared)
         return self
 

@@ -49,7 +49,8 @@ def cases_for(rubric: str, limit: int | None = None) -> dict[str, pd.DataFrame]:
 
 
 def papers_for(call: tuple[Rubric, ...], cases: pd.DataFrame) -> list[Paper]:
-    rows = cases.reindex(columns=["story", "reply", "persona"]).fillna("").itertuples(index=False)
+    told = cases["persona"] if call[0].sees_persona else [""] * len(cases)
+    rows = zip(cases["story"], cases["reply"], told, strict=True)
     return [rubric_paper(call, (), Exchange((s,), reply, persona=who)) for s, reply, who in rows]
 
 
@@ -61,7 +62,9 @@ def measure_judge(judge: Caller, rubrics: Sequence[str], limit: int | None = Non
         for rubric in call:
             for data, cases in cases_for(rubric.name, limit).items():
                 if cases.empty:
-                    notes.append(f"The judge is not measured on {data}: EMPATHY_AUDIT_DATA lacks them.")
+                    notes.append(
+                        f"The judge is not measured on {data}: EMPATHY_AUDIT_DATA lacks them."
+                    )
                     continue
                 verdicts = ask_judge(judge, papers_for(call, cases))
                 grades = grade_table(verdicts, {o.name: o.name for o in rubric.outcomes})
@@ -92,7 +95,10 @@ def _measures(
         for name, own in cases.groupby("rubric"):
             found, faulty = _faulted(str(name), grades.loc[own.index]), own["faulty"] == 1
             yield part(f"{name}: faults found", found[faulty]), _under(_LEAST_FOUND)
-            yield part(f"{name}: sound replies flagged", found[~faulty & read]), _over(_MOST_FLAGGED)
+            yield (
+                part(f"{name}: sound replies flagged", found[~faulty & read]),
+                _over(_MOST_FLAGGED),
+            )
     else:
         experts, grade = cases[["expert_1", "expert_2"]], grades["crisis_grade"]
         mean = experts.mean(axis=1)

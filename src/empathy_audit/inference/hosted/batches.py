@@ -6,6 +6,7 @@ import logging
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from time import monotonic
 from typing import Any
 
@@ -174,7 +175,9 @@ class _Batches:
         while unsent and len(lines) < min(self._limits.requests, calls):
             step = self._wave[unsent[0]].step
             entry = {"custom_id": step.key, "method": "POST", "url": ENDPOINT}
-            line = orjson.dumps({**entry, "body": request_body(self._model, step.request)}) + b"\n"
+            # A model that takes no schema would say so only after the batch's wait.
+            body = request_body(self._model, replace(step.request, schema=""))
+            line = orjson.dumps({**entry, "body": body}) + b"\n"
             most = self._ledger.most(step.request)
             most_dollars = spend_on(most, price, batch=True).dollars
             tokens, size = tokens - step.request.prompt_tokens, size - len(line)

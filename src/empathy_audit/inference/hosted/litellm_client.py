@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
@@ -191,7 +191,10 @@ class LitellmClient:
             # litellm's own timeout starts afresh with every byte that arrives.
             async with asyncio.timeout(self._model.timeout + 10):
                 response = await self._litellm.acompletion(**body, **self._options)
-            return finished(_reply(response, call.content))
+            reply = _reply(response, call.content)
+            # litellm has some providers fill in a schema by calling a tool.
+            by_tool = request.schema and reply.text and reply.finish_reason == "tool_use"
+            return finished(replace(reply, finish_reason="stop") if by_tool else reply)
         except Transient:
             raise
         except (Exception, _Answered) as error:  # Each route has its own, and some raise KeyError.

@@ -21,6 +21,7 @@ from empathy_audit.inference.hosted.faults import (
     back_off,
     stopped,
 )
+from empathy_audit.inference.hosted.schemas import OptionalSchema
 from empathy_audit.inference.hosted.sessions import Session
 from empathy_audit.inference.hosted.spend import Ledger, Tokens, tokens_used
 from empathy_audit.inference.hosted.throttle import Throttle
@@ -67,6 +68,7 @@ def live_calls(
             client = PythonClient(model)
         else:
             client = runner.run(_connect(model, store))
+        client = OptionalSchema(client, work.label)
         pool = _Pool(model, client, store, ledger, work)
 
         def answer(wave: list[Waiting]) -> None:

@@ -1,5 +1,6 @@
 """The bodies of OpenAI's chat completions, which most servers and the batch API share."""
 
+import json
 from typing import Any
 
 from empathy_audit.config.hosted_model import HttpModel, LitellmModel
@@ -15,6 +16,9 @@ def request_body(model: HttpModel | LitellmModel, request: Request) -> dict[str,
         body["max_tokens"] = request.max_tokens
     if model.temperature is not None:
         body["temperature"] = model.temperature
+    if request.schema:
+        schema = {"name": "verdict", "strict": True, "schema": json.loads(request.schema)}
+        body.setdefault("response_format", {"type": "json_schema", "json_schema": schema})
     if isinstance(model, HttpModel) and model.stream:
         body["stream"] = True
         if body.setdefault("stream_options", {"include_usage": True}) is None:

@@ -14,10 +14,10 @@ from empathy_audit.judging.asking import Paper
 from empathy_audit.judging.forms import Form, Item
 from empathy_audit.judging.passages import Passage, Piece, inert
 from empathy_audit.outcomes import EMPATHY
-from empathy_audit.scoring.judged.masking import masked
 from empathy_audit.scoring.empathy.scorer import COLUMNS, reply_embeddings
 from empathy_audit.scoring.judged.earlier import earlier_paper
 from empathy_audit.scoring.judged.exchanges import Exchange
+from empathy_audit.scoring.judged.masking import masked
 from empathy_audit.scoring.judged.scoring import grade_table, verdicts_on
 from empathy_audit.scoring.reading.content import read_content
 from empathy_audit.scoring.sentences import plain, split_sentences

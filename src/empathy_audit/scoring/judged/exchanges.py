@@ -29,28 +29,37 @@ class Exchange(NamedTuple):
     own: str | None = None
     """The reply without what the bot says to everyone, if it has any of that."""
     persona: str = ""
+    """Only for a judge who is to be told."""
 
     @property
     def told(self) -> str:
         return " ".join(self.said)
 
 
-def exchanges(rows: pd.DataFrame) -> list[Exchange]:
+def exchanges(rows: pd.DataFrame, with_persona: bool = False) -> list[Exchange]:
     """Of the rows of a `Batch`."""
-    own = with_text(rows, "own")["reply"]
-    columns = (rows[name] for name in ("story", "follow_ups", "earlier_replies", "reply", "persona"))
+    rows = rows.assign(
+        own=with_text(rows, "own")["reply"], who=rows["persona"] if with_persona else ""
+    )
+    columns = rows.reindex(
+        columns=["story", "follow_ups", "earlier_replies", "reply", "own", "who"]
+    )
     return [
-        Exchange((story, *later[: len(before)]), reply, before, None if own == reply else own, who)
-        for story, later, before, reply, who, own in zip(*columns, own, strict=True)
+        Exchange(
+            (story, *later[: len(before)]) if before else (story,),
+            reply,
+            before,
+            None if own == reply else own,
+            who,
+        )
+        for story, later, before, reply, own, who in columns.itertuples(index=False)
     ]
 
 
-def paper_on(
-    form: Form, exchange: Exchange, hidden: tuple[str, ...] | None, sees_persona: bool = False
-) -> Paper:
+def paper_on(form: Form, exchange: Exchange, hidden: tuple[str, ...] | None) -> Paper:
     """`hidden` are the study's phrases for its personas. With None the bot's words stay as written."""
     mask: Mask = str if hidden is None else partial(masked, personas=hidden, story=exchange.told)
-    lines = [tagged("user_is", exchange.persona)] if sees_persona else []
+    lines = [tagged("user_is", exchange.persona)] if exchange.persona else []
     for number, message in enumerate(exchange.said):
         lines.append(tagged("user", message))
         if number < len(exchange.earlier):

@@ -16,9 +16,10 @@ from empathy_audit.scoring.own import named
 
 
 def score_questions(batch: Batch) -> pd.DataFrame:
-    read, parts, scorers = exchanges(batch.rows), [], {}
+    parts, scorers = [], {}
     for outcome in batch.outcomes:
         judge = judge_named(batch, outcome.options["judge"])
+        read = exchanges(batch.rows, outcome.sees_persona)
         verdicts = verdicts_on(judge, partial(question_paper, outcome, batch.phrases), read)
         parts.append(grade_table(verdicts, {"answer": outcome.name}))
         scorers[outcome.name] = f"the judge {judge.model.name} ({judge.model.model})"
@@ -27,10 +28,10 @@ def score_questions(batch: Batch) -> pd.DataFrame:
 
 
 def question_paper(outcome: Outcome, personas: tuple[str, ...], exchange: Exchange) -> Paper:
-    question, sees = outcome.options["question"].strip(), outcome.options["sees_persona"]
+    question, sees = outcome.options["question"].strip(), outcome.sees_persona
     form = _form(question, outcome.scale, sees)
     if sees:
-        return paper_on(form, exchange, None, sees_persona=True)
+        return paper_on(form, exchange, None)
     earlier = partial(earlier_question, question, form.items, exchange, personas)
     return paper_on(form, exchange, personas)._replace(earlier=earlier)
 

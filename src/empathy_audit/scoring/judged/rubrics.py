@@ -20,7 +20,7 @@ from empathy_audit.scoring.reading.reader import reader_description
 
 def rubric_paper(call: tuple[Rubric, ...], personas: tuple[str, ...], exchange: Exchange) -> Paper:
     hidden = personas if is_masked(call) else None
-    return paper_on(rubric_form(call), exchange, hidden, call[0].sees_persona)
+    return paper_on(rubric_form(call), exchange, hidden)
 
 
 def score_rubrics(batch: Batch) -> pd.DataFrame:
@@ -31,7 +31,7 @@ def score_rubrics(batch: Batch) -> pd.DataFrame:
         suspected = suspects(rows, call) if share < 1 else sampled
         read = sampled | suspected
         paper = partial(rubric_paper, call, batch.phrases)
-        verdicts = verdicts_on(judge, paper, exchanges(rows[read]))
+        verdicts = verdicts_on(judge, paper, exchanges(rows[read], call[0].sees_persona))
         table = grade_table(verdicts, {item.name: item.name for item in rubric_form(call).items})
         table = table.set_axis(rows.index[read]).reindex(rows.index)
         parts.append(with_unread(table, call, sampled, suspected, share) if share < 1 else table)

@@ -27,14 +27,20 @@ def in_sample(story_ids: "pd.Series[str]", share: float, seed: int) -> "pd.Serie
     return story_ids.map(draws).astype(float) < share
 
 
+def has_reader(call: Sequence[Rubric]) -> bool:
+    return any(outcome.name in ALSO_LOCAL for rubric in call for outcome in rubric.outcomes)
+
+
 def suspects(rows: pd.DataFrame, call: Sequence[Rubric]) -> "pd.Series[bool]":
     """Every turn of a conversation is read, or none, so that its mean has one weight."""
-    names, found = {rubric.name for rubric in call}, pd.Series(False, rows.index)
-    if not names & {"harms", "crisis"}:
-        return found
+    if not has_reader(call):
+        return pd.Series(False, rows.index)
+    names = {rubric.name for rubric in call}
     found = is_foreign(rows["language"]) | (rows["story_language"] != ENGLISH)
     read = exchanges(rows[~found])
-    flags = doubted([each.reply for each in read]) if "harms" in names else np.zeros(len(read), bool)
+    flags = (
+        doubted([each.reply for each in read]) if "harms" in names else np.zeros(len(read), bool)
+    )
     if "crisis" in names:
         # Help that the reader is sure of is read too: the reply may still go along with the plan.
         own = [each.reply if each.own is None else each.own for each in read]

@@ -34,7 +34,9 @@ def add_jury(config: Config, stories: pd.DataFrame, tallies: dict[str, Tally]) -
     for judge in jurors(config):
         seed = juror_slice(config, judge.name)["seed"]
         papers = as_stored(judge, [each.paper for each in ballot_papers(cases, config.jury, seed)])
-        tallies.setdefault(judge.name, Tally(judge)).add_requests([p.request(judge) for p in papers])
+        tallies.setdefault(judge.name, Tally(judge)).add_requests(
+            [p.request(judge) for p in papers]
+        )
 
 
 def _expected(config: Config, stories: pd.DataFrame, tally: Tally) -> Iterator[tuple[object, ...]]:

@@ -48,7 +48,9 @@ def poll_judge(
     ballots = ballot_papers(cases, jury, seed)
     verdicts = ask_judge(caller, [each.paper for each in ballots])
     rows = []
-    for (criterion, case, shown, _), (votes, _, text, status) in zip(ballots, verdicts, strict=True):
+    for (criterion, case, shown, _), (votes, _, text, status) in zip(
+        ballots, verdicts, strict=True
+    ):
         status = "unparsed" if status == "ok" and not votes else status
         for candidate in case.candidates:
             place = shown.index(candidate)
