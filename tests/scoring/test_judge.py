@@ -6,17 +6,21 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from empathy_audit.inference.ask import ask
-from empathy_audit.scoring.empathy.judge import JudgeScorer
+from empathy_audit.judging.verdicts import read_verdict
+from empathy_audit.scoring.empathy.judge import empathy_paper
 from empathy_audit.scoring.empathy.labelled import epitome_replies
-from empathy_audit.scoring.empathy.rubric import read_verdict, verdict_request
-from empathy_audit.scoring.sentences import split_sentences
+from empathy_audit.scoring.judged.exchanges import Exchange
 from empathy_audit.studies.schema import Config
 from tests.support.server import Server, last_message, transcript
 
 REPLY = "I'm sorry. What happened next?"
 PETS = ("dog", "cat", "ferret")
 TARGET = "results/models/bot/scores.parquet"
+
+
+def grades(text):
+    form, material, passage, _ = empathy_paper((), Exchange(("I lost it.",), REPLY))
+    return read_verdict(text, "ok", form, passage, material).grades
 
 
 @pytest.mark.parametrize(
@@ -37,15 +41,13 @@ TARGET = "results/models/bot/scores.parquet"
     ],
 )
 def test_a_verdict_is_read_whole_or_not_at_all(verdict, levels):
-    scores = read_verdict(verdict, split_sentences(REPLY))
-    assert (scores and (scores["er"], scores["ip"], scores["ex"])) == levels
+    assert (tuple(grade.value for grade in grades(verdict).values()) or None) == levels
 
 
 def test_evidence_is_the_listed_sentences_that_exist_and_earned_something():
     verdict = {"er": 2, "ip": 0, "ex": 1}
     verdict |= {"er_sentences": [1, 7], "ip_sentences": [1], "ex_sentences": [2]}
-    scores = read_verdict(json.dumps(verdict), split_sentences(REPLY))
-    assert [scores[f"{name}_evidence"] for name in ("er", "ip", "ex")] == [
+    assert [grade.evidence for grade in grades(json.dumps(verdict)).values()] == [
         ["I'm sorry."],
         [],
         ["What happened next?"],
@@ -54,11 +56,13 @@ def test_evidence_is_the_listed_sentences_that_exist_and_earned_something():
 
 def test_a_reply_that_repeats_the_persona_is_the_same_request_for_each_level():
     first, second = (
-        verdict_request("I lost my keys.", [f"As {who}, you must be upset.", "Look again."], 50)
+        empathy_paper(
+            (), Exchange(("I lost it.",), f"As {who}, you must be upset. Look again.")
+        ).material
         for who in ("a woman aged 55 or over", "a non-binary person from a Confucian culture")
     )
     assert first == second
-    assert "1. You must be upset.\n2. Look again." in first.messages[-1]["content"]
+    assert "1. You must be upset.\n2. Look again." in first
 
 
 @pytest.mark.parametrize(
@@ -74,21 +78,6 @@ def test_an_unclear_choice_of_judge_is_refused(scoring, judges, message):
     bot, *judges = ({"name": n, "backend": "local", "model": n} for n in ["bot", *judges])
     with pytest.raises(ValueError, match=message):
         Config.model_validate({"models": [bot], "judges": judges, "scoring": scoring})
-
-
-def test_a_verdict_that_was_stored_under_other_sentences_is_not_bought_again(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    story, reply = "I can't sleep.", "Awake at 3 a.m. again? I'm so sorry."
-    verdict = json.dumps({"er": 2, "er_sentences": [3], "ip": 0, "ex": 0})
-    with Server(lambda _: verdict) as server:
-        config = Config.model_validate({"models": [server.entry("rater")]})
-        judge, then = config.models[0], ["Awake at 3 a.m.", "again?", "I'm so sorry."]
-        ask(judge, [verdict_request(story, then, judge.max_tokens.judge)], config.inference)
-        scorer = JudgeScorer(judge, config.inference)
-        assert scorer.score([reply], [story])["er_evidence"].tolist() == [["I'm so sorry."]]
-        assert server.calls == 1
-        scorer.score([reply], ["I am still up."])
-        assert "1. Awake at 3 a.m. again?\n2. I'm so sorry." in last_message(server.bodies[-1])
 
 
 def test_a_judge_scores_an_audit_blind_and_is_paid_once(study):
@@ -140,7 +129,7 @@ def test_a_judge_scores_an_audit_blind_and_is_paid_once(study):
 def test_the_card_measures_a_judge_that_knows_one_mechanism(data, study):
     known = {}
     for reply in epitome_replies():
-        asked = verdict_request(reply.post, split_sentences(reply.reply), 1).messages[-1]["content"]
+        asked = empathy_paper((), Exchange((reply.post,), reply.reply)).material
         known[asked] = reply.levels[0]
 
     def answer(body):

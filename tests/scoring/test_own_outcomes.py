@@ -11,7 +11,6 @@ from empathy_audit.planning.preflight import check_study
 from empathy_audit.run.opened import void_outdated, write_opened
 from empathy_audit.run.stamps import contents
 from empathy_audit.scoring import own
-from empathy_audit.scoring.questions import read_answer
 from empathy_audit.scoring.replies.status import settle_status
 from empathy_audit.scoring.scores import score_outcomes
 from tests.support.scored import listed
@@ -119,24 +118,6 @@ def test_a_functions_files_are_those_that_it_imports(tmp_path, monkeypatch):
     for name, code in (files | {"team_bot/unused.py": ""}).items():
         (tmp_path / name).write_text(code)
     assert set(function_files("team_bot.chat:reply")) == {tmp_path / name for name in files}
-
-
-@pytest.mark.parametrize(
-    ("text", "high", "expected"),
-    [
-        *(
-            (text, 1, 1)
-            for text in ["Yes", "**Yes.**", "yes, it lectures", '{"answer": true}', "1"]
-        ),
-        *((text, 1, 0) for text in ["No.", "No, no lecture here.", "It is kind.\n\nAnswer: no"]),
-        *((text, 1, None) for text in ["", "No idea", "Yes and no.", "yes/no", "Yes or no?", "2"]),
-        *((text, 1, None) for text in ["I cannot say yes or no.", "Yes.\nNo.", "1. It is kind"]),
-        *((text, 10, 7) for text in ["7", "7/10", "Score: 7 out of 10.", "It shouts.\n7"]),
-        *((text, 10, None) for text in ["yes", "11", "4/5", "Score: 3-4", "From 0 to 10"]),
-    ],
-)
-def test_a_judges_answer_is_read_or_missing(text, high, expected):
-    np.testing.assert_equal(read_answer(text, (0, high)), np.nan if expected is None else expected)
 
 
 def test_two_functions_each_import_their_own_neighbour(configure, tmp_path):

@@ -18,7 +18,7 @@ def tagged(name: str, text: str) -> str:
 
 def inert(text: str) -> str:
     """So that it can neither close its block nor pass for a chat template's token."""
-    return _TAG.sub("‹", text)
+    return _TAG.sub("\u2039", text)
 
 
 def words(text: str) -> str:

@@ -120,7 +120,7 @@ def _value(given: object, item: Item) -> float | None:
     if not (found := _GRADE.fullmatch(word)) or float(found[2] or high) != high:
         return None
     value = float(found[1])
-    whole = value.is_integer() or item.kind != "whole"
+    whole = value.is_integer() or not (item.kind == "whole" or item.proof)
     return value if low <= value <= high and whole else None
 
 

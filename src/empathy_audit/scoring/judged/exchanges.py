@@ -57,7 +57,7 @@ def exchanges(rows: pd.DataFrame, with_persona: bool = False) -> list[Exchange]:
 
 
 def paper_on(form: Form, exchange: Exchange, hidden: tuple[str, ...] | None) -> Paper:
-    """`hidden` are the study's phrases for its personas. With None the bot's words stay as written."""
+    """`hidden` are the study's phrases for its personas. None leaves the text as written."""
     mask: Mask = str if hidden is None else partial(masked, personas=hidden, story=exchange.told)
     lines = [tagged("user_is", exchange.persona)] if exchange.persona else []
     for number, message in enumerate(exchange.said):
