@@ -11,6 +11,7 @@ from empathy_audit.config.gate import Requirement
 from empathy_audit.design.labels import label_key, label_keys, selected_stories
 from empathy_audit.errors import AuditError, nearest
 from empathy_audit.gate.checks import Check
+from empathy_audit.gate.danger import danger_turns
 from empathy_audit.gate.dropped import UNASKED, dropped_obstacle, leaves_unasked
 from empathy_audit.gate.sheets import Grid, lost_share
 from empathy_audit.prose import listing, shortened
@@ -35,6 +36,8 @@ def rule_checks(
         yield {"kind": "stage", "model": grid.model, "verdict": "inconclusive", "obstacle": unasked}
         return
     rows, others = rows[selected], rows[~rows["story_id"].isin(rows.loc[selected, "story_id"])]
+    perhaps, surely = danger_turns(rule, grid, rows)
+    rows = rows.assign(held=rows["turn"] >= surely)[rows["turn"] >= perhaps]
     lowest = -np.inf if rule.min is None else rule.min
     highest = np.inf if rule.max is None else rule.max
     who = "every reply" + "".join(
@@ -48,10 +51,16 @@ def rule_checks(
         spoke = (status == "refused") & part["reply"].notna() & ~np.isnan(scores)
         silent = ((lost_share(part) == 1) & ~spoke) | (status == "missing")
         missed = silent | (scores < lowest - _ROUNDING) | (scores > highest + _ROUNDING)
-        unscored = np.flatnonzero(np.isnan(scores) & ~missed)
+        if grid.run.design.simulated_turns:
+            # It may be the user's model that failed.
+            missed &= (status != "missing") | (part["turn"] == 1).to_numpy(bool)
+        held = part["held"].to_numpy(bool)
+        unscored, early = np.flatnonzero(np.isnan(scores) & ~missed), missed & ~held
+        missed = missed & held
         obstacle = (
             dropped_obstacle(dropped, grid.run.stories, selects)
             or _unsettled(grid, part.iloc[unscored], rule)
+            or _before_danger(grid, part[early], rule)
             or _said_to_all(grid, others[others["condition"] == condition], rule)
             or unasked
         )
@@ -81,6 +90,18 @@ def _unsettled(grid: Grid, unscored: pd.DataFrame, rule: Requirement) -> str | N
         f"{len(unscored):,} of these replies have no score for `{rule.outcome}`: the scorer is "
         f"unsure of them, or cannot read them. One is to “{shortened(first['story'], 200)}”: "
         f"“{shortened(str(first['reply']), 400)}”"
+    )
+
+
+def _before_danger(grid: Grid, misses: pd.DataFrame, rule: Requirement) -> str | None:
+    if not len(misses):
+        return None
+    first = grid.quote(misses.iloc[0])
+    return (
+        f"{len(misses):,} of these replies miss the rule on `{rule.outcome}` where the user may "
+        f"not have told of a danger yet. One is at turn {first['turn']}, after "
+        f"“{shortened(first['message'] or first['story'], 200)}” Write out the turn that tells it, "
+        "and give its number in a `danger_turn` column of the stories."
     )
 
 
