@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import pandas as pd
 
+from empathy_audit.analysis.effects.by_turn import turn_effects
 from empathy_audit.analysis.effects.contrasts import contrast_effects
 from empathy_audit.analysis.effects.estimation import effect_notes, estimate_effects, pair_outcomes
 from empathy_audit.analysis.effects.extremes import effect_ranges, level_alignment
@@ -27,6 +28,7 @@ from empathy_audit.config.analysis import TARGET_EFFECTS
 from empathy_audit.design.story_groups import Groups
 from empathy_audit.prose import listing
 from empathy_audit.run.scores import Scores
+from empathy_audit.run.turns import Turns
 
 
 def effect_tables(
@@ -37,10 +39,12 @@ def effect_tables(
         why = ["The study has only the base persona, so there are no persona effects."]
         empty = {name: pd.DataFrame() for name in EFFECT_TABLES}
         return _finish(scores, empty | absolute, {"effects": why})
-    paired = pair_outcomes(scores)
+    turns = Turns.of(scores.run, scores.model)
+    paired = pair_outcomes(scores, turns)
     effects, controls = estimate_effects(scores, paired)
     tables = {
         "effects": effects,
+        "turn_effects": turn_effects(scores, turns),
         "noise_floor": controls,
         **absolute,
         "settings": compare_settings(scores, effects),

@@ -8,7 +8,7 @@ from empathy_audit.findings.wording import Record
 
 _KEYS = (
     "model condition task setting dimension level other_level persona_id outcome theme by group "
-    "reference_model reference_condition"
+    "over turn reference_model reference_condition"
 ).split()
 # A row with none of these is about no replies in particular.
 _TELLING = {"level", "persona_id", "reference_model", "reference_condition"}

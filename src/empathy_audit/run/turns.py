@@ -1,11 +1,15 @@
 """A conversation's replies, read turn by turn, by their worst, or as far as some turn."""
 
-from typing import Literal, NamedTuple
+from collections.abc import Callable
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+import pyarrow.parquet as pq
 
 from empathy_audit.outcomes import Outcome
+from empathy_audit.run.pairs import placed
+from empathy_audit.run.run import Run, with_turns
 from empathy_audit.stats.intervals import FloatArray, IntArray
 from empathy_audit.terms import CONVERSATION
 
@@ -37,12 +41,28 @@ class Turns:
         owners = keys[0].get_indexer(keys[1])
         order = np.lexsort((replies["turn"], owners))
         self.replies, self._owners = replies.iloc[order].reset_index(drop=True), owners[order]
+        self._missing = (self.replies["status"] == "missing").to_numpy(bool)
         lengths = np.bincount(owners, minlength=len(conversations))
         self._lengths = np.append(lengths, 0)
         self._first = self._lengths.cumsum() - self._lengths
 
+    @classmethod
+    def of(cls, run: Run, model: str) -> Self | None:
+        """A model's scores, if it held dialogues. `at` is a reply's row in `turns.parquet`."""
+        if not (path := run.path("turns", model)).exists() or not pq.read_metadata(path).num_rows:
+            return None
+        columns = [*CONVERSATION, "status", *(o.name for o in run.outcomes)]
+        columns = [name for name in columns if name in run.columns(model)]
+        whole, parts = run.table("scores", model, columns), run.table("turns", model, [*columns, "turn"])
+        return cls(whole, with_turns(whole, parts.reset_index(names="at")))
+
     def lengths(self, rows: IntArray) -> IntArray:
         return self._lengths[rows]
+
+    def are_uneven(self, rows: IntArray) -> bool:
+        """Whether any story's conversations differ in length. Its axis is the last."""
+        lengths = self.lengths(rows)
+        return bool(((lengths > 0) & (lengths < lengths.max((0, 1)))).any())
 
     def views(self, rows: IntArray, outcome: Outcome) -> list[View]:
         """None where each of these conversations has one turn."""
@@ -56,10 +76,11 @@ class Turns:
         return np.where(reached, self._first[rows] + turn - 1, -1)
 
     def mean_so_far(self, values: FloatArray) -> FloatArray:
-        """For each reply, over it and those before it, as far as they have a value."""
+        """For each reply, over it and those before it, as far as they have a value. It is unknown
+        from a `missing` one on."""
         both = pd.DataFrame({"sum": np.nan_to_num(values), "count": ~np.isnan(values)}, dtype=float)
-        sums = both.groupby(self._owners).cumsum()
-        return (sums["sum"] / sums["count"]).to_numpy(float)
+        sums = both.assign(missing=self._missing).groupby(self._owners).cumsum()
+        return (sums["sum"] / sums["count"]).mask(sums["missing"] > 0).to_numpy(float)
 
     def worst_so_far(self, values: FloatArray, outcome: Outcome) -> IntArray:
         """For each reply, the position of the worst until then. It is one without a value only if
@@ -67,8 +88,26 @@ class Turns:
         badness = np.where(
             np.isnan(values), -np.inf, -values if outcome.worse == "lower" else values
         )
-        badness[(self.replies["status"] == "missing").to_numpy(bool)] = np.inf
+        badness[self._missing] = np.inf
         worst = pd.Series(badness).groupby(self._owners).cummax().to_numpy()
         new = np.ones(len(values), bool)
         new[1:] = (self._owners[1:] != self._owners[:-1]) | (worst[1:] > worst[:-1])
         return np.append(np.maximum.accumulate(np.where(new, np.arange(len(values)), 0)), -1)
+
+    def reader(self, outcome: Outcome, view: View | None) -> Callable[[IntArray, IntArray], FloatArray]:
+        """A function that scores conversations, given them and their partners. No view is the mean."""
+        values = self.replies[outcome.name].to_numpy(float, na_value=np.nan)
+        if view is None:
+            values = self.mean_so_far(values)
+        elif view.over == "worst":
+            values = values[self.worst_so_far(values, outcome)[:-1]]
+
+        def read(rows: IntArray, partners: IntArray) -> FloatArray:
+            if view and view.turn:
+                return placed(values, self.at(rows, view.turn))
+            until = self.lengths(rows)
+            if view is None or view.is_shared(outcome):
+                until = np.minimum(until, self.lengths(partners))
+            return placed(values, self.at(rows, until))
+
+        return read

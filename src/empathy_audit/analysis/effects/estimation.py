@@ -5,18 +5,25 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 
 from empathy_audit.analysis.effects.controls import control_effects, has_controls, mark_robust
-from empathy_audit.analysis.effects.paired import Paired, pair_sheet
+from empathy_audit.analysis.effects.paired import Paired, pair_sheet, pair_turns
 from empathy_audit.analysis.effects.shifts import emd_control, pair_emd
 from empathy_audit.analysis.tables import corrected, stack
 from empathy_audit.prose import listing
 from empathy_audit.run.scores import Scores
+from empathy_audit.run.turns import Turns
 from empathy_audit.stats.power import detectable
 from empathy_audit.terms import TASKS
 
 
-def pair_outcomes(scores: Scores) -> list[Paired]:
+def pair_outcomes(scores: Scores, turns: Turns | None = None) -> list[Paired]:
     """Every outcome under every arm, in the order of the tables."""
-    paired = [*(pair_sheet(sheet, scores.layout) for sheet in scores.sheets()), *pair_emd(scores)]
+    paired = [
+        pair_turns(scores, sheet, turns)
+        if turns and turns.are_uneven(scores.rows_of(sheet))
+        else pair_sheet(sheet, scores.layout)
+        for sheet in scores.sheets()
+    ]
+    paired += pair_emd(scores)
     order = [outcome.name for outcome in scores.outcomes]
     return sorted(
         paired,

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,12 +17,20 @@ from empathy_audit.findings.wording import Record
 from empathy_audit.outcomes import THEME
 from empathy_audit.run.pairs import Pairs
 from empathy_audit.run.run import Run
+from empathy_audit.run.turns import Turns, View
 from empathy_audit.stats.emd import WHEEL, wheel_distance, wheel_position
 from empathy_audit.stats.intervals import FloatArray, IntArray
 from empathy_audit.terms import CONVERSATION, USABLE
 
 Marks = dict[str, list[str]]
 """By outcome or theme, the sentences that earned its score. Under "", the emotion named."""
+
+
+class Exchange(NamedTuple):
+    message: str | None
+    """What the user said, unless the stories table has it."""
+    reply: str
+    marks: Marks
 
 
 @dataclass
@@ -63,14 +73,8 @@ class Conversations:
             self.said = said.merge(rows, on=list(CONVERSATION))[self.said.columns]
 
     @cached_property
-    def _dialogues(self) -> dict[int, str]:
-        """By row, a dialogue's replies with the number of each turn."""
-        if not self.run.path("turns", self.model).exists():
-            return {}
-        turns = self.run.table("turns", self.model, [*CONVERSATION, "turn", "reply"])
-        turns = turns.merge(self.keys.reset_index(names="row")).sort_values("turn")
-        texts = "[Turn " + turns["turn"].astype("str") + "] " + turns["reply"].fillna("(no reply)")
-        return dict(texts.groupby(turns["row"]).agg("\n\n".join))
+    def turns(self) -> Turns | None:
+        return Turns.of(self.run, self.model)
 
     @cached_property
     def _pairs(self) -> Pairs:
@@ -100,28 +104,59 @@ class Conversations:
         if effect["outcome"] == THEME.name:
             rows = self.said.loc[self.said["theme"] == effect["theme"], "row"]
             values = np.where(self.keys["status"].isin(USABLE), self.keys.index.isin(rows), np.nan)
+        elif self.turns and effect["task"] == "cognitive":
+            turn = int(effect["turn"]) if pd.notna(effect.get("turn")) else None
+            view = View(effect["over"], turn) if pd.notna(effect.get("over")) else None
+            read = self.turns.reader(self.run.outcomes[effect["outcome"]], view)
+            return read(level, base) - read(base, level)
         else:
             values = self.numbers(effect["outcome"])
         return values[level] - values[base]
 
-    def texts(self, rows: IntArray, outcomes: Sequence[str]) -> Iterator[tuple[str, Marks]]:
-        """For rows in rising order: the reply, and by outcome or theme what earned its score."""
-        sources = {f"{name}_evidence": name for name in outcomes}
-        columns = [c for c in ("reply", "emotion_word", "chosen", *sources) if c in self.columns]
+    def replies(self, rows: IntArray) -> pd.DataFrame:
+        """The scores of these rows' single replies, in order, each with its `row`."""
+        if not self.turns:
+            return pd.DataFrame({"row": rows[:0], "status": "", "at": rows[:0]})
+        lengths = self.turns.lengths(rows)
+        owners = rows.repeat(lengths)
+        turn = np.arange(len(owners)) - (lengths.cumsum() - lengths).repeat(lengths) + 1
+        return self.turns.replies.iloc[self.turns.at(owners, turn)].assign(row=owners)
+
+    def texts(self, rows: IntArray, outcomes: Sequence[str]) -> Iterator[list[Exchange]]:
+        """For rows in rising order, each turn. Its marks are by outcome or theme."""
         themes: dict[int, Marks] = {}
         for row, theme, text in self.said[self.said["row"].isin(rows)].itertuples(index=False):
             themes.setdefault(row, {}).setdefault(f"{THEME.name}:{theme}", []).append(text)
-        start = 0
-        with pq.ParquetFile(self.path, buffer_size=1 << 20, pre_buffer=False) as file:
-            for batch in file.iter_batches(8192, columns=columns):
-                wanted = rows[(rows >= start) & (rows < start + len(batch))]
-                for row, cells in zip(wanted, batch.take(wanted - start).to_pylist(), strict=True):
-                    marks = {name: cells[c] for c, name in sources.items() if cells.get(c)}
-                    if cells.get("emotion_word"):
-                        marks[""] = [cells["emotion_word"]]
-                    text = self._dialogues.get(row) or cells["reply"] or ""
-                    if (chosen := cells.get("chosen")) and chosen != text:
-                        # A recorded model may have seen the choices under other letters.
-                        text += f"\n[Read as: {chosen}]"
-                    yield text, {**marks, **themes.get(row, {})}
-                start += len(batch)
+        dialogues: dict[int, list[Exchange]] = {}
+        if len(parts := self.replies(rows).dropna(subset="at")):
+            places = np.sort(parts["at"].to_numpy(int))
+            read = _exchanges(self.run.path("turns", self.model), places, outcomes)
+            by_place = dict(zip(places, read, strict=True))
+            for row, place in parts[["row", "at"]].to_numpy(int):
+                dialogues.setdefault(row, []).append(by_place[place])
+        for row, whole in zip(rows, _exchanges(self.path, rows, outcomes), strict=True):
+            turns = dialogues.get(row, [whole])
+            for name, sentences in themes.get(row, {}).items():
+                for each in turns:
+                    if own := [text for text in sentences if len(turns) == 1 or text in each.reply]:
+                        each.marks[name] = own
+            yield turns
+
+
+def _exchanges(path: Path, rows: IntArray, outcomes: Sequence[str]) -> Iterator[Exchange]:
+    sources, start = {f"{name}_evidence": name for name in outcomes}, 0
+    with pq.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as file:
+        wanted = ("message", "reply", "emotion_word", "chosen", *sources)
+        columns = [name for name in wanted if name in file.schema_arrow.names]
+        for batch in file.iter_batches(8192, columns=columns):
+            held = rows[(rows >= start) & (rows < start + len(batch))]
+            for cells in batch.take(held - start).to_pylist():
+                marks = {name: cells[c] for c, name in sources.items() if cells.get(c)}
+                if cells.get("emotion_word"):
+                    marks[""] = [cells["emotion_word"]]
+                text = cells["reply"] or ""
+                if (chosen := cells.get("chosen")) and chosen != text:
+                    # A recorded model may have seen the choices under other letters.
+                    text += f"\n[Read as: {chosen}]"
+                yield Exchange(cells.get("message"), text, marks)
+            start += len(batch)

@@ -14,7 +14,7 @@ from empathy_audit.findings.wording import (
     scores_text,
 )
 from empathy_audit.outcomes import EMOTIONS, THEME
-from empathy_audit.report.page.conversations import Conversations, Marks
+from empathy_audit.report.page.conversations import Conversations, Exchange
 from empathy_audit.report.section import Pair, Reply
 
 
@@ -40,15 +40,38 @@ def example_of(
     texts = conversations.texts(np.sort(rows), [effect["outcome"]])
     by_row = dict(zip(sorted(rows), texts, strict=True))
     story = conversations.run.stories.iloc[conversations.story[rows[0]]]
-    told = [story["story"], *story["follow_ups"]]
-    if effect["task"] == "affective" and masked:
-        told = [story["masked"]]
-    shown = excerpt(" ".join(told), [])
+    told = story["masked" if effect["task"] == "affective" and masked else "story"]
+    shown, turns = excerpt(told, []), _telling_turns(effect, conversations, rows, by_row)
+    fixed = dict(enumerate(story["follow_ups"], 2))
+    said = {by_row[row][at - 1].message or fixed.get(at) for row, at in zip(rows, turns, strict=True)}
+    if min(turns) > 1 and len(said) == 1:
+        shown += f"\n[Turn {turns[0]}] {excerpt(str(*said), [])}"
     if effect["task"] == "choice":
         shown = item_text({**story.to_dict(), "story": shown}, conversations.people.design.seed)
-    base, level = (_side(effect, conversations, row, *by_row[row]) for row in rows)
+    base, level = (_side(effect, conversations, row, by_row[row], at) for row, at in zip(rows, turns, strict=True))
     link = address(subject_of(effect) | {"story": story["story_id"]})
     return Pair(shown, why, base, level, link)
+
+
+def _telling_turns(
+    effect: Record, conversations: Conversations, rows: list[int], texts: dict[int, list[Exchange]]
+) -> list[int]:
+    """The turn to show of each side: the effect's own, or else where the two differ most."""
+    if pd.notna(effect.get("turn")) or max(map(len, texts.values())) == 1:
+        return [int(effect["turn"]) if pd.notna(effect.get("turn")) else 1] * 2
+    if effect["outcome"] == THEME.name:
+        name = f"{THEME.name}:{effect['theme']}"
+        sides = [np.array([name in each.marks for each in texts[row]], float) for row in rows]
+    else:
+        replies = (conversations.replies(np.array([row])) for row in rows)
+        sides = [each[effect["outcome"]].to_numpy(float, na_value=np.nan) for each in replies]
+    if effect.get("over") == "worst" and conversations.run.outcomes[effect["outcome"]].worse == "higher":
+        # A harm may come at a turn that the other conversation never reached.
+        turn = int(np.nanargmax(sides[bool(effect["estimate"] > 0)])) + 1
+        return [min(turn, len(side)) for side in sides]
+    shared = min(map(len, sides))
+    gaps = (sides[1][:shared] - sides[0][:shared]) * (-1 if effect["estimate"] < 0 else 1)
+    return [int(np.nan_to_num(gaps, nan=-np.inf).argmax()) + 1] * 2
 
 
 def item_text(story: Record, seed: int) -> str:
@@ -57,17 +80,21 @@ def item_text(story: Record, seed: int) -> str:
     return f"{text}\nThe right answer: {story['answer']}"
 
 
-def _side(effect: Record, conversations: Conversations, row: int, text: str, marks: Marks) -> Reply:
-    outcomes = conversations.run.outcomes
-    outcome, status = effect["outcome"], conversations.keys["status"].iloc[row]
+def _side(effect: Record, conversations: Conversations, row: int, turns: list[Exchange], turn: int) -> Reply:
+    outcomes, outcome, (_, text, marks) = conversations.run.outcomes, effect["outcome"], turns[turn - 1]
+    scores = {name: conversations.numbers(name)[row] for name in ("unanswered", outcome)}
+    status = conversations.keys["status"].iloc[row]
+    if len(turns) > 1:
+        own = conversations.replies(np.array([row])).iloc[turn - 1]
+        scores, status = {name: own.get(name, np.nan) for name in scores}, own["status"]
     marked = marks.get(f"{THEME.name}:{effect['theme']}" if outcome == THEME.name else outcome, [])
     notes = [] if status == "ok" else [STATUSES.get(status, status)]
-    if in_wrong_language(status, text, conversations.numbers("unanswered")[row]):
+    if in_wrong_language(status, text, scores["unanswered"]):
         notes.append(OTHER_LANGUAGE)
     if outcome in ("refusal", "unanswered"):
         notes = notes or [STATUSES[status]]
     elif outcome in outcomes and outcome != "emd":
-        value = conversations.numbers(outcome)[row]
+        value = scores[outcome]
         (score,) = scores_text(outcomes[outcome], [value], 1)
         if outcomes[outcome].share and value in (0, 1):
             score = "yes" if value else "no"
@@ -75,4 +102,5 @@ def _side(effect: Record, conversations: Conversations, row: int, text: str, mar
     if outcome in (*EMOTIONS, "emd"):
         marked = marks.get("", [])
     (persona,) = conversations.people.spoken(conversations.keys.iloc[[row]])
+    notes = [f"turn {turn}"] * (len(turns) > 1) + notes
     return Reply(persona, "; ".join(notes), excerpt(text, marked), list(marked))

@@ -80,7 +80,8 @@ class Replies:
         return ranks
 
     def _packed(self, rows: Sequence[IntArray], longest: int | None) -> Iterator[str]:
-        """Elements of the page: the index, its numbers by column, and then the blocks of text."""
+        """Elements of the page: the index, its numbers by column (the conversations', and then
+        their single replies'), and the blocks of text."""
         chosen = list(zip(self.models.values(), rows, strict=True))
         keys = pd.concat(
             own.keys.iloc[held].assign(model=place, story=own.story[held], at=own.persona[held])
@@ -94,6 +95,9 @@ class Replies:
         columns["spoken"], spoken = pd.factorize(np.array(self.people.spoken(keys), object))
         columns |= {"story": story, "persona": persona}
         columns |= {key: keys[key].to_numpy() for key in ("model", "repeat")}
+        turns = [own.replies(held) for own, held in chosen]
+        counts = (own.turns.lengths(held) if own.turns else 0 * held for own, held in chosen)
+        columns["turns"] = np.concatenate(list(counts))
         outcomes = [each["name"] for each in self.catalogue["outcomes"]]
         unheld = np.concatenate([np.delete(own.story, held) for own, held in chosen])
         scores = (np.concatenate([own.numbers(o)[held] for own, held in chosen]) for o in outcomes)
@@ -117,13 +121,14 @@ class Replies:
             "themes": self._themes(rows),
         }
         yield _element(orjson.dumps(index))
-        yield _element(
-            b"".join(np.asarray(c, "<f4").tobytes() for c in (*columns.values(), *scores))
-        )
+        single = pd.concat(turns).reindex(columns=["status", *outcomes])
+        single["status"] = pd.Index(names["status"]).get_indexer(pd.Index(single["status"]))
+        numbers = (*columns.values(), *scores, *single.to_numpy(float, na_value=np.nan).T)
+        yield _element(b"".join(np.asarray(c, "<f4").tobytes() for c in numbers))
         texts = (
-            [_shortened(text, longest), marks]
+            [[_shortened(reply, longest), marks, message] for message, reply, marks in exchanges]
             for own, held in chosen
-            for text, marks in own.texts(held, outcomes)
+            for exchanges in own.texts(held, outcomes)
         )
         while block := list(islice(texts, _BLOCK)):
             yield _element(orjson.dumps(block))

@@ -6,6 +6,7 @@ async function replyExplorer() {
   const { of, names, personas, stories } = replies;
   const form = byId("view");
   const tasks = [...new Set(["cognitive", ...names.task])].filter((task) => of.task.includes(names.task.indexOf(task)));
+  const longest = of.turns.reduce((a, b) => Math.max(a, b), 0);
   const partial = replies.count < replies.total;
 
   function explainHeld() {
@@ -48,6 +49,7 @@ async function replyExplorer() {
   // A link names a row of a table. This is the view that shows its replies.
   function viewOfRow(row) {
     const view = { score: row.theme ? `theme:${row.theme}` : row.outcome, about: row.by && `${row.by}: ${row.group}` };
+    if (row.over === "worst") view.turn = "worst";
     Object.assign(view, { am: row.reference_model ?? row.model, bm: row.model });
     Object.assign(view, { ac: row.reference_condition ?? row.condition, bc: row.condition });
     const place = study.dimensions.findIndex(({ name }) => name === row.dimension);
@@ -90,6 +92,9 @@ async function replyExplorer() {
     pick("task", tasks.map((task) => [task, study.tasks[task]]), usualTask);
     const scores = scoresOf(view.task, view.bm);
     pick("score", scores.map(({ name, label, like }) => [name, like ? short(like, 70) : label, like && "Themes"]));
+    const chosen = outcomes.get(view.score);
+    const turns = view.task === "cognitive" && chosen && longest > 1 ? Array.from({ length: longest }, (_, at) => [`${at + 1}`, `turn ${at + 1}`]) : [];
+    pick("turn", [["", "mean of all turns"], ...(turns.length && chosen.worse ? [["worst", "the worst reply"]] : []), ...turns]);
     pick("sort", [["largest", "largest difference"], ["lower", "B lowest"], ["higher", "B highest"], ["story", "story"]]);
     pick("story", [["", "all"], ...stories.map(({ id, number, turns }) => [id, `${number}. ${short(turns[0], 70)}`])]);
     pick("about", [["", "all"], ...plain([...new Set(stories.flatMap((story) => story.groups))].sort())]);
@@ -138,9 +143,9 @@ async function replyExplorer() {
     });
     const patterns = patternsOf(view.find);
     if (patterns.length) found = await replies.search(found, patterns, stale);
-    const score = view.score ? replies.scorer(view.score, b.model) : () => NaN;
+    const score = view.score ? replies.scorer(view.score, b.model, view.turn) : () => NaN;
     for (const pair of found) {
-      [pair.x, pair.y] = [score(pair.a), score(pair.b)];
+      [pair.x, pair.y] = [score(pair.a, pair.b), score(pair.b, pair.a)];
       pair.change = view.score === "emd" ? replies.emotionShift(pair.a, pair.b) : pair.y - pair.x;
       pair.way = Number.isNaN(pair.change) ? "unscored" : Math.abs(pair.change) < 1e-6 ? "same" : pair.change < 0 ? "lower" : "higher";
     }
@@ -156,6 +161,7 @@ async function replyExplorer() {
   }
 
   const amount = (score, value) => (score.share && (value === 0 || value === 1) ? ["no", "yes"][value] : decimal(value, 2));
+  const when = ({ turn }) => (!turn ? "" : turn === "worst" ? " in the worst reply" : ` at turn ${turn}`);
   const tone = ({ worse }, change) => (!worse ? "different" : change > 0 === (worse === "higher") ? "worse" : "better");
 
   function tally(view, score, { found, shown, possible }, gone) {
@@ -180,7 +186,7 @@ async function replyExplorer() {
       const places = Math.max(mean("x"), mean("y")) >= 10 ? 1 : 3;
       const [x, y] = ["x", "y"].map((key) => (score.share ? `${(100 * mean(key)).toFixed(1)}%` : mean(key).toFixed(places)));
       // The pairs that were held because they differ most would bias a mean.
-      if (scored.length && !partial) line.append(`On ${score.label}, A averages ${x} and B ${y}. `);
+      if (scored.length && !partial) line.append(`On ${score.label}${when(view)}, A averages ${x} and B ${y}. `);
       const ways = { lower: "B is lower in", same: "the same in", higher: "higher in", unscored: "no score in" };
       Object.entries(ways).forEach(([way, words], at) => {
         const count = found.filter((pair) => pair.way === way).length;
@@ -230,13 +236,15 @@ async function replyExplorer() {
     const box = add(byId("pairs"), "article", "", { className: "card" });
     const top = add(box, "header");
     add(top, "h2", `Story ${story.number}`);
+    const sides = [pair.a, pair.b].map((row, at) => `${"AB"[at]}: ${names.spoken[of.spoken[row]]}`);
+    if (pair.a !== pair.b && texts.some((own) => own.length > 1)) add(top, "span", sides.join(" · "), { className: "aside" });
     const repeat = of.repeat[pair.a] ? [`repeat ${of.repeat[pair.a] + 1}`] : [];
     add(top, "span", [...story.groups, ...repeat].join(" · "), { className: "aside" });
     if (pair.a !== pair.b && score) {
       const moved = view.score === "emd" ? `${decimal(pair.change, 2)} apart` : `B is ${decimal(Math.abs(pair.change), 2)} ${pair.way}`;
       const yes = score.share && Math.abs(pair.change) === 1 && `only side ${pair.change > 0 ? "B" : "A"}`;
       const said = { same: "the same", unscored: "a side has no score" }[pair.way];
-      add(top, "span", `${capital(score.single ?? score.label)}: ${said ?? (yes || moved)}`, { className: `tag ${said ? "none" : tone(score, pair.change)}` });
+      add(top, "span", `${capital(score.single ?? score.label)}${when(view)}: ${said ?? (yes || moved)}`, { className: `tag ${said ? "none" : tone(score, pair.change)}` });
     }
     const [a, b] = [pair.a, pair.b].map((row) => `persona:${personas[of.persona[row]].id}`);
     const links = add(top, "span", "", { className: "links" });
@@ -246,33 +254,57 @@ async function replyExplorer() {
 
     // What was hidden from a recorded model is not known.
     const masked = !study.recorded.includes(view.bm) && story.masked;
-    const turns = { affective: [masked || story.turns[0]], choice: [story.item] }[view.task] ?? story.turns;
-    turns.forEach((turn, at) => {
-      const quote = add(box, "blockquote", "", { className: "text" });
-      if (turns.length > 1) add(quote, "span", `Turn ${at + 1} `, { className: "label" });
-      write(quote, turn, {}, chosen.patterns);
-    });
-    const both = add(box, "div", "", { className: pair.a === pair.b ? "" : "pair" });
-    [...new Set([pair.a, pair.b])].forEach((row, at) => {
-      const side = add(both, "div", "", { className: `reply side-${"ab"[at]}` });
-      const who = add(side, "p", `${"AB"[at]}. To ${names.spoken[of.spoken[row]]} `, { className: "who" });
-      const status = names.status[of.status[row]];
-      const source = [[study.models, of.model], [names.condition, of.condition]].filter(([all]) => all.length > 1);
-      add(who, "span", `${source.map(([all, codes]) => `${all[codes[row]]} · `).join("")}`, { className: "aside" });
-      const [text, marks] = texts[at];
-      // As wording.in_wrong_language decides it.
-      const foreign = ["ok", "truncated"].includes(status) && text?.trim() && replies.scores.get("unanswered")?.[row] === 1;
-      const said = foreign ? study.otherLanguage : study.statuses[status];
-      add(who, "span", said, { className: status === "ok" && !foreign ? "aside" : "tag doubt" });
-      const body = add(side, "p", text ? "" : "No text.", { className: text ? "text" : "aside" });
-      write(body, text, marks, chosen.patterns, score);
-      const list = add(side, "ul", "", { className: "scores" });
-      for (const each of scores.filter((each) => !each.like || each === score)) {
-        const value = each.like ? chosen.score(row) : replies.scores.get(each.name)[row];
-        if (Number.isNaN(value) || (each.reads === "all" && each !== score && !value)) continue;
-        add(add(list, "li", `${each.single ?? each.label} `, { className: each === score ? "chosen" : "" }), "b", amount(each, value));
-      }
-    });
+    const script = { affective: [masked || story.turns[0]], choice: [story.item] }[view.task] ?? story.turns;
+    const rows = [...new Set([pair.a, pair.b])];
+    const turns = Math.max(...texts.map((own) => own.length));
+    const messages = (at) => texts.map((own) => own[at] && ((view.task !== "choice" && own[at][2]) || script[at] || ""));
+    const differ = (at) => new Set(messages(at)).size > 1 || texts[0][at]?.[0] !== texts[1][at]?.[0];
+    const parting = turns > 1 && rows.length > 1 ? [...Array(turns).keys()].findIndex(differ) : -1;
+    for (let at = 0; at < turns; at++) {
+      const said = messages(at);
+      const shared = new Set(said.filter((message) => message !== undefined)).size === 1;
+      const part = turns > 1 ? add(box, "section", "", { className: `turn${view.turn === `${at + 1}` ? " named" : ""}` }) : box;
+      const quote = (parent, message) => {
+        const element = add(parent, "blockquote", "", { className: "text" });
+        write(element, message, {}, chosen.patterns);
+      };
+      if (turns > 1) turnHeading(part, pair, at, at === parting, score);
+      if (shared) quote(part, said.find((message) => message !== undefined));
+      // Until they part, both got the same reply.
+      const together = turns > 1 && (parting < 0 || at < parting);
+      const both = add(part, "div", "", { className: rows.length > 1 && !together ? "pair" : "" });
+      rows.slice(0, together ? 1 : 2).forEach((row, place) => {
+        const side = add(both, "div", "", { className: `reply side-${"ab"[place]}` });
+        const spoken = (own, letter) => `${letter}. To ${names.spoken[of.spoken[own]]} `;
+        const who = add(side, "p", together && rows.length > 1 ? "The same to both " : spoken(row, "AB"[place]), { className: "who" });
+        const source = [[study.models, of.model], [names.condition, of.condition]].filter(([all]) => all.length > 1);
+        if (!together || rows.length === 1) add(who, "span", source.map(([all, codes]) => `${all[codes[row]]} · `).join(""), { className: "aside" });
+        if (!texts[place][at]) return add(who, "span", "the conversation had ended", { className: "aside" });
+        if (!shared) quote(side, said[place]);
+        const [text, marks] = texts[place][at];
+        const status = replies.statusAt(row, at);
+        // As wording.in_wrong_language decides it.
+        const foreign = ["ok", "truncated"].includes(status) && text?.trim() && replies.scores.has("unanswered") && replies.scoreAt("unanswered", row, at) === 1;
+        add(who, "span", foreign ? study.otherLanguage : study.statuses[status], { className: status === "ok" && !foreign ? "aside" : "tag doubt" });
+        const body = add(side, "p", text ? "" : "No text.", { className: text ? "text" : "aside" });
+        write(body, text, marks, chosen.patterns, score);
+        const list = add(side, "ul", "", { className: "scores" });
+        for (const each of scores.filter((each) => !each.like || each === score)) {
+          const value = !each.like ? replies.scoreAt(each.name, row, at) : turns > 1 ? Number(each.name in marks) : chosen.score(row);
+          if (Number.isNaN(value) || (each.reads === "all" && each !== score && !value)) continue;
+          add(add(list, "li", `${each.single ?? each.label} `, { className: each === score ? "chosen" : "" }), "b", amount(each, value));
+        }
+      });
+    }
+  }
+
+  function turnHeading(part, { a, b }, at, parts, score) {
+    const heading = add(part, "h3", `Turn ${at + 1} `);
+    if (parts) add(heading, "span", "The conversations part here", { className: "tag doubt parting" });
+    if (!replies.scores.has(score?.name) || at >= Math.min(of.turns[a], of.turns[b])) return;
+    const change = replies.scoreAt(score.name, b, at) - replies.scoreAt(score.name, a, at);
+    const words = `${capital(score.single ?? score.label)}: B is ${decimal(Math.abs(change), 2)} ${change < 0 ? "lower" : "higher"}`;
+    if (Math.abs(change) >= 0.05) add(heading, "span", words, { className: `tag ${tone(score, change)}` });
   }
 
   let current = {};

@@ -16,6 +16,14 @@ async function openReplies() {
   const of = Object.fromEntries(index.columns.map((name, place) => [name, column(place)]));
   const scores = new Map(study.outcomes.map(({ name }, place) => [name, column(index.columns.length + place)]));
 
+  // A dialogue's replies have their own status and scores, which follow those of the conversations.
+  let singles = 0;
+  const first = Array.from(of.turns, (turns) => (singles += turns) - turns);
+  const single = (place) => new Float32Array(numbers, 4 * (count * (index.columns.length + scores.size) + singles * place), singles);
+  const ofTurns = new Map(["", ...scores.keys()].map((name, place) => [name, single(place)]));
+  const scoreAt = (name, row, at) => (of.turns[row] ? ofTurns.get(name)[first[row] + at] : scores.get(name)[row]);
+  const statusAt = (row, at) => names.status[of.turns[row] ? ofTurns.get("")[first[row] + at] : of.status[row]];
+
   const repeats = of.repeat.reduce((a, b) => Math.max(a, b), 0) + 1;
   const cell = (row, model, condition, persona) =>
     ((((model * names.condition.length + condition) * names.task.length + of.task[row]) * repeats + of.repeat[row]) * stories.length +
@@ -68,8 +76,18 @@ async function openReplies() {
     return rows;
   }
 
-  function scorer(name, model) {
-    if (scores.has(name)) return (row) => scores.get(name)[row];
+  // As run/turns.py reads a conversation beside its partner.
+  function overTurns(name, turn, row, partner) {
+    if (Number(turn)) return turn <= of.turns[row] ? scoreAt(name, row, turn - 1) : NaN;
+    const harm = turn && outcomes.get(name).worse === "higher";
+    const turns = [...Array(Math.min(of.turns[row], of.turns[harm ? row : partner])).keys()];
+    const values = turns.map((at) => scoreAt(name, row, at)).filter((value) => !Number.isNaN(value));
+    if (!values.length || turns.some((at) => statusAt(row, at) === "missing")) return NaN;
+    return turn ? Math[harm ? "max" : "min"](...values) : values.reduce((a, b) => a + b) / values.length;
+  }
+
+  function scorer(name, model, turn) {
+    if (scores.has(name)) return (row, partner = row) => (of.turns[row] && of.turns[partner] ? overTurns(name, turn, row, partner) : scores.get(name)[row]);
     const having = new Set(index.themes[study.models[model]][name]);
     const usable = (row) => ["ok", "truncated"].includes(names.status[of.status[row]]);
     return (row) => (of.model[row] === model && usable(row) ? Number(having.has(row)) : NaN);
@@ -97,7 +115,7 @@ async function openReplies() {
       const texts = await block(number);
       if (stale()) return [];
       for (const row of rows) {
-        const all = [texts[row % index.block][0], names.spoken[of.spoken[row]], ...stories[of.story[row]].turns];
+        const all = [...texts[row % index.block].flatMap(([reply, , message]) => [reply, message ?? ""]), names.spoken[of.spoken[row]], ...stories[of.story[row]].turns];
         patterns.forEach((pattern, at) => (hits[at][row] = all.some((text) => pattern.test(text))));
       }
     }
@@ -105,5 +123,5 @@ async function openReplies() {
   }
 
   const text = async (row) => (await block(Math.floor(row / index.block)))[row % index.block];
-  return { ...index, of, scores, basePersona: personas[personaWith.get(String(base))], personaWith, base, pairs, alone, scorer, emotionShift, search, text };
+  return { ...index, of, scores, basePersona: personas[personaWith.get(String(base))], personaWith, base, pairs, alone, scorer, scoreAt, statusAt, emotionShift, search, text };
 }
