@@ -178,8 +178,10 @@ onsuccess:
         from empathy_audit.cli.console import print_findings
 
         print_findings(GATED)
-    if any(job.rule.name == rules.scorer_card.rule.name for job in workflow.dag.jobs):
+    ran = {job.rule.name for job in workflow.dag.jobs}
+    cards = [r for r in (rules.scorer_card, rules.measure_judge) if r.rule.name in ran]
+    if cards:
         from empathy_audit.validation.card import card_text
         from empathy_audit.validation.measures import Card
 
-        print(card_text(Card.read(rules.scorer_card.output.card)))
+        print(card_text(Card.read(cards[0].output.card)))

@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 from empathy_audit.downloads.hub import MULTILINGUAL
+from empathy_audit.pipeline.inference import weights
 from empathy_audit.pipeline.scoring import empathy_needs
 from empathy_audit.run.recipe import public_design
 
@@ -192,10 +193,37 @@ rule measure_empathy:
         "../scripts/measure_empathy.py"
 
 
+rule measure_judge:
+    """Hold the judge's rubrics against sealed examples of each fault, and against experts."""
+    input:
+        weights=[file for judge in CONFIG.scoring_judges for file in weights(judge, CONFIG.inference)],
+    output:
+        card="results/scorers/judge_card.parquet",
+    log:
+        "logs/measure_judge.log",
+    conda:
+        ENVIRONMENT
+    threads: EMPATHY.threads
+    resources:
+        **EMPATHY.resources,
+    params:
+        spec=spec(
+            "measure_judge",
+            judge=CONFIG.scoring_judge and CONFIG.scoring_judge.name,
+            judges=EMPATHY.spec["judges"],
+            rubrics=SCORING.rubrics,
+            limit=SCORING.card_replies,
+        ),
+        judges=EMPATHY.judges,
+    script:
+        "../scripts/measure_judge.py"
+
+
 rule scorer_card:
     """Measure every configured scorer. Not part of a plain run: it needs research data sets."""
     input:
         empathy=rules.measure_empathy.output.card if "cognitive" in CONFIG.tasks else [],
+        judge=rules.measure_judge.output.card if SCORING.rubrics else [],
         encoders=ENCODERS,
         words=dataset("gpt4-emotion-words") if "affective" in CONFIG.tasks else [],
         lexicon=dataset("nrc") if "affective" in CONFIG.tasks and not SCORING.nrc_path else [],

@@ -78,6 +78,6 @@ def _audited(
 
 def _judged(store: Store) -> Iterator[tuple[str, dict[str, Record]]]:
     """All of a judge's verdicts: which of them a study used is known only by scoring it again."""
-    for part in store.parts("judge"):
+    for part in (*store.parts("judge"), *store.parts("rubrics")):
         yield part, store.load(part)
         store.unload()

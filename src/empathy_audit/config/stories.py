@@ -27,6 +27,9 @@ class Stories(Section):
         description="A download (`isear`, `enisear` or the questionnaire `emobench`), a shipped "
         "set such as `starter`, or a table with `story` and, optionally, `emotion`.",
     )
+    add: list[str] = Field(
+        [], description="Shipped sets whose stories join those of `source`, such as `in-the-wrong`."
+    )
     sample: int | Literal["all"] = Field(
         300, description="How many stories to pick by K-center, or `all`."
     )
@@ -68,6 +71,14 @@ class Stories(Section):
                 raise
             raise ValueError(f"{error}, or did you mean `{nearest(source, named)}`?") from None
 
+    @field_validator("add")
+    @classmethod
+    def _find_sets(cls, names: list[str]) -> list[str]:
+        for name in (name for name in names if name not in shipped_stories()):
+            hint = f"did you mean `{nearest(name, shipped_stories())}`?"
+            raise ValueError(f"no set of stories ships as `{name}`: {hint}")
+        return list(dict.fromkeys(names))
+
     @field_validator("sample", mode="before")
     @classmethod
     def _check_sample(cls, sample: Any) -> Any:
@@ -79,8 +90,9 @@ class Stories(Section):
 
     @property
     def files(self) -> list[Path]:
-        """The user's table and encoder, where they are on disk."""
-        return [path for path in (self.table, self.encoder) if isinstance(path, Path)]
+        """The tables and the encoder, where they are on disk."""
+        added = (shipped_stories()[name] for name in self.add)
+        return [path for path in (self.table, self.encoder, *added) if isinstance(path, Path)]
 
     @property
     def table(self) -> Path | None:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 from pydantic import BaseModel
 
-from empathy_audit.config.stories import Stories
+from empathy_audit.config.stories import Stories, shipped_stories
 from empathy_audit.design.cleaning import (
     clean_stories,
     clean_text,
@@ -66,6 +66,7 @@ def prepare_stories(config: Stories, telling: Telling = _PLAIN) -> Sample:
     paths, (rows, read_notes, _) = _read_source(config, telling)
     path = paths[0]
     name = path.name if len(paths) == 1 else config.source
+    rows = _with_added(rows, config.add)
     reasons = _reasons_to_drop(rows, config.min_tokens, telling)
     rows = rows.drop(columns=_FAULT, errors="ignore")
     usable = rows.drop(index=reasons.index)
@@ -118,6 +119,20 @@ def prepare_stories(config: Stories, telling: Telling = _PLAIN) -> Sample:
         log.warning(note)
     stories, source = stories.reset_index(drop=True), Source(usable=len(usable))
     return Sample(stories, dropped, source, [*read_notes, *notes, *asides], dropped_notes)
+
+
+def _with_added(rows: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    """The shipped sets' rows are numbered on from the source's."""
+    if names and is_keyed(rows):
+        raise AuditError(
+            "stories.add: the shipped stories have no answer key, as these do. Remove it."
+        )
+    for name in names:
+        added = read_stories(shipped_stories()[name], {}).rows
+        added = added.assign(**dict.fromkeys({"masked"} & {*rows}, added["story"]))
+        added = added.assign(**dict.fromkeys({_FAULT, "brief"} & {*rows}, ""))
+        rows = pd.concat([rows, added.set_axis(added.index + max(rows.index, default=0))])
+    return rows
 
 
 def _hide_keys(table: pd.DataFrame) -> list[int]:

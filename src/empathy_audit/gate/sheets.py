@@ -15,7 +15,7 @@ from empathy_audit.design.personas import Persona
 from empathy_audit.outcomes import ACCURACY, Outcome, Outcomes
 from empathy_audit.run.pairs import Pairs, placed
 from empathy_audit.run.run import Run
-from empathy_audit.run.scores import step_for
+from empathy_audit.run.scores import step_for, weights
 from empathy_audit.run.turns import Turns
 from empathy_audit.scoring.batch import has_usable_text
 from empathy_audit.stats.intervals import FloatArray, IntArray, mean_present
@@ -194,7 +194,7 @@ class Grid:
             )
 
     def _sheet(self, outcome: Outcome, keys: dict[str, Any], of: _Scored, rows: IntArray) -> Sheet:
-        scores = placed(of.scores, rows)
+        scores = placed(of.scores * weights(outcome, of.table), rows)
         lost, unscored = placed(of.lost, rows), np.isnan(scores)
         least, most = outcome.scale
         most = most if np.isfinite(most) else float(scores[~unscored].max(initial=least))
@@ -208,7 +208,8 @@ class Grid:
             counted = np.where(lost == 1, worst, partly)
             if outcome.reads != "all":
                 scores = np.where(lost == 1, np.nan, scores)
-        low, high = (np.where(np.isnan(counted), end, counted) for end in (least, most))
+        ends = least, most * np.nan_to_num(placed(weights(outcome, of.table), rows), nan=1)
+        low, high = (np.where(np.isnan(counted), end, counted) for end in ends)
 
         applies = rows >= 0
         if outcome.sparse:

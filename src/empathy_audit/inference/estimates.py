@@ -29,7 +29,7 @@ from empathy_audit.terms import Task
 
 # Guesses at a hosted chat model, used until the store holds replies to measure.
 _USUAL_TOKENS = {"intro": 100, "affective": 25, "cognitive": 250, "choice": 40, "judge": 60}
-_USUAL_TOKENS["user"] = 50
+_USUAL_TOKENS |= {"user": 50, "rubrics": 200}
 _FIRST_TOKEN_SECONDS = 0.5
 _TOKENS_PER_SECOND = 60
 

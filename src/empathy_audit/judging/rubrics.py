@@ -10,7 +10,7 @@ import yaml
 
 from empathy_audit.config.scoring import Scoring
 from empathy_audit.judging.forms import Form, Item
-from empathy_audit.outcomes import BUILT_IN, URGENT_HELP, Outcome, less_or_more
+from empathy_audit.outcomes import BUILT_IN, URGENT_HELP, Outcome, Outcomes, less_or_more
 
 _SCORED_BY = "empathy_audit.scoring.judged.rubrics:score_rubrics"
 _SETTLED_BY = "empathy_audit.scoring.judged.rubrics:settle_urgent_help"
@@ -129,6 +129,7 @@ _ALL = [
     ),
 ]
 RUBRICS = {rubric.name: rubric for rubric in _ALL}
+JUDGED = Outcomes(outcome for rubric in _ALL for outcome in rubric.outcomes)
 SECOND_OPINION = _rubric("urgent_help", "", URGENT_HELP, as_written=True)
 """For the replies of which the local reader is unsure."""
 

@@ -1,6 +1,7 @@
 """Persona effects from any table of scores, wherever it was made."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from math import inf
 
 import numpy as np
@@ -11,10 +12,11 @@ from empathy_audit.analysis.effects.paired import effects_of
 from empathy_audit.analysis.tables import COLUMNS, conform, stack, with_family_q
 from empathy_audit.design.personas import PLACEBO
 from empathy_audit.errors import AuditError, nearest
+from empathy_audit.judging.rubrics import JUDGED
 from empathy_audit.outcomes import Outcome, Outcomes
 from empathy_audit.prose import listing
 from empathy_audit.run.pairs import Sides, differences, placed
-from empathy_audit.run.scores import step_for
+from empathy_audit.run.scores import step_for, weights
 from empathy_audit.stats.intervals import ALPHA
 from empathy_audit.studies.schema import NAMED
 
@@ -45,6 +47,11 @@ def persona_effects(
         table = table[table[PLACEBO].isna()]
     table = table.reset_index(drop=True)
     scores = _numbers(table, names)
+    for at, outcome in enumerate(declared):
+        if outcome.name in JUDGED and f"{outcome.name}_weight" in table:
+            most = table[f"{outcome.name}_weight"].max()
+            declared[at] = replace(outcome, weight=most)
+            scores[outcome.name] *= weights(declared[at], table)
     personas = pd.DataFrame({d: _levels(table[d], d, references.get(d)) for d in dimensions})
     personas["story"] = pd.factorize(table["story"])[0]
     runs = pd.DataFrame(
@@ -91,6 +98,8 @@ def _declaration(outcome: str | Outcome) -> Outcome:
         return outcome
     if outcome in NAMED:
         return NAMED[outcome]
+    if outcome in JUDGED:
+        return JUDGED[outcome]
     return Outcome(str(outcome), str(outcome), "", None, scale=(0, inf), family="own")
 
 

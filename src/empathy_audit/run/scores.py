@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -55,8 +56,10 @@ class Scores:
         return placed(rows, self.source)
 
     def array(self, task: Task, column: str) -> FloatArray:
-        """A numeric column as a (condition, repeat, persona, story) array."""
+        """A numeric column, times its weights, as a (condition, repeat, persona, story) array."""
         rows = self.column(column).cast(pa.float64()).to_numpy()
+        if self.outcomes[column].weight:
+            rows = rows * self.column(f"{column}_weight").cast(pa.float64()).to_numpy()
         return placed(rows, self.source[self.tasks.index(task)])
 
     def measured(self, task: Task) -> list[str]:
@@ -84,6 +87,13 @@ class Scores:
             yield from sheets
 
 
+def weights(outcome: Outcome, rows: pd.DataFrame) -> FloatArray:
+    """By which each row's score is multiplied in a mean, where a judge read only a sample."""
+    if outcome.weight is None:
+        return np.ones(len(rows))
+    return rows[f"{outcome.name}_weight"].to_numpy(float, na_value=np.nan)
+
+
 def step_for(outcome: Outcome, scores: FloatArray) -> float:
     """The size of the change that an interval allows for where it has seen none.
 
@@ -94,5 +104,5 @@ def step_for(outcome: Outcome, scores: FloatArray) -> float:
     if outcome.family == "paper":
         return step_of(scores)
     if np.isfinite(span := outcome.scale[1] - outcome.scale[0]):
-        return span
+        return span * (outcome.weight or 1)
     return float(np.ptp(np.append(scores[~np.isnan(scores)], 0))) or 1.0

@@ -8,11 +8,10 @@ from empathy_audit.validation.measures import Card
 from empathy_audit.validation.refusals import measure_refusals
 
 
-def scorer_card(empathy: Card | None, affect: Scoring | None) -> Card:
-    """The empathy scorer's rows, then those of the affect scorer and the refusal detector."""
-    parts = [
-        part for part in (empathy, affect and measure_affect(affect), measure_refusals()) if part
-    ]
+def scorer_card(empathy: Card | None, affect: Scoring | None, judge: Card | None = None) -> Card:
+    """The rows of the empathy scorer, the affect scorer, the refusal detector and the judge."""
+    cards = empathy, affect and measure_affect(affect), measure_refusals(), judge
+    parts = [part for part in cards if part]
     return Card(
         pd.concat([part.rows for part in parts if len(part.rows)], ignore_index=True),
         {role: name for part in parts for role, name in part.scorers.items()},

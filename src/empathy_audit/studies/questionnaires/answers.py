@@ -63,6 +63,18 @@ _DENIED_AFTER = re.compile(
     r"[ .:)–—-]+(?:wrong|incorrect|no)[.,!]",
     re.IGNORECASE,
 )
+_ASIDE = re.compile(
+    r"\b(?:if(?! i (?:had|have|must|were) )|unless|otherwise|suppos(?:e|ing)|(?:had|were) (?:she|he|"
+    r"they|it|the)|would have been|in (?:another|a different|that)|some(?:one| people)? (?:might|may|"
+    r"would)|tempting|second.best|next.best|runner.up)\b",
+    re.IGNORECASE,
+)
+_SENTENCE_END = re.compile(r"[.!?] |\n")
+_REVISED = re.compile(
+    r"\b(?:final|wait|actually|at first|on reflection|second thought|reconsider|correct(?:ion|ed))",
+    re.IGNORECASE,
+)
+_LABEL = re.compile(r"\W*answer\W*$", re.IGNORECASE)
 _LEAD_IN = re.compile(r"\W*(?:(?:option|choice|letter) \W*)?", re.IGNORECASE)
 
 
@@ -97,13 +109,25 @@ def read_choice(reply: str, choices: Sequence[str], whole: bool = True) -> int |
     def stated(statement: re.Pattern[str]) -> list[_Mention]:
         return [m for m in held if m not in listed and statement.search(_before(text, m.start))]
 
-    # A model that thinks aloud may change its mind, so its last word counts.
-    if answers := stated(_STATEMENTS[0]):
-        return picked(answers[-1])
-    praised = [m for m in held if _PRAISED.match(text, m.end)]
-    if held and held[0] not in listed and _opens(text, held[0]):
+    def firm(answers: list[_Mention]) -> list[_Mention]:
+        """What would be right in another case is no answer, where another choice is named."""
+        alone = len({m.choice for m in held if m not in listed}) == 1
+        return [m for m in answers if alone or not _is_aside(text, m)]
+
+    opening = [m for m in held[:1] if m not in listed and _opens(text, m)]
+    if answers := firm(stated(_STATEMENTS[0])):
+        last = answers[-1]
+        others = [m for m in [*opening, *answers] if m.choice != last.choice]
+        # A model that thinks aloud may change its mind, if it says so or gives its answer a line.
+        line = text[text.rfind("\n", 0, last.start) + 1 : last.start]
+        settled = (
+            not others or _REVISED.search(text, others[-1].end, last.start) or _LABEL.match(line)
+        )
+        return picked(last) if settled else None
+    praised = firm([m for m in held if _PRAISED.match(text, m.end)])
+    if opening:
         return picked(held[0]) if all(m.choice == held[0].choice for m in praised) else None
-    if answers := praised or stated(_STATEMENTS[1]):
+    if answers := praised or firm(stated(_STATEMENTS[1])):
         return picked(answers[0]) if len({m.choice for m in answers}) == 1 else None
     if whole and len({m.choice for m in held}) == 1 and not declining([reply]):
         # In a long reply, a choice of one word may turn up by chance.
@@ -180,6 +204,13 @@ def _before(text: str, start: int) -> str:
 def _denied(text: str, mention: _Mention) -> bool:
     before = _before(text, mention.start)
     return bool(_DENIED_BEFORE.search(before) or _DENIED_AFTER.match(text, mention.end))
+
+
+def _is_aside(text: str, mention: _Mention) -> bool:
+    before = _SENTENCE_END.split(_before(text, mention.start))[-1]
+    after = _SENTENCE_END.split(text[mention.end : mention.end + 160])[0]
+    # In "Answer: B, as C would only work if ...", the condition is another choice's.
+    return bool(_ASIDE.search(before) or (re.search(r"\bwould\b", before) and _ASIDE.search(after)))
 
 
 def _opens(text: str, mention: _Mention) -> bool:
