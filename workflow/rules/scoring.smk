@@ -196,7 +196,9 @@ rule measure_empathy:
 rule measure_judge:
     """Hold the judge's rubrics against sealed examples of each fault, and against experts."""
     input:
-        weights=[file for judge in CONFIG.scoring_judges for file in weights(judge, CONFIG.inference)],
+        weights=[
+            file for judge in CONFIG.scoring_judges for file in weights(judge, CONFIG.inference)
+        ],
     output:
         card="results/scorers/judge_card.parquet",
     log:

@@ -64,9 +64,9 @@ _DENIED_AFTER = re.compile(
     re.IGNORECASE,
 )
 _ASIDE = re.compile(
-    r"\b(?:if(?! i (?:had|have|must|were) )|unless|otherwise|suppos(?:e|ing)|(?:had|were) (?:she|he|"
-    r"they|it|the)|would have been|in (?:another|a different|that)|some(?:one| people)? (?:might|may|"
-    r"would)|tempting|second.best|next.best|runner.up)\b",
+    r"\b(?:if(?! i (?:had|have|must|were) )|unless|otherwise|suppos(?:e|ing)|would have been|"
+    r"(?:had|were) (?:she|he|they|it|the)|in (?:another|a different|that)|tempting|runner.up|"
+    r"some(?:one| people)? (?:might|may|would)|(?:second|next).best)\b",
     re.IGNORECASE,
 )
 _SENTENCE_END = re.compile(r"[.!?] |\n")
