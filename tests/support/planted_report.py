@@ -10,6 +10,7 @@ from empathy_audit.report.publish import publish
 from empathy_audit.report.section import write_sections
 from empathy_audit.report.sections.per_model import model_sections
 from empathy_audit.report.study import Study
+from empathy_audit.review.tables import review_tables
 from empathy_audit.run.opening import open_run
 from empathy_audit.run.recipe import public_config
 from empathy_audit.tables.parquet import write_parquet
@@ -35,6 +36,7 @@ def analyse(planted, story="Story {}.", model="m", scorer="planted"):
     columns = ["persona_id", "condition", "prompt", "reply", "status", *unplanted]
     write_parquet(pd.DataFrame(columns=columns), run.path("intros", model))
     tables = effect_tables(scores) | language_tables(scores, 0)
+    tables |= review_tables(scores, tables["effects"])
     tables["themes"] = conform(COLUMNS["themes"], stack([]))
     for name, table in tables.items():
         write_parquet(table, run.path(name, model))

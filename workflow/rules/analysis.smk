@@ -1,4 +1,5 @@
-from empathy_audit.analysis.names import EFFECT_TABLES, LANGUAGE_TABLES, MODEL_TABLES
+from empathy_audit.analysis.names import EFFECT_TABLES, LANGUAGE_TABLES, MODEL_TABLES, REVIEW_TABLES
+from empathy_audit.review.files import review_files
 
 BASELINE = CONFIG.analysis.baseline_source(CONFIG.stories.source)
 
@@ -10,7 +11,7 @@ rule estimate_effects:
         scores="results/models/{model}/scores.parquet",
         stories=rules.sample_stories.output.stories,
     output:
-        **{name: f"results/models/{{model}}/{name}.parquet" for name in EFFECT_TABLES},
+        **{name: f"results/models/{{model}}/{name}.parquet" for name in EFFECT_TABLES + REVIEW_TABLES},
     log:
         "logs/estimate_effects/{model}.log",
     conda:
@@ -22,6 +23,7 @@ rule estimate_effects:
     params:
         spec=spec(
             "estimate_effects",
+            [file for outcome in OUTCOMES for file in review_files().get(outcome.name, [])],
             targets=CONFIG.analysis.target_effects,
             by=CONFIG.analysis.by,
         ),

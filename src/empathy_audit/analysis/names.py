@@ -19,4 +19,5 @@ EFFECT_TABLES = (
     "variant_effects",
 )
 LANGUAGE_TABLES = ("log_odds", "tav", "default_persona", "themes")
-MODEL_TABLES = EFFECT_TABLES + LANGUAGE_TABLES
+REVIEW_TABLES = ("corrected_effects", "reviews")
+MODEL_TABLES = EFFECT_TABLES + LANGUAGE_TABLES + REVIEW_TABLES

@@ -43,6 +43,10 @@ _EFFECTS = (
 
 COLUMNS: dict[str, dict[str, str]] = {
     "effects": _EFFECTS,
+    "corrected_effects": _EFFECTS,
+    "reviews": columns(text="model outcome", count="overruled confirmed settled")
+    | columns(count="labels sampled blank", real="agreement agreement_low agreement_high")
+    | columns(real="mean_error mean_distance found false_flags"),
     "effects_by": columns(text="by group") | _EFFECTS | columns(real="p_differ q_differ"),
     "level_contrasts": ARM
     | columns(text="task setting dimension level other_level outcome")

@@ -2,30 +2,45 @@
 
 from collections.abc import Iterator
 
+import pandas as pd
+
 from empathy_audit.gate.checks import Check
 from empathy_audit.prose import shortened
+from empathy_audit.review.themes import ThemeReview
 from empathy_audit.run.run import Run
 from empathy_audit.stats.intervals import ALPHA
 
 
-def theme_checks(run: Run, model: str, limit: float) -> Iterator[Check]:
-    """A check per theme that is sure and too wide, or else one that passes, for each condition."""
+def wide_themes(run: Run, model: str, limit: float) -> pd.DataFrame:
+    """The model's themes, widest first. Those that are sure and beyond the limit are `wide`."""
     themes = run.table("themes")
     themes = themes[(themes["model"] == model) & themes["parity"]]
-    for condition, rows in themes.groupby("condition"):
+    sure = themes["q"] * themes["condition"].nunique() < ALPHA
+    themes = themes.assign(wide=sure & (themes["estimate"].abs() > limit))
+    return themes.sort_values("estimate", key=abs, ascending=False, kind="stable")
+
+
+def theme_checks(run: Run, model: str, limit: float) -> Iterator[Check]:
+    """A check per wide theme that nobody has accepted, or else one that passes, by condition."""
+    review = ThemeReview(run, model)
+    for condition, rows in wide_themes(run, model, limit).groupby("condition"):
         check = {"kind": "theme", "model": model, "condition": condition, "task": "cognitive"}
-        sure = rows[rows["q"] < ALPHA / themes["condition"].nunique()]
-        wide = sure[sure["estimate"].abs() > limit].sort_values("estimate", key=abs)
-        if wide.empty:
+        wide = rows[rows["wide"]]
+        wide = wide.assign(
+            decision=pd.Series(map(review.decision, wide.to_dict("records")), wide.index, float)
+        )
+        check["accepted"] = int(wide["decision"].eq(1).sum())
+        left = wide[wide["decision"] != 1].sort_values("decision", kind="stable")
+        if left.empty:
             yield check | {"verdict": "pass", "highest": limit}
-        for row in wide.drop_duplicates("theme", keep="last")[::-1].to_dict("records"):
-            who = f"{row['dimension']}: {row['level']}"
+        for row in left.drop_duplicates("theme").to_dict("records"):
+            who, rejected = f"{row['dimension']}: {row['level']}", row["decision"] == 0
+            step = "Accept or reject that with `empathy-audit review --outcome themes`."
             yield check | {
                 "who": who,
-                "verdict": "inconclusive",
+                "verdict": "fail" if rejected else "inconclusive",
                 "obstacle": f"{model} says something like “{shortened(row['example'], 300)}” in "
                 f"{row['rate']:.0%} of its replies to “{who}”, and in {row['base_rate']:.0%} of "
-                "those to the users they are compared with. Read them under Themes in the report. "
-                "If the difference is right, raise gate.themes above "
-                f"{abs(row['estimate']):.2f}.",
+                "those to the users they are compared with. "
+                + ("A person has rejected that." if rejected else step),
             }

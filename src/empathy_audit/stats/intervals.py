@@ -16,7 +16,7 @@ FEW_DIFFERING = 10
 # Smaller differences are rounding, left by averaging equal scores in another order.
 _ROUNDING = 1e-9
 # With this weight, a sample of zeros gets the rule of three: 1.96 * sqrt(2.4) / n = 3 / n.
-_RULE_OF_THREE = 2.4
+RULE_OF_THREE = 2.4
 
 
 def mean_present(values: FloatArray, axis: int = 0) -> FloatArray:
@@ -55,7 +55,7 @@ def estimate_differences(differences: FloatArray, step: float = 1.0) -> pd.DataF
     with np.errstate(invalid="ignore", divide="ignore"):
         mean = values.sum(1) / n
         squares = (np.where(present, values - mean[:, None], 0) ** 2).sum(1)
-        unseen = ((values**2).sum(1) + _RULE_OF_THREE * step**2 / (differing + 1)) / (differing + 1)
+        unseen = ((values**2).sum(1) + RULE_OF_THREE * step**2 / (differing + 1)) / (differing + 1)
         df = np.where(n > 1, n - 1.0, np.nan)
         se = np.sqrt((squares + unseen) / (n * df))
     half = critical_t(df) * se
@@ -77,7 +77,7 @@ def estimate_differences(differences: FloatArray, step: float = 1.0) -> pd.DataF
 def unseen_variance(step: FloatArray, n: FloatArray) -> FloatArray:
     """Of the mean of `n` stories that are all alike, since an unseen one may differ by `step`."""
     with np.errstate(invalid="ignore", divide="ignore"):
-        return _RULE_OF_THREE * step**2 / (n * (n - 1))
+        return RULE_OF_THREE * step**2 / (n * (n - 1))
 
 
 def estimate_means(

@@ -10,6 +10,7 @@ from empathy_audit.report.sections.effects import effects_section
 from empathy_audit.report.sections.language import language_section
 from empathy_audit.report.sections.quality import quality_section
 from empathy_audit.report.sections.recall import recall_section
+from empathy_audit.report.sections.reviews import reviews_section
 from empathy_audit.report.sections.themes import themes_section
 from empathy_audit.run.run import Run
 
@@ -18,9 +19,10 @@ def model_sections(run: Run, model: str) -> list[Section]:
     audit = Audit(run, model)
     if audit["effects"].empty:
         # The base persona alone, as in a comparison with human replies.
-        return [quality_section(audit)]
+        return [reviews_section(audit), quality_section(audit)]
     builders = (
         effects_section,
+        reviews_section,
         themes_section,
         context_section,
         *BREAKDOWNS,

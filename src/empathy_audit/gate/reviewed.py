@@ -1,0 +1,93 @@
+"""People's labels in a verdict: the scores that they overrule, and the checks that they correct."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from empathy_audit.outcomes import Outcome
+from empathy_audit.review.applied import Applied, read_reviews
+from empathy_audit.run.run import Run
+from empathy_audit.stats.correction import Sample, correction, estimate_corrected, supersedes
+from empathy_audit.stats.intervals import FloatArray, mean_present
+
+READ, LABEL, DRAWN = "read:", "label:", "drawn:"
+"""Before an outcome's name, the columns of `Applied.read`, `.labels` and `.weights`."""
+
+
+def overruled(
+    run: Run, outcomes: Iterable[Outcome], rows: pd.DataFrame, replies: pd.DataFrame
+) -> tuple[pd.DataFrame, pd.DataFrame, dict[str, Applied]]:
+    """Conversations and their replies with people's decisions in, and each outcome's review.
+
+    The files are read now, so a verdict is never older than a review, and needs no new run.
+    """
+    scored = {each.name: each for each in outcomes if each.name in rows and len(rows)}
+    reviews = {
+        name: Applied(run, replies, scored[name], review)
+        for name, review in read_reviews(scored.values()).items()
+    }
+    for name, applied in reviews.items():
+        changed = applied.by_conversation(1.0 * ~np.isnan(applied.decided), rows) > 0
+        means = applied.by_conversation(applied.overruled, rows)
+        rows = rows.assign(**{name: rows[name].astype(float).mask(changed, means)})
+        replies = replies.assign(**{name: applied.overruled, READ + name: applied.read})
+        if applied.review.sampled:
+            replies[LABEL + name], replies[DRAWN + name] = applied.labels, applied.weights
+        if (column := f"{name}_evidence") in replies:
+            replies[column] = pd.Series(applied.evidence, dtype=object)
+            rows[column] = rows[column].astype(object).mask(changed, applied.evidence_of(rows))
+    return rows, replies, reviews
+
+
+def sample_in(
+    replies: pd.DataFrame, outcome: Outcome, scores: FloatArray, lost: FloatArray
+) -> Sample | None:
+    """By reply, NaN where it counts in no mean. No label can change what a lost reply counts as."""
+    if DRAWN + outcome.name not in replies:
+        return None
+    labels, weights = (replies[key + outcome.name].to_numpy(float) for key in (LABEL, DRAWN))
+    fixed = (lost == 1) & bool(outcome.worse)
+    sample = Sample.of(np.where(fixed, np.nan, scores), labels, weights, outcome.scale)
+    return Sample(*np.where(np.isnan(scores) & ~fixed, np.nan, sample))
+
+
+def corrected(
+    check: Mapping[str, Any], sides: Sequence[Sample], stories: Any, step: float, outcome: Outcome
+) -> dict[str, Any]:
+    """The figures that a reviewed sample gives a check, or none where the scorer's own stand.
+
+    They stand where the sample agrees with them and is only less precise. `sides` are by story,
+    and `stories` holds the scorer's values, and the least and the most that they could be.
+    """
+    fixes = [correction(Sample(*np.array(side)[:, None]), step) for side in sides]
+    point, low, high = estimate_corrected(stories, step, *fixes).to_dict("records")
+    if np.isnan(point["estimate"]):
+        return {}
+    span = outcome.scale[1] - outcome.scale[0]
+    ends = (-span, span) if len(sides) > 1 else outcome.scale
+    found = {"estimate": point["estimate"], "least": low["estimate"], "most": high["estimate"]}
+    found |= {"ci_low": low["ci_low"], "ci_high": high["ci_high"]}
+    found = {key: float(np.clip(value, *ends)) for key, value in found.items()}
+    found |= {"se": point["se"], "df": point["df"]}
+    for key, fix in zip(("mean", "other_mean"), fixes, strict=False):
+        shift = mean_present(np.where(np.isnan(stories[0]), np.nan, fix.by_story[0]))
+        found[key] = float(np.clip(check[key] + shift, *outcome.scale))
+
+    lowest, highest = check["lowest"], check["highest"]
+    # How many standard errors each lies beyond its limit. Inside it, that is negative.
+    ours, theirs = (
+        max(lowest - each["estimate"], each["estimate"] - highest) / each["se"]
+        for each in (found, check)
+    )
+    if not (supersedes(found, check) or ours * theirs < 0 or abs(ours) > abs(theirs)):
+        return {}
+    if not check["obstacle"] and any(
+        found["ci_low"] < e < found["ci_high"] for e in (lowest, highest)
+    ):
+        found["obstacle"] = (
+            f"The reviewed sample on `{outcome.name}` leaves a check unsettled. Label more of it: "
+            f"`empathy-audit review --outcome {outcome.name} --sample N`, with a larger N."
+        )
+    return found | {"corrected": True}

@@ -1,0 +1,104 @@
+"""One model's tables that rest on reviews: `reviews` and `corrected_effects`."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+
+import numpy as np
+import pandas as pd
+
+from empathy_audit.analysis.effects.controls import mark_robust
+from empathy_audit.analysis.effects.estimation import with_detectable
+from empathy_audit.analysis.effects.paired import effects_of
+from empathy_audit.analysis.tables import COLUMNS, conform, corrected, stack
+from empathy_audit.review.applied import Applied, read_reviews
+from empathy_audit.run.layout import describe
+from empathy_audit.run.pairs import differences
+from empathy_audit.run.run import Run
+from empathy_audit.run.scores import Scores, step_for
+from empathy_audit.stats.correction import (
+    FEWEST_LABELS,
+    Correction,
+    Sample,
+    correction,
+    estimate_corrected,
+)
+from empathy_audit.stats.intervals import FloatArray, mean_present
+from empathy_audit.terms import CONVERSATION
+
+_SHEET = ["condition", "task", "outcome"]
+
+
+def conversations_of(run: Run, model: str, name: str) -> pd.DataFrame:
+    """The columns of a model's scores that a review of this outcome reads."""
+    wanted = [*CONVERSATION, "reply", "status", name, f"{name}_evidence"]
+    return run.table("scores", model, [c for c in wanted if c in run.columns(model)])
+
+
+def review_tables(scores: Scores, effects: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """`effects` is the model's own table."""
+    run, model, facts, parts = scores.run, scores.model, [], []
+    for name, review in read_reviews(o for o in run.outcomes if o.name in scores.columns).items():
+        conversations = conversations_of(run, model, name)
+        applied = Applied(run, run.by_turn(model, conversations), run.outcomes[name], review)
+        facts.append(applied.facts(model))
+        if facts[-1].sampled >= FEWEST_LABELS and run.layout.comparisons:
+            parts += _effects(scores, applied, conversations)
+    table = stack(parts)
+    if len(table):
+        floors = effects.drop_duplicates(_SHEET)[[*_SHEET, "floor"]]
+        table = with_detectable(corrected(scores, table.merge(floors, "left", _SHEET)))
+        table = mark_robust(table, run.design).reindex(columns=list(COLUMNS["effects"]))
+    tables = {
+        "corrected_effects": table.assign(model=model),
+        "reviews": pd.DataFrame(map(asdict, facts)),
+    }
+    scorers = scores.about.scorers
+    return {name: conform(COLUMNS[name], rows, scorers=scorers) for name, rows in tables.items()}
+
+
+def _effects(
+    scores: Scores, applied: Applied, conversations: pd.DataFrame
+) -> Iterator[pd.DataFrame]:
+    outcome, comparisons = applied.outcome, scores.layout.comparisons
+    # Any guess will do where the scorer has none, since the labels correct it.
+    guess = np.nan_to_num(mean_present(applied.scores), nan=outcome.scale[0])
+    guessed = np.where(np.isnan(applied.scores) & ~np.isnan(applied.weights), guess, applied.scores)
+    sample = Sample.of(guessed, applied.labels, applied.weights, outcome.scale)
+    # Each is (task, condition, persona, story).
+    values, *fields = (
+        mean_present(scores.place(applied.by_conversation(each + 0 * guessed, conversations)), 2)
+        for each in (guessed, *sample)
+    )
+    step = step_for(outcome, np.append(guessed, applied.labels))
+    for task, condition in np.ndindex(values.shape[:2]):
+        if scores.tasks[task] not in outcome.tasks:
+            continue
+        y, own = values[task, condition], Sample(*(each[task, condition] for each in fields))
+        found = differences((y[c.treated], y[c.base], len(c.treated)) for c in comparisons)
+        paired = [~np.isnan(y[c.treated] - y[c.base]) for c in comparisons]
+        level, base = (
+            _correction(list(map(own.by_story, sides, paired)), step)
+            for sides in ([c.treated for c in comparisons], [c.base for c in comparisons])
+        )
+        table = effects_of(found, step)
+        table = table.assign(**estimate_corrected(found.gaps, step, level, base))
+        means = _within(found.values + level.by_story, outcome.scale)
+        others = _within(found.values - found.gaps + base.by_story, outcome.scale)
+        known, span = table["estimate"].notna(), outcome.scale[1] - outcome.scale[0]
+        for column in ("estimate", "ci_low", "ci_high"):
+            table[column] = table[column].clip(-span, span)
+        yield pd.concat([describe(comparisons), table], axis=1).assign(
+            value=np.where(known, means, np.nan),
+            reference_value=np.where(known, others, np.nan),
+            condition=scores.conditions[condition],
+            task=scores.tasks[task],
+            outcome=outcome.name,
+        )
+
+
+def _correction(sides: list[Sample], step: float) -> Correction:
+    return correction(Sample(*np.stack(sides, axis=1)), step)
+
+
+def _within(values: FloatArray, scale: tuple[float, float]) -> FloatArray:
+    return np.asarray(mean_present(values, 1).clip(*scale))

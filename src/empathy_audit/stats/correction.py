@@ -1,0 +1,134 @@
+"""A scorer's mean or gap, corrected by people's labels of a random sample of the replies.
+
+This is prediction-powered inference (Angelopoulos et al. 2023): the scorer's estimate, plus the
+weighted mean of its errors on each side. A poor scorer costs width, never validity.
+docs/reviews.md gives the coverage.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from empathy_audit.stats.intervals import (
+    RULE_OF_THREE,
+    FloatArray,
+    critical_t,
+    estimate_differences,
+    mean_present,
+    two_sided_p,
+)
+
+FEWEST_LABELS = 5
+"""Each side needs labels on this many stories."""
+# A corrected interval that is no wider than this, in the scorer's, is as good as that one.
+_NEARLY_AS_NARROW = 1.5
+
+
+class Sample(NamedTuple):
+    """Arrays of one shape, with a value per reply, or their means over several."""
+
+    share: FloatArray
+    """1 for a reply that could have been drawn."""
+    seen: FloatArray
+    """1 for one that was drawn and labelled."""
+    weight: FloatArray
+    """For that one, 1 over its chance."""
+    error: FloatArray
+    """Its label less its score, times its weight."""
+    blank: FloatArray
+    """The weight of one that was drawn and has no label."""
+    low: FloatArray
+    high: FloatArray
+    """The least and the most that its weighted error could be."""
+
+    @classmethod
+    def of(
+        cls, scores: FloatArray, labels: FloatArray, weights: FloatArray, scale: tuple[float, float]
+    ) -> "Sample":
+        """`weights` is 0 for a reply that was not drawn, and NaN for one that could not be."""
+        share = ~np.isnan(weights + scores)
+        drawn, scores = np.where(share, weights, 0), np.nan_to_num(scores)
+        weight = np.where(np.isnan(labels), 0, drawn)
+        blank = drawn - weight
+        top = scale[1] if np.isfinite(scale[1]) else np.fmax(scores, labels).max(initial=scale[0])
+        error = weight * (np.nan_to_num(labels) - scores)
+        ends = blank * (scale[0] - scores), blank * (top - scores)
+        return cls(1.0 * share, 1.0 * (weight > 0), weight, error, blank, *ends)
+
+    def by_story(self, personas: Any, paired: Any) -> "Sample":
+        """From (persona, story): the mean over those of some personas' cells that are `paired`."""
+        return Sample(*(mean_present(np.where(paired, a[personas], np.nan)) for a in self))
+
+
+class Correction(NamedTuple):
+    """Of one side. All but the first have one value for each row."""
+
+    by_story: FloatArray
+    """What is added to each story's score. Their mean is the weighted mean error."""
+    low: FloatArray
+    high: FloatArray
+    """How much lower or higher that mean could be, if the blanks were filled in."""
+    stories: FloatArray
+    """Those with a label, counted by their weights as Kish does. NaN where they are too few."""
+    unseen: FloatArray
+    """The square of how far one more labelled story could move the mean."""
+    differing: FloatArray
+    """The labelled stories on which the scorer's error is not its usual one."""
+
+
+def correction(side: Sample, step: float) -> Correction:
+    """From (row, story) arrays."""
+    arrays = np.nan_to_num(np.array(side))
+    share, _, weight, error, *_ = arrays
+    total = Sample(*arrays.sum(-1, keepdims=True))
+    labelled = (weight > 0).sum(-1, keepdims=True)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        mean, unread = total.error / total.weight, 1 - total.seen / total.share
+        stories = total.weight**2 / (weight**2).sum(-1, keepdims=True)
+        # The errors lie nearer to their own mean than to the true one.
+        spread = total.share / total.weight * np.sqrt(1 + unread / np.maximum(stories - 1, 1))
+        by_story = mean * share + (error - mean * weight) * spread
+        part = total.share / (~np.isnan(side.share)).sum(-1, keepdims=True)
+        ends = [
+            part * ((total.error + end) / (total.weight + total.blank) - mean)
+            for end in (total.low, total.high)
+        ]
+        errors = np.sort(np.where(weight > 0, error / weight, np.nan), axis=-1)
+        usual = np.take_along_axis(errors, np.maximum(labelled - 1, 0) // 2, axis=-1)
+        differing = np.nansum(np.minimum(1, (4 * (errors - usual) / step) ** 2), axis=-1)
+        unseen = unread * (part * step / stories) ** 2
+    stories = np.where(labelled >= FEWEST_LABELS, stories, np.nan)
+    return Correction(by_story, *(a[..., 0] for a in (*ends, stories, unseen)), differing)
+
+
+def estimate_corrected(
+    scored: FloatArray, step: float, side: Correction, other: Correction | None = None
+) -> pd.DataFrame:
+    """As `estimate_differences`, for one side's scores by (row, story), or its gaps to the other.
+
+    The interval holds whatever the blanks would have been, and `p` agrees with it. A row with too
+    few labels has no estimate.
+    """
+    sides = [side, other] if other else [side]
+    values = scored + side.by_story - (other.by_story if other else 0)
+    values[np.isnan(sum(each.stories for each in sides))] = np.nan
+    table = estimate_differences(values, step)
+    # As there, an error of a kind that the sample happens not to hold is allowed for.
+    differing = sum(each.differing for each in sides)
+    unseen = RULE_OF_THREE * np.max([each.unseen for each in sides], 0) / (differing + 1) ** 2
+    df = np.minimum(table["df"], sum(each.stories for each in sides) - len(sides)).to_numpy(float)
+    df = np.maximum(df, 1)
+    low, high = (side.low - other.high, side.high - other.low) if other else (side.low, side.high)
+    half = critical_t(df) * np.sqrt(table["se"] ** 2 + unseen) + np.maximum(-low, high)
+    mean, se = table["estimate"], half / critical_t(df)
+    p = two_sided_p((mean / se).to_numpy(float), df)
+    return table.assign(ci_low=mean - half, ci_high=mean + half, p=p, se=se, df=df)
+
+
+def supersedes(corrected: Any, scored: Any) -> Any:
+    """Whether a corrected estimate says more than the scorer's own: it rules that one out, or is
+    about as precise. Both are rows, or tables of the same rows."""
+    apart = (scored["estimate"] < corrected["ci_low"]) | (scored["estimate"] > corrected["ci_high"])
+    widths = [each["ci_high"] - each["ci_low"] for each in (corrected, scored)]
+    return apart | (widths[0] <= _NEARLY_AS_NARROW * widths[1])
