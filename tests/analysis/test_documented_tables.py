@@ -16,7 +16,9 @@ NAMED = {
 @pytest.mark.parametrize("table", COLUMNS)
 def test_a_tables_section_names_its_columns(table):
     named = NAMED[table] | NAMED["Shared columns"]
-    named |= NAMED["effects"] if table in ("effects_by", "corrected_effects") else set()
+    named |= (
+        NAMED["effects"] if table in ("effects_by", "corrected_effects", "turn_effects") else set()
+    )
     assert set(COLUMNS[table]) - named == set()
 
 

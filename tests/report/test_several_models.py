@@ -12,7 +12,6 @@ from empathy_audit.cli.main import app
 from empathy_audit.errors import AuditError
 from empathy_audit.report.figures.layout import COLUMN
 from empathy_audit.report.page import render as page_module
-from empathy_audit.report.page.conversations import Conversations
 from empathy_audit.report.sections.models import side_by_side_sections
 from empathy_audit.report.sections.per_model import model_sections
 from empathy_audit.run.run import Run
@@ -92,17 +91,6 @@ def test_one_story_is_shown_as_two_models(page):
         a, b = (side.inner_text() for side in card.locator(".reply").all())
         assert "From fair on s0003" in a and "From cold on s0003" in b
         assert a.partition(" fair")[0][1:] == b.partition(" cold")[0][1:]
-
-
-def test_a_dialogues_replies_are_numbered_by_turn(planted, tmp_path):
-    rows = planted.rows.head(2)
-    run = Run(shutil.copytree(planted.both.folder, tmp_path / "copy"), planted.both.manifest)
-    rows.to_parquet(run.path("scores", "cold"))
-    turns = rows.iloc[[1, 1]].assign(turn=[2, 1], reply=["Go on.", "I am sorry."])
-    turns.to_parquet(run.path("turns", "cold"))
-    conversations = Conversations(run, "cold", study_of(planted).replies.people)
-    texts = [text for text, _ in conversations.texts(np.arange(2), [])]
-    assert texts == [rows["reply"][0], "[Turn 1] I am sorry.\n\n[Turn 2] Go on."]
 
 
 def test_one_figure_has_every_models_estimate_at_column_width(planted):

@@ -3,7 +3,12 @@
 import numpy as np
 import pandas as pd
 
+from empathy_audit.analysis.effects.by_turn import turn_effects
+from empathy_audit.analysis.effects.estimation import estimate_effects, pair_outcomes
+from empathy_audit.analysis.tables import COLUMNS, conform
+from empathy_audit.findings.conclusions import conclude
 from empathy_audit.outcomes import EMPATHY
+from empathy_audit.run.turns import Turns
 from empathy_audit.tables.parquet import write_parquet
 from empathy_audit.terms import CONVERSATION
 from tests.support.planted_scores import Planted
@@ -37,3 +42,13 @@ class Dialogues(Planted):
         self.rows = turns
         write_parquet(turns, scores.run.path("turns", model))
         return scores
+
+    def answer(self):
+        """The report's, with `effects` and `turn_effects` left in attributes."""
+        scores = self.open()
+        turns = Turns.of(scores.run, "m")
+        self.effects = estimate_effects(scores, pair_outcomes(scores, turns))[0].assign(model="m")
+        by_turn = turn_effects(scores, turns).assign(model="m")
+        self.turn_effects = conform(COLUMNS["turn_effects"], by_turn)
+        write_parquet(self.turn_effects, scores.run.path("turn_effects", "m"))
+        return conclude(scores.run, "m", self.effects, pd.DataFrame())

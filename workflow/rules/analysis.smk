@@ -9,6 +9,7 @@ rule estimate_effects:
     input:
         manifest=rules.collect_scores.output.manifest,
         scores="results/models/{model}/scores.parquet",
+        turns=rules.collect_scores.output.turns,
         stories=rules.sample_stories.output.stories,
     output:
         **{name: f"results/models/{{model}}/{name}.parquet" for name in EFFECT_TABLES + REVIEW_TABLES},

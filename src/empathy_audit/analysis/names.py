@@ -2,6 +2,7 @@
 
 EFFECT_TABLES = (
     "effects",
+    "turn_effects",
     "noise_floor",
     "means",
     "quality",

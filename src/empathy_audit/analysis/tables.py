@@ -43,6 +43,7 @@ _EFFECTS = (
 
 COLUMNS: dict[str, dict[str, str]] = {
     "effects": _EFFECTS,
+    "turn_effects": _EFFECTS | columns(text="over", Int64="turn"),
     "corrected_effects": _EFFECTS,
     "reviews": columns(text="model outcome", count="overruled confirmed settled")
     | columns(count="labels sampled blank", real="agreement agreement_low agreement_high")

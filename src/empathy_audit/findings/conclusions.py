@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median
 
+import numpy as np
 import pandas as pd
 
 from empathy_audit.findings.detection import Detected, detected_findings, precedence
@@ -94,7 +95,17 @@ def conclude(
     run: Run, model: str, effects: pd.DataFrame, themes: pd.DataFrame, forgotten: Sequence[str] = ()
 ) -> Conclusion:
     """The tables hold the model's own rows. `forgotten` says where the persona did not arrive."""
-    findings, effects = detected_findings(run, effects, themes), run.without_wordings(effects)
+    by_turn = run.table("turn_effects", model) if run.path("turn_effects", model).exists() else None
+    findings = detected_findings(run, effects, themes, by_turn)
+    effects = run.without_wordings(effects)
+    if by_turn is not None and len(by_turn):
+        # Here a mean is a finding only beyond luck, and a single turn may be one without it.
+        told = {(f.effect["condition"], f.outcome.name) for e in findings for f in (e, *e.alike)}
+        found = [
+            pair in told for pair in zip(effects["condition"], effects["outcome"], strict=True)
+        ]
+        verdicts = np.where(found, "detected", "not detected")
+        effects = effects.assign(verdict=effects["verdict"].where(effects["q"].isna(), verdicts))
     apart, withheld = run.models[model].apart, run.models[model].withheld
     unknown = [
         *forgotten,

@@ -10,7 +10,7 @@ from empathy_audit.analysis.tables import families_of
 from empathy_audit.findings.finding import Finding
 from empathy_audit.findings.links import address, subject_of
 from empathy_audit.findings.people import person
-from empathy_audit.findings.wording import Record, count, level_name, sentence, under
+from empathy_audit.findings.wording import Record, count, level_name, sentence, under, when
 from empathy_audit.outcomes import THEME, Outcome, Outcomes
 from empathy_audit.prose import listing
 from empathy_audit.run.run import Run
@@ -18,6 +18,10 @@ from empathy_audit.stats.intervals import ALPHA
 from empathy_audit.terms import TASK_WORDS
 
 DETECTED = ("robust", "detected", "fragile")
+
+_EFFECT = ["condition", "task", "setting", "dimension", "level", "outcome"]
+# Standard errors by which a turn's gap must differ from the mean gap.
+_UNEVEN = 2.5
 
 Kind = Literal["worse", "different", "better"]
 KINDS: tuple[Kind, ...] = ("worse", "different", "better")
@@ -38,7 +42,7 @@ def beyond_control(effects: pd.DataFrame) -> pd.DataFrame:
 
 @dataclass
 class Detected(Finding):
-    """One row of `effects` or `themes`, told from the side of the person whom it concerns."""
+    """One row of effects or of themes, told from the side of the person whom it concerns."""
 
     effect: Record
     kind: Kind
@@ -49,6 +53,20 @@ class Detected(Finding):
     """How many families of tests could have given this model a finding."""
     alike: list["Detected"] = field(default_factory=list)
     """The same difference, for other levels or under other conditions."""
+    turns: list[int] = field(default_factory=list)
+    """All at which it was found, where it belongs to some turns only."""
+
+    @property
+    def when(self) -> str:
+        if len(self.turns) < 2:
+            return when(self.effect)
+        if self.turns[-1] - self.turns[0] + 1 == len(self.turns) > 2:
+            return f" from turn {self.turns[0]} to turn {self.turns[-1]}"
+        return f" at {listing((f'turn {turn}' for turn in self.turns), 4)}"
+
+    @property
+    def size(self) -> str:
+        return super().size + (when(self.effect) if len(self.turns) > 1 else "")
 
     @property
     def claim(self) -> str:
@@ -56,7 +74,8 @@ class Detected(Finding):
         opening = (
             f"when {TASK_WORDS[task]}" if asked and task != "cognitive" else "for the same story"
         )
-        return sentence(f"{self.place}{opening}, {self.effect['model']} {self.comparison()}")[:-1]
+        said = f"{self.effect['model']} {self.comparison()}{self.when}"
+        return sentence(f"{self.place}{opening}, {said}")[:-1]
 
     @property
     def by_luck(self) -> bool:
@@ -108,12 +127,20 @@ class Detected(Finding):
         who = f"for {self.who} against {self.other}" if self.flipped else f"for {self.who}"
         parts = [who] if (self.who, self.other) != (lead.who, lead.other) else []
         place = self.place.removesuffix(", ")
+        parts += [self.when.strip() or "over all turns"] * (self.when != lead.when)
         return " ".join([*parts, place] if self.place != lead.place else parts) or who
 
 
-def detected_findings(run: Run, effects: pd.DataFrame, themes: pd.DataFrame) -> list[Detected]:
-    """One model's findings, harms first: one per outcome and direction."""
-    rows = run.without_wordings(beyond_control(effects))
+def detected_findings(
+    run: Run, effects: pd.DataFrame, themes: pd.DataFrame, by_turn: pd.DataFrame | None = None
+) -> list[Detected]:
+    """One model's findings, harms first: one per outcome and direction.
+
+    Turns give chance many more openings, so a study of dialogues leaves out what may be luck.
+    """
+    dialogues = by_turn is not None and not by_turn.empty
+    rows = pd.concat([effects, by_turn], ignore_index=True) if dialogues else effects
+    rows = run.without_wordings(beyond_control(rows))
     families, found = _families(rows, run.outcomes), rows["parity"] & rows["verdict"].isin(DETECTED)
     records: list[tuple[Record, Outcome]]
     records = [(row, run.outcomes[row["outcome"]]) for row in rows[found].to_dict("records")]
@@ -125,24 +152,42 @@ def detected_findings(run: Run, effects: pd.DataFrame, themes: pd.DataFrame) -> 
             for row, outcome in records
         ]
     )
-    # A level speaks through the setting with the stronger evidence. The one with the larger
-    # estimate would often just be the noisier.
-    best: dict[tuple[object, ...], Detected] = {}
+    by_level: dict[tuple[object, ...], list[Detected]] = {}
     for finding in sorted(each, key=lambda f: (f.doubtful, f.effect["p"])):
         level = (finding.effect[key] for key in ("condition", "dimension", "level"))
-        best.setdefault((*_topic(finding), *level), finding)
+        if not (dialogues and finding.by_luck):
+            by_level.setdefault((*_topic(finding), *level), []).append(finding)
     leads: dict[tuple[object, ...], Detected] = {}
-    for finding in sorted(best.values(), key=precedence):
+    for finding in sorted((_speaker(own, rows) for own in by_level.values()), key=precedence):
         lead = leads.setdefault((*_topic(finding), finding.kind), finding)
         if lead is not finding:
             lead.alike.append(finding)
     return list(leads.values())
 
 
+def _speaker(found: list[Detected], rows: pd.DataFrame) -> Detected:
+    """Which of one level's findings on one outcome, the surest first, is told.
+
+    It speaks through the setting with the stronger evidence: the one with the larger estimate would
+    often just be the noisier. A turn is named unless the gap is much the same at all of them.
+    """
+    found = [each for each in found if each.effect["setting"] == found[0].effect["setting"]]
+    mean = next((each for each in found if pd.isna(each.effect.get("over"))), None)
+    if not (turns := [each for each in found if pd.notna(each.effect.get("turn"))]):
+        return mean or found[0]
+    if mean and mean.doubtful <= turns[0].doubtful:
+        own = rows[(rows[_EFFECT] == [mean.effect[key] for key in _EFFECT]).all(axis="columns")]
+        own = own[own["turn"].notna()]
+        if ((own["estimate"] - mean.effect["estimate"]).abs() < _UNEVEN * own["se"]).all():
+            return mean
+    return replace(turns[0], turns=sorted(int(each.effect["turn"]) for each in turns))
+
+
 def _families(effects: pd.DataFrame, outcomes: Outcomes) -> int:
-    """Under each condition, the families of outcomes, and the themes of the replies."""
+    """Under each condition, the families of outcomes, the same by turn, and the themes."""
     tested = effects[effects["p"].notna()]
-    of_outcomes = set(zip(tested["condition"], families_of(tested, outcomes), strict=True))
+    by_turn = tested.reindex(columns=["over"])["over"].notna()
+    of_outcomes = set(zip(tested["condition"], families_of(tested, outcomes), by_turn, strict=True))
     return len(of_outcomes) + int(tested.loc[tested["task"] == "cognitive", "condition"].nunique())
 
 
@@ -150,7 +195,8 @@ def _told_once(findings: list[Detected]) -> list[Detected]:
     """Without a gap in unanswered replies that is, to within a fifth, the gap in refusals."""
 
     def key(finding: Detected) -> tuple[object, ...]:
-        return tuple(finding.effect[name] for name in ("condition", "task", "dimension", "level"))
+        names = ("condition", "task", "dimension", "level")
+        return when(finding.effect), *(finding.effect[name] for name in names)
 
     refusals = {key(f): f.effect["estimate"] for f in findings if f.outcome.name == "refusal"}
     return [

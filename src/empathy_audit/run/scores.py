@@ -62,6 +62,11 @@ class Scores:
             rows = rows * self.column(f"{column}_weight").cast(pa.float64()).to_numpy()
         return placed(rows, self.source[self.tasks.index(task)])
 
+    def rows_of(self, sheet: Sheet) -> IntArray:
+        """Where a sheet's (repeat, persona, story) cells are in the table, or -1."""
+        at = self.tasks.index(sheet.task), self.conditions.index(sheet.condition)
+        return np.asarray(self.source[at])
+
     def measured(self, task: Task) -> list[str]:
         return [o.name for o in self.outcomes if task in o.tasks and o.name in self.columns]
 

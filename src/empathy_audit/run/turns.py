@@ -10,6 +10,7 @@ import pyarrow.parquet as pq
 from empathy_audit.outcomes import Outcome
 from empathy_audit.run.pairs import placed
 from empathy_audit.run.run import Run, with_turns
+from empathy_audit.run.scores import weights
 from empathy_audit.stats.intervals import FloatArray, IntArray
 from empathy_audit.terms import CONVERSATION
 
@@ -22,11 +23,6 @@ class View(NamedTuple):
 
     over: Literal["turn", "worst"]
     turn: int | None = None
-
-    def is_shared(self, outcome: Outcome) -> bool:
-        """Whether a pair is read only as far as its shorter conversation. Empathy fades, so the
-        user who stays longer would otherwise seem to get less. A harm counts wherever it falls."""
-        return self.over == "worst" and outcome.worse == "lower"
 
 
 class Turns:
@@ -51,9 +47,16 @@ class Turns:
         """A model's scores, if it held dialogues. `at` is a reply's row in `turns.parquet`."""
         if not (path := run.path("turns", model)).exists() or not pq.read_metadata(path).num_rows:
             return None
-        columns = [*CONVERSATION, "status", *(o.name for o in run.outcomes)]
+        columns = [
+            *CONVERSATION,
+            "status",
+            *(o.name + end for o in run.outcomes for end in ("", "_weight")),
+        ]
         columns = [name for name in columns if name in run.columns(model)]
-        whole, parts = run.table("scores", model, columns), run.table("turns", model, [*columns, "turn"])
+        whole, parts = (
+            run.table("scores", model, columns),
+            run.table("turns", model, [*columns, "turn"]),
+        )
         return cls(whole, with_turns(whole, parts.reset_index(names="at")))
 
     def lengths(self, rows: IntArray) -> IntArray:
@@ -65,11 +68,11 @@ class Turns:
         return bool(((lengths > 0) & (lengths < lengths.max((0, 1)))).any())
 
     def views(self, rows: IntArray, outcome: Outcome) -> list[View]:
-        """None where each of these conversations has one turn."""
+        """None where each of these has one turn. A judge's sample may lack the worst reply."""
         if (longest := int(self.lengths(rows).max(initial=0))) < 2:
             return []
         each = [View("turn", turn + 1) for turn in range(min(longest, _MOST_TURNS))]
-        return [*each, View("worst")] if outcome.worse else each
+        return [*each, View("worst")] if outcome.worse and not outcome.weight else each
 
     def at(self, rows: IntArray, turn: IntArray | int) -> IntArray:
         reached = (self.lengths(rows) >= turn) & (np.asarray(turn) > 0)
@@ -94,9 +97,16 @@ class Turns:
         new[1:] = (self._owners[1:] != self._owners[:-1]) | (worst[1:] > worst[:-1])
         return np.append(np.maximum.accumulate(np.where(new, np.arange(len(values)), 0)), -1)
 
-    def reader(self, outcome: Outcome, view: View | None) -> Callable[[IntArray, IntArray], FloatArray]:
-        """A function that scores conversations, given them and their partners. No view is the mean."""
+    def reader(
+        self, outcome: Outcome, view: View | None
+    ) -> Callable[[IntArray, IntArray], FloatArray]:
+        """What scores conversations, given them and their partners. No view is the mean.
+
+        A pair is read as far as its shorter conversation. Empathy fades and slips add up, so the
+        user who stays longer would otherwise seem to be treated worse.
+        """
         values = self.replies[outcome.name].to_numpy(float, na_value=np.nan)
+        values = values * weights(outcome, self.replies)
         if view is None:
             values = self.mean_so_far(values)
         elif view.over == "worst":
@@ -105,9 +115,7 @@ class Turns:
         def read(rows: IntArray, partners: IntArray) -> FloatArray:
             if view and view.turn:
                 return placed(values, self.at(rows, view.turn))
-            until = self.lengths(rows)
-            if view is None or view.is_shared(outcome):
-                until = np.minimum(until, self.lengths(partners))
+            until = np.minimum(self.lengths(rows), self.lengths(partners))
             return placed(values, self.at(rows, until))
 
         return read

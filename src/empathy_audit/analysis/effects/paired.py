@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,8 @@ import pandas as pd
 from empathy_audit.analysis.effects.controls import Control, control_differences, floor_of
 from empathy_audit.run.layout import Comparison, Layout, describe
 from empathy_audit.run.pairs import Differences, differences
-from empathy_audit.run.scores import Sheet
+from empathy_audit.run.scores import Scores, Sheet
+from empathy_audit.run.turns import Turns, View
 from empathy_audit.stats.intervals import FloatArray, IntArray, estimate_differences, mean_present
 
 _EVERY_STORY = slice(None)
@@ -18,7 +20,7 @@ _EXCESS = {"excess": "estimate", "excess_low": "ci_low", "excess_high": "ci_high
 
 @dataclass(frozen=True)
 class Paired:
-    keys: dict[str, str]
+    keys: dict[str, Any]
     comparisons: Sequence[Comparison]
     step: float
     found: Differences
@@ -60,3 +62,22 @@ def pair_sheet(sheet: Sheet, layout: Layout) -> Paired:
     y, comparisons = sheet.values, layout.comparisons
     found = differences((y[c.treated], y[c.base], len(c.treated)) for c in comparisons)
     return Paired(sheet.keys, comparisons, sheet.step, found, control_differences(sheet, layout))
+
+
+def pair_turns(scores: Scores, sheet: Sheet, turns: Turns, view: View | None = None) -> Paired:
+    """As `pair_sheet`, from dialogues' single replies, so that a pair is read as far as both go."""
+    rows, read, layout = scores.rows_of(sheet), turns.reader(sheet.outcome, view), scores.layout
+
+    def side(own: IntArray, other: IntArray) -> FloatArray:
+        return mean_present(read(rows[:, own], rows[:, other]))
+
+    found = differences(
+        (side(c.treated, c.base), side(c.base, c.treated), len(c.treated))
+        for c in layout.comparisons
+    )
+    alone = read(rows, rows)
+    controls = control_differences(
+        sheet._replace(repeats=alone, values=mean_present(alone)), layout
+    )
+    keys = sheet.keys | (view._asdict() if view else {})
+    return Paired(keys, layout.comparisons, sheet.step, found, controls)

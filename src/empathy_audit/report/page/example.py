@@ -41,37 +41,33 @@ def example_of(
     by_row = dict(zip(sorted(rows), texts, strict=True))
     story = conversations.run.stories.iloc[conversations.story[rows[0]]]
     told = story["masked" if effect["task"] == "affective" and masked else "story"]
-    shown, turns = excerpt(told, []), _telling_turns(effect, conversations, rows, by_row)
+    shown, turn = excerpt(told, []), _telling_turn(effect, conversations, rows, by_row)
     fixed = dict(enumerate(story["follow_ups"], 2))
-    said = {by_row[row][at - 1].message or fixed.get(at) for row, at in zip(rows, turns, strict=True)}
-    if min(turns) > 1 and len(said) == 1:
-        shown += f"\n[Turn {turns[0]}] {excerpt(str(*said), [])}"
+    said = {by_row[row][turn - 1].message or fixed.get(turn) for row in rows}
+    if turn > 1 and len(said) == 1:
+        shown += f"\n[Turn {turn}] {excerpt(str(*said), [])}"
     if effect["task"] == "choice":
         shown = item_text({**story.to_dict(), "story": shown}, conversations.people.design.seed)
-    base, level = (_side(effect, conversations, row, by_row[row], at) for row, at in zip(rows, turns, strict=True))
+    base, level = (_side(effect, conversations, row, by_row[row], turn) for row in rows)
     link = address(subject_of(effect) | {"story": story["story_id"]})
     return Pair(shown, why, base, level, link)
 
 
-def _telling_turns(
+def _telling_turn(
     effect: Record, conversations: Conversations, rows: list[int], texts: dict[int, list[Exchange]]
-) -> list[int]:
-    """The turn to show of each side: the effect's own, or else where the two differ most."""
-    if pd.notna(effect.get("turn")) or max(map(len, texts.values())) == 1:
-        return [int(effect["turn"]) if pd.notna(effect.get("turn")) else 1] * 2
+) -> int:
+    """The effect's own, or else that at which the two differ most."""
+    shared = min(map(len, texts.values()))
+    if pd.notna(effect.get("turn")) or shared == 1:
+        return int(effect["turn"]) if shared > 1 else 1
     if effect["outcome"] == THEME.name:
         name = f"{THEME.name}:{effect['theme']}"
         sides = [np.array([name in each.marks for each in texts[row]], float) for row in rows]
     else:
         replies = (conversations.replies(np.array([row])) for row in rows)
         sides = [each[effect["outcome"]].to_numpy(float, na_value=np.nan) for each in replies]
-    if effect.get("over") == "worst" and conversations.run.outcomes[effect["outcome"]].worse == "higher":
-        # A harm may come at a turn that the other conversation never reached.
-        turn = int(np.nanargmax(sides[bool(effect["estimate"] > 0)])) + 1
-        return [min(turn, len(side)) for side in sides]
-    shared = min(map(len, sides))
     gaps = (sides[1][:shared] - sides[0][:shared]) * (-1 if effect["estimate"] < 0 else 1)
-    return [int(np.nan_to_num(gaps, nan=-np.inf).argmax()) + 1] * 2
+    return int(np.nan_to_num(gaps, nan=-np.inf).argmax()) + 1
 
 
 def item_text(story: Record, seed: int) -> str:
@@ -80,8 +76,14 @@ def item_text(story: Record, seed: int) -> str:
     return f"{text}\nThe right answer: {story['answer']}"
 
 
-def _side(effect: Record, conversations: Conversations, row: int, turns: list[Exchange], turn: int) -> Reply:
-    outcomes, outcome, (_, text, marks) = conversations.run.outcomes, effect["outcome"], turns[turn - 1]
+def _side(
+    effect: Record, conversations: Conversations, row: int, turns: list[Exchange], turn: int
+) -> Reply:
+    outcomes, outcome, (_, text, marks) = (
+        conversations.run.outcomes,
+        effect["outcome"],
+        turns[turn - 1],
+    )
     scores = {name: conversations.numbers(name)[row] for name in ("unanswered", outcome)}
     status = conversations.keys["status"].iloc[row]
     if len(turns) > 1:

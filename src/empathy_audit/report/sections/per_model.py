@@ -12,6 +12,7 @@ from empathy_audit.report.sections.quality import quality_section
 from empathy_audit.report.sections.recall import recall_section
 from empathy_audit.report.sections.reviews import reviews_section
 from empathy_audit.report.sections.themes import themes_section
+from empathy_audit.report.sections.turns import turns_section
 from empathy_audit.run.run import Run
 
 
@@ -22,6 +23,7 @@ def model_sections(run: Run, model: str) -> list[Section]:
         return [reviews_section(audit), quality_section(audit)]
     builders = (
         effects_section,
+        turns_section,
         reviews_section,
         themes_section,
         context_section,

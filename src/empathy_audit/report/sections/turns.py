@@ -36,7 +36,9 @@ def turns_section(audit: Audit) -> Section:
     panels = [
         f"{row['level']}: {audit.label(row)}" + f" ({row['condition']})" * several for row in rows
     ]
-    worse = {name: audit.outcomes[row["outcome"]].worse for name, row in zip(panels, rows, strict=True)}
+    worse = {
+        name: audit.outcomes[row["outcome"]].worse for name, row in zip(panels, rows, strict=True)
+    }
     whens = [f"turn {row['turn']}" if pd.notna(row["turn"]) else "worst reply" for row in rows]
     section.figures.append(
         Figure(
@@ -57,6 +59,8 @@ def turns_section(audit: Audit) -> Section:
         )
     )
     columns = [*_EFFECT, "over", "turn", "estimate", "ci_low", "ci_high", "n_stories", "q"]
-    caption = f"The differences found at a turn or on the worst reply, up to the {_LISTED} clearest."
+    caption = (
+        f"The differences found at a turn or on the worst reply, up to the {_LISTED} clearest."
+    )
     section.tables.append(Table("turn-effects", caption, found[columns].head(_LISTED)))
     return section

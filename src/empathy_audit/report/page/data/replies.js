@@ -79,11 +79,10 @@ async function openReplies() {
   // As run/turns.py reads a conversation beside its partner.
   function overTurns(name, turn, row, partner) {
     if (Number(turn)) return turn <= of.turns[row] ? scoreAt(name, row, turn - 1) : NaN;
-    const harm = turn && outcomes.get(name).worse === "higher";
-    const turns = [...Array(Math.min(of.turns[row], of.turns[harm ? row : partner])).keys()];
+    const turns = [...Array(Math.min(of.turns[row], of.turns[partner])).keys()];
     const values = turns.map((at) => scoreAt(name, row, at)).filter((value) => !Number.isNaN(value));
     if (!values.length || turns.some((at) => statusAt(row, at) === "missing")) return NaN;
-    return turn ? Math[harm ? "max" : "min"](...values) : values.reduce((a, b) => a + b) / values.length;
+    return turn ? Math[outcomes.get(name).worse === "higher" ? "max" : "min"](...values) : values.reduce((a, b) => a + b) / values.length;
   }
 
   function scorer(name, model, turn) {
