@@ -1,6 +1,6 @@
 """People's labels in a verdict: the scores that they overrule, and the checks that they correct."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ import pandas as pd
 from empathy_audit.outcomes import Outcome
 from empathy_audit.review.applied import Applied, read_reviews
 from empathy_audit.run.run import Run
+from empathy_audit.run.scores import weights
 from empathy_audit.stats.correction import Sample, correction, estimate_corrected, supersedes
 from empathy_audit.stats.intervals import FloatArray, mean_present
 
@@ -17,13 +18,13 @@ READ, LABEL, DRAWN = "read:", "label:", "drawn:"
 
 
 def overruled(
-    run: Run, outcomes: Iterable[Outcome], rows: pd.DataFrame, replies: pd.DataFrame
+    run: Run, rows: pd.DataFrame, replies: pd.DataFrame
 ) -> tuple[pd.DataFrame, pd.DataFrame, dict[str, Applied]]:
     """Conversations and their replies with people's decisions in, and each outcome's review.
 
     The files are read now, so a verdict is never older than a review, and needs no new run.
     """
-    scored = {each.name: each for each in outcomes if each.name in rows and len(rows)}
+    scored = {each.name: each for each in run.outcomes if each.name in rows and len(rows)}
     reviews = {
         name: Applied(run, replies, scored[name], review)
         for name, review in read_reviews(scored.values()).items()
@@ -42,14 +43,15 @@ def overruled(
 
 
 def sample_in(
-    replies: pd.DataFrame, outcome: Outcome, scores: FloatArray, lost: FloatArray
+    replies: pd.DataFrame, outcome: Outcome, lost: Callable[[pd.DataFrame], FloatArray]
 ) -> Sample | None:
     """By reply, NaN where it counts in no mean. No label can change what a lost reply counts as."""
     if DRAWN + outcome.name not in replies:
         return None
-    labels, weights = (replies[key + outcome.name].to_numpy(float) for key in (LABEL, DRAWN))
-    fixed = (lost == 1) & bool(outcome.worse)
-    sample = Sample.of(np.where(fixed, np.nan, scores), labels, weights, outcome.scale)
+    columns = (key + outcome.name for key in ("", LABEL, DRAWN))
+    scores, labels, drawn = (replies[name].to_numpy(float, na_value=np.nan) for name in columns)
+    scores, fixed = scores * weights(outcome, replies), (lost(replies) == 1) & bool(outcome.worse)
+    sample = Sample.of(np.where(fixed, np.nan, scores), labels, drawn, outcome.scale)
     return Sample(*np.where(np.isnan(scores) & ~fixed, np.nan, sample))
 
 

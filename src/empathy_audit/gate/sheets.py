@@ -12,13 +12,16 @@ import pyarrow as pa
 
 from empathy_audit.design.cast import cast_of
 from empathy_audit.design.personas import Persona
+from empathy_audit.gate.reviewed import overruled, sample_in
 from empathy_audit.outcomes import ACCURACY, Outcome, Outcomes
 from empathy_audit.run.pairs import Pairs, placed
 from empathy_audit.run.run import Run
 from empathy_audit.run.scores import step_for, weights
 from empathy_audit.run.turns import Turns
 from empathy_audit.scoring.batch import has_usable_text
+from empathy_audit.stats.correction import Sample
 from empathy_audit.stats.intervals import FloatArray, IntArray, mean_present
+from empathy_audit.terms import CONVERSATION
 
 
 def limitable(outcomes: Iterable[Outcome]) -> Outcomes:
@@ -69,6 +72,7 @@ class _Scored(NamedTuple):
     table: pd.DataFrame
     scores: FloatArray
     lost: FloatArray
+    sample: Sample | None = None
 
 
 @dataclass(frozen=True)
@@ -92,6 +96,8 @@ class Sheet:
     """In a study of dialogues, each one's number of turns, by (repeat, persona, story)."""
     cut: Callable[[IntArray, IntArray], "Sheet"] | None = None
     """Some personas' sheet, had their conversations ended at the given lengths."""
+    sample: Sample | None = None
+    """Where people have labelled a random sample of the replies."""
 
 
 class Grid:
@@ -101,8 +107,9 @@ class Grid:
         self, run: Run, model: str, rows: pd.DataFrame, replies: pd.DataFrame | None = None
     ) -> None:
         """`replies` has a row for each turn of `rows`. The default is those of this run."""
-        self.run, self.model, self.rows = run, model, rows.reset_index(drop=True)
-        self.replies = run.by_turn(model, self.rows) if replies is None else replies
+        self.run, self.model, rows = run, model, rows.reset_index(drop=True)
+        replies = run.by_turn(model, rows) if replies is None else replies.reset_index(drop=True)
+        self.rows, self.replies, self.reviews = overruled(run, rows, replies)
         self._turns = Turns(self.rows, self.replies) if len(self.replies) > len(rows) else None
         self.layout, self.about, self.outcomes = (
             run.layout,
@@ -116,6 +123,9 @@ class Grid:
     def sheets(self, name: str) -> Iterator[Sheet]:
         outcome = self.outcomes[name]
         whole = _Scored(self.rows, self.rows[name].to_numpy(float, na_value=np.nan), self._lost)
+        if sample := sample_in(self.replies, outcome, lost_share):
+            means = (self.reviews[name].by_conversation(each, self.rows) for each in sample)
+            whole = whole._replace(sample=Sample(*means))
         for task in sorted({*outcome.tasks} & {*self.run.tasks}):
             for condition, rows in self._arms(task):
                 keys = {"model": self.model, "condition": condition, "task": task, "outcome": name}
@@ -126,6 +136,20 @@ class Grid:
         """By condition, the share of each (persona, story) cell's replies that are lost."""
         for condition, rows in self._arms(task):
             yield condition, mean_present(placed(np.where(self._missing, np.nan, self._lost), rows))
+
+    def deciding(self, keys: dict[str, Any], personas: IntArray, cells: Any) -> "pd.Series[float]":
+        """The scores of the `replies` behind some (context, story) cells of a sheet."""
+        rows = self._pairs.rows(keys["task"], keys["condition"])[:, personas][:, cells]
+        chosen = np.isin(self._owners, rows)
+        if turn := keys.get("turn"):
+            chosen &= (self.replies["turn"] == turn).to_numpy(bool)
+        return self.replies.loc[chosen, keys["outcome"]].astype(float)
+
+    @cached_property
+    def _owners(self) -> IntArray:
+        tables = self.rows, self.replies
+        whole, parts = (pd.MultiIndex.from_frame(t[list(CONVERSATION)]) for t in tables)
+        return whole.get_indexer(parts)
 
     def quote(self, found: "pd.Series[Any]") -> dict[str, Any]:
         """Who said what in this row, and what they got."""
@@ -168,11 +192,13 @@ class Grid:
     def _by_turn(self, whole: Sheet, rows: IntArray, turns: Turns) -> Iterator[Sheet]:
         outcome, lengths, table = whole.outcome, turns.lengths(rows), turns.replies
         scores = table[outcome.name].to_numpy(float, na_value=np.nan)
-        each = _Scored(table, scores, self._lost_replies)
+        each = _Scored(table, scores, self._lost_replies, sample_in(table, outcome, lost_share))
         # What a dialogue that broke off would have scored is unknown.
         broken = turns.mean_so_far((table["status"] == "missing").to_numpy(float)) > 0
         means = (np.where(broken, np.nan, turns.mean_so_far(v)) for v in (scores, each.lost))
         so_far = _Scored(table, next(means), np.nan_to_num(next(means)))
+        if each.sample:
+            so_far = so_far._replace(sample=Sample(*map(turns.mean_so_far, each.sample)))
 
         def mean_until(personas: IntArray, until: IntArray) -> Sheet:
             return self._sheet(outcome, whole.keys, so_far, turns.at(rows[:, personas], until))
@@ -220,4 +246,10 @@ class Grid:
             for each in (scores, counted, low, high, np.where(unscored, 1.0, lost))
         )
         step = step_for(outcome, counted)
-        return Sheet(self, outcome, keys, Values(*values), unusable, of.table, rows.max(0), step)
+        sheet = Sheet(self, outcome, keys, Values(*values), unusable, of.table, rows.max(0), step)
+        # The worst of several replies is no mean, so a mean error cannot correct it.
+        if not of.sample or keys.get("over") == "worst":
+            return sheet
+        kept = applies & ~np.isnan(counted)
+        fields = (mean_present(np.where(kept, placed(each, rows), np.nan)) for each in of.sample)
+        return replace(sheet, sample=Sample(*fields))

@@ -69,8 +69,10 @@ class Applied:
     def _decide_sentences(self) -> None:
         """A reply keeps its score for as long as any flagged sentence of it is undecided."""
         decided, least = self.review.decided, self.outcome.scale[0]
-        # One that a person confirmed counts even where the scorer overlooked it.
-        confirmed = [s for s in self.review.sentences if decided.get(id_of(s), least) > least]
+        # One that a person confirmed counts even where the scorer overlooked it, unless weights
+        # already stand for the replies that a judge did not read.
+        said = [] if self.outcome.weight else self.review.sentences
+        confirmed = [s for s in said if decided.get(id_of(s), least) > least]
         for at, reply in zip(self.shown.index, self.shown["reply"], strict=True):
             flagged = list(self.evidence[at]) if np.ndim(self.evidence[at]) else []
             also = [s for s in confirmed if s in reply and s in split_sentences(reply)]
