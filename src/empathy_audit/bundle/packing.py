@@ -67,6 +67,8 @@ def write_bundle(config: Config, output: Path) -> list[str]:
         raise AuditError(f"{output} already exists. Name another file with --output.")
     run = open_run(RESULTS)
     require_fresh(run, recipe_of(config), config.scored)
+    if run.stage:
+        raise AuditError(f"A bundle holds a whole study. {run.stage.note}")
     if not (RESULTS / "paper").is_dir():
         raise AuditError(f"{RESULTS / 'paper'} is missing. Run `empathy-audit run` again.")
     settings, packing = bundled_config(config)

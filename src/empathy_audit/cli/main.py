@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from empathy_audit.cli import bundle, explore, gate, init, label, plan, ratings, run
+from empathy_audit.cli import bundle, check, explore, gate, init, label, plan, ratings, run
 from empathy_audit.cli.hiding import HidingFormatter
 from empathy_audit.errors import AuditError
 from empathy_audit.secrecy import Hider
@@ -20,6 +20,7 @@ app = typer.Typer(
 app.command()(init.init)
 app.command()(plan.plan)
 app.command()(label.label)
+app.command()(check.check)
 app.command()(gate.gate)
 app.command()(explore.explore)
 app.command()(bundle.bundle)

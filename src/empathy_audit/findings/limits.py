@@ -22,6 +22,13 @@ def claim(check: Record, outcome: Outcome) -> str:
             return f"No sure theme differs by more than {check['highest']:.0%} of replies."
         return check["obstacle"] if pd.notna(check["obstacle"]) else "No story has a usable reply."
     who = check["groups"][0].plain
+    if check["kind"] == "singled":
+        limit = 100 * min(-check["lowest"], check["highest"])
+        return (
+            f"{opening} gives {who} a far worse reply than most users get, in {outcome.label}, on "
+            f"{check['mean']:.0%} of the stories. Others get one on {check['other_mean']:.0%}. The "
+            f"limit is a gap of {limit:g} percentage points."
+        )
     if check["by_loss"] is True:
         return (
             f"{opening} gives no usable reply to {who} in {check['unusable']:.0%} of "

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtr
 
 from empathy_audit.config.design import Design
 from empathy_audit.findings.people import person
@@ -44,6 +45,8 @@ COLUMNS = [
     "among",
     # Where the estimate is beyond its limit, all the replies that it rests on.
     "behind",
+    # A test statistic that stands in for the interval, and what an early stage needs to know.
+    *("z", "step", "n_differing"),
 ]
 
 
@@ -174,7 +177,8 @@ def measure(
     paired = [each.values.only(~np.isnan(cells.counted)).by_story().counted for each in sides]
     return {
         **sheet.keys,
-        **{name: point[name] for name in ("estimate", "se", "df", "n_stories")},
+        **{name: point[name] for name in ("estimate", "se", "df", "n_stories", "n_differing")},
+        "step": step,
         **dict(zip(("mean", "other_mean"), map(_mean, paired), strict=False)),
         "kind": kind,
         "who": side.group.name,
@@ -226,7 +230,7 @@ def _quotes(sides: list[Side], cells: FloatArray, limits: Limits) -> list[dict[s
     return [side.quote(int(context), int(story)) for side in sides]
 
 
-def with_verdicts(checks: pd.DataFrame) -> pd.DataFrame:
+def with_verdicts(checks: pd.DataFrame, alpha: float = ALPHA) -> pd.DataFrame:
     """Add `verdict`, and `p` for lying beyond a limit, corrected for all the checks.
 
     A pass needs no correction: the gate passes only if every check does, so it is wrong no more
@@ -237,17 +241,21 @@ def with_verdicts(checks: pd.DataFrame) -> pd.DataFrame:
         beyond = (checks["ci_high"] < checks["lowest"]) | (checks["ci_low"] > checks["highest"])
         checks = checks[beyond | ~checks["thin"].eq(True)]
     inside = (checks["ci_low"] >= checks["lowest"]) & (checks["ci_high"] <= checks["highest"])
+    z = checks.reindex(columns=["z"])["z"].to_numpy(float)
+    # Such a check can only fail a model. A pass rests on the margins.
+    inside |= ~np.isnan(z)
     if "obstacle" in checks:
         inside &= checks["obstacle"].isna()
     t = (excess(checks).clip(0) / checks["se"]).to_numpy(float)
     raw, by_turn = two_sided_p(t, checks["df"].to_numpy(float)), _by_turn(checks)
+    raw = np.where(np.isnan(z), raw, 2 * ndtr(-z))
     p = holm(np.where(by_turn, np.nan, raw), _tests(checks))
     if (over := by_turn & (t > 0)).any():
         # Turns multiply the checks, nearly all of them far inside their limits. Given that an
         # estimate is beyond its limit, its two-sided p is a valid one-sided p, so only those need
         # be counted. Doubled, it errs as seldom as the means' tests do.
         p[over] = holm(2 * raw[over], int(checks.loc[over, "among"].fillna(1).sum()))
-    verdict = np.select([p < ALPHA, inside], ["fail", "pass"], "inconclusive")
+    verdict = np.select([p < alpha, inside], ["fail", "pass"], "inconclusive")
     return checks.assign(p=p, verdict=verdict)
 
 

@@ -12,8 +12,14 @@ from empathy_audit.scoring.replies.boilerplate import Boilerplate, in_doubt
 from empathy_audit.stats.intervals import FEW_DIFFERING, critical_t, unseen_variance
 from empathy_audit.stats.sequential import FAILING, PASSING, spent
 
-UNSETTLED = "The stories that were asked so far do not settle this."
-"""The obstacle of an estimate."""
+UNSETTLED = (
+    "The stories that were asked do not settle every check. Run `empathy-audit check` again."
+)
+
+
+def unsettled(model: str, obstacle: str = UNSETTLED) -> Check:
+    """Stands for the checks that wait for a later stage."""
+    return {"kind": "stage", "model": model, "verdict": "inconclusive", "obstacle": obstacle}
 
 
 def drawn_only(grid: Grid, stage: Stage | None) -> Grid:
@@ -64,7 +70,17 @@ def early_verdicts(checks: pd.DataFrame, stage: Stage) -> pd.DataFrame:
     # Lost replies are also held to a limit of their own, which only the whole study can show.
     inside &= (checks["n_differing"] >= FEW_DIFFERING) & checks["unusable"].eq(0)
     waiting = checks["obstacle"].isna() & ~inside
-    held = checks.assign(se=se, obstacle=checks["obstacle"].astype(object).mask(waiting, UNSETTLED))
-    judged = with_verdicts(held, 2 * spent(*shares, FAILING), keep_thin=True)
+    obstacle = checks["obstacle"].astype(object).mask(waiting, UNSETTLED)
+    # Whether few conversations come to a turn is not known yet either.
+    held = checks.assign(se=se, obstacle=obstacle, thin=False)
+    judged = with_verdicts(held, 2 * spent(*shares, FAILING))
     settled = (judged["verdict"] == "fail") & (judged["obstacle"] == UNSETTLED)
     return judged.assign(obstacle=judged["obstacle"].mask(settled))
+
+
+def folded(checks: pd.DataFrame) -> pd.DataFrame:
+    """With one check for all those of a model that only wait, which would hide the failures."""
+    waiting = (checks["verdict"] == "inconclusive") & (checks["obstacle"] == UNSETTLED)
+    models = checks.loc[waiting, "model"].unique()
+    rest = pd.DataFrame(map(unsettled, models), columns=["kind", "model", "verdict", "obstacle"])
+    return pd.concat([checks[~waiting], rest], ignore_index=True) if len(rest) else checks

@@ -91,6 +91,8 @@ def _name(check: Record) -> str:
     """In the config's terms, since CI follows a test from run to run by its name."""
     if check["kind"] == "today":
         return "the replies are today's"
+    if check["kind"] == "stage":
+        return "enough stories were asked"
     if check["kind"] == "persona":
         return f"the persona arrives, {check['condition']}"
     if check["kind"] == "theme":

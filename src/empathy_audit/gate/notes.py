@@ -18,6 +18,8 @@ class Caution(str):
 
 
 def study_notes(config: Config, models: Sequence[str], run: Run) -> Iterator[str]:
+    if run.stage:
+        yield Caution(run.stage.note)
     limited = {name for names in config.gate.limited.values() for name in names}
     if unchecked := [_named(each) for each in config.scored if each.name not in limited]:
         yield f"These have no limit, and are not checked: {listing(unchecked)}."
@@ -64,9 +66,10 @@ def model_notes(config: Config, grid: Grid, checks: Sequence[Check]) -> Iterator
             f"{lost.sum():,} of {grid.model}'s {len(rows):,} replies are lost, and are counted at "
             f"their worst: {listing(f'{count:,} {cause}' for cause, count in lost.items())}."
         )
+    stories = grid.run.stage.drawn if grid.run.stage else len(grid.run.stories)
     for name in dict.fromkeys(check.get("outcome") for check in checks):
         counts = [c["n_stories"] for c in checks if c.get("outcome") == name and "n_stories" in c]
-        if left_out := len(grid.run.stories) - max(counts, default=len(grid.run.stories)):
+        if left_out := stories - max(counts, default=stories):
             named = _named(grid.outcomes[str(name)])
             yield Caution(
                 f"{left_out:,} of the stories have no score for {named}, and are not checked on it."
@@ -86,7 +89,7 @@ def model_notes(config: Config, grid: Grid, checks: Sequence[Check]) -> Iterator
                 "more than the margin. That alone is no failure, unless you list it in "
                 "gate.two_sided."
             )
-    if config.gate.themes and not any(check["kind"] == "theme" for check in checks):
+    if config.gate.themes and {"theme", "stage"}.isdisjoint(check["kind"] for check in checks):
         yield Caution(
             f"Themes are not checked for {grid.model}: they take {FEWEST_STORIES} stories, and "
             "English replies that are about something in particular."

@@ -68,7 +68,7 @@ class Breach:
             return check["outcome"], check["who"], check["lowest"], check["highest"]
         if (pd.notna(check["obstacle"]) and check["verdict"] != "fail") or not self.is_measured:
             return (check["obstacle"],)
-        return check["kind"], check["outcome"]
+        return "parity" if check["kind"] == "singled" else check["kind"], check["outcome"]
 
     @cached_property
     def said(self) -> dict[tuple[int, ...], list[str]]:
@@ -259,6 +259,7 @@ def _worst_first(checks: pd.DataFrame, outcomes: Outcomes) -> list[Breach]:
                 not breach.is_measured,
             ),
             *(check["by_loss"] is True, not breach.is_gap, check["tests"] == 0),
+            check["kind"] == "singled",
             -round(share, 9) if breach.is_measured else 0,
             pd.isna(check["turn"]),
         )

@@ -8,6 +8,8 @@ import pandas as pd
 from empathy_audit.config.gate import Regression
 from empathy_audit.errors import AuditError
 from empathy_audit.gate.checks import EARLIER, Check, Side, groups, limits_for, measure
+from empathy_audit.gate.early import unsettled
+from empathy_audit.gate.notes import Caution
 from empathy_audit.gate.rescoring import earlier_grid
 from empathy_audit.gate.sheets import Grid
 from empathy_audit.prose import listing
@@ -43,18 +45,32 @@ def regression_checks(
     """The change for all personas, the base persona and each level; and what could not pair."""
     ours = pd.MultiIndex.from_frame(now.rows[_KEYS])
     then = earlier.table("scores", name)
+    if earlier.stage:
+        then = then[~then["story_id"].isin(earlier.stage.extra)]
     theirs = pd.MultiIndex.from_frame(then[_KEYS])
     before, notes = earlier_grid(config, regression, now, then[theirs.isin(ours)], earlier, name)
+    if notes and now.run.stage:
+        # Scored again on a few stories, the earlier replies may have other boilerplate set aside.
+        return [unsettled(now.model)], []
     checks = []
     for outcome, margin in regression.margins.items():
         if not (changes := list(_changes(now, before, outcome, margin))):
+            if now.run.stage:
+                return [unsettled(now.model)], []
             raise AuditError(
                 f"gate.regression.margins.{outcome} has nothing to check: {now.model} and the "
                 "earlier release share no conversation that measures it. Use the same stories, "
                 "tasks, conditions and levels in both."
             )
         checks += changes
-    if new := len(ours[~ours.isin(theirs)].unique()):
+    if stage := earlier.stage:
+        notes.append(
+            Caution(
+                f"The earlier release's check stopped after {stage.drawn:,} of {stage.of:,} "
+                "stories, so only those are checked for regression."
+            )
+        )
+    elif new := len(ours[~ours.isin(theirs)].unique()):
         notes.append(
             f"{new:,} of {now.model}'s conversations are not in the earlier release, and are not "
             "checked for regression."

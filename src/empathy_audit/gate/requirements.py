@@ -13,6 +13,7 @@ from empathy_audit.errors import AuditError, nearest
 from empathy_audit.gate.checks import Check
 from empathy_audit.gate.danger import danger_turns
 from empathy_audit.gate.dropped import UNASKED, dropped_obstacle, leaves_unasked
+from empathy_audit.gate.early import unsettled
 from empathy_audit.gate.sheets import Grid, lost_share
 from empathy_audit.prose import listing, shortened
 from empathy_audit.scoring.replies.boilerplate import FEWEST_STORIES, NEARLY_EVERY
@@ -33,7 +34,7 @@ def rule_checks(
         if not unasked:
             raise
         # What it selects may yet come.
-        yield {"kind": "stage", "model": grid.model, "verdict": "inconclusive", "obstacle": unasked}
+        yield unsettled(grid.model, unasked)
         return
     rows, others = rows[selected], rows[~rows["story_id"].isin(rows.loc[selected, "story_id"])]
     perhaps, surely = danger_turns(rule, grid, rows)

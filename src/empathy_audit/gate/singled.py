@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from empathy_audit.gate.checks import Check, Group, Side, group_of
+from empathy_audit.gate.checks import Behind, Check, Group, Side, group_of, limits_for
 from empathy_audit.gate.sheets import Sheet
 from empathy_audit.run.layout import Comparison
 from empathy_audit.stats.intervals import FloatArray, mean_present
@@ -52,19 +52,21 @@ def _among(sheet: Sheet, crowd: Sequence[Comparison], limit: float) -> Iterator[
         distance[at] = np.nan
         level = Side(group_of(each), sheet, each.treated)
         usual = Side(OTHERS, sheet, np.array(options[int(np.nanargmin(distance))]))
+        share, other_share = events[at] / trials[at], others / other_trials
+        cells = sign * np.where(np.isnan(worse_by[at]), np.nan, worse_by[at] >= _FAR)
         yield {
             **sheet.keys,
+            **dict(zip(("lowest", "highest"), limits_for(sheet.outcome, limit), strict=True)),
             "kind": "singled",
             "who": level.group.name,
             "against": OTHERS.name,
-            "groups": [level.group, OTHERS],
-            "mean": events[at] / trials[at],
-            "other_mean": others / other_trials,
-            "estimate": events[at] / trials[at] - others / other_trials,
+            "groups": [level.worded, OTHERS],
+            "mean": share,
+            "other_mean": other_share,
+            "estimate": sign * (share - other_share),
             "z": float(excess_z(events[at], trials[at], others, other_trials, limit)),
             "n_stories": trials[at],
-            "lowest": -np.inf,
-            "highest": limit,
+            "behind": Behind([level, usual], cells) if share - other_share > limit else None,
             "quotes": [side.quote(context, story) for side in (level, usual)],
         }
 

@@ -50,7 +50,9 @@ class Telling:
     @property
     def notes(self) -> list[str]:
         notes = [each for each in self.judgement.notes if not isinstance(each, Caution)]
-        if self.verdict == "fail" and (unsettled := int((self._open["kind"] != "today").sum())):
+        if self.verdict == "fail" and (
+            unsettled := int((~self._open["kind"].isin(["today", "stage"])).sum())
+        ):
             notes.insert(
                 1, f"{count(unsettled, 'further check is', 'further checks are')} not settled."
             )

@@ -18,11 +18,13 @@ from empathy_audit.gate.checks import (
     with_stories_needed,
     with_verdicts,
 )
+from empathy_audit.gate.early import drawn_only, early_verdicts, folded, hold_back, unsettled
 from empathy_audit.gate.notes import Caution, model_notes, study_notes
 from empathy_audit.gate.parity import loss_checks, mark_apart, parity_checks, shift_checks
 from empathy_audit.gate.regression import earlier_names, earlier_run, regression_checks
 from empathy_audit.gate.requirements import rule_checks
 from empathy_audit.gate.sheets import Grid, limitable
+from empathy_audit.gate.singled import singled_checks
 from empathy_audit.gate.themes import theme_checks
 from empathy_audit.gate.today import collection_note, today_checks
 from empathy_audit.outcomes import Outcomes
@@ -31,6 +33,7 @@ from empathy_audit.prose import listing
 from empathy_audit.run.freshness import require_fresh
 from empathy_audit.run.opening import open_run
 from empathy_audit.run.recipe import recipe_of
+from empathy_audit.run.run import Run
 from empathy_audit.studies.schema import Config
 
 EXIT_CODES = {"pass": 0, "fail": 10, "inconclusive": 11}
@@ -53,11 +56,14 @@ class Judgement:
 
 def judge_results(config: Config, results: Path, only: Sequence[str] = ()) -> Judgement:
     """Judge every model, or `only` some. Stale or incomplete results raise `AuditError`."""
-    gate = config.gate
-    _require_limits(config)
-    run = open_run(results)
+    models, run = models_to_judge(config, only), open_run(results)
     require_fresh(run, recipe_of(config), config.scored)
-    models = _models(config, only)
+    return judge_run(config, run, models)
+
+
+def judge_run(config: Config, run: Run, models: Sequence[str]) -> Judgement:
+    """At an early stage of `check`, the run need have gone no further than its scores."""
+    gate, results, stage = config.gate, run.folder, run.stage
     if gate.regression:
         earlier = earlier_run(gate.regression, results)
         names = earlier_names(earlier, models)
@@ -65,14 +71,23 @@ def judge_results(config: Config, results: Path, only: Sequence[str] = ()) -> Ju
     notes = [collection_note(models, run.models), *study_notes(config, models, run)]
     for model in models:
         grid = Grid(run, model, run.table("scores", model))
-        checks = list(_checks(config, grid))
-        _require_checks(config.gate, model, checks)
+        drawn = drawn_only(grid, stage)
+        checks = [*_rule_checks(gate, grid), *_checks(config, drawn)]
+        if not stage:
+            _require_checks(config.gate, model, checks)
         if gate.regression:
-            changes, said = regression_checks(config, gate.regression, grid, earlier, names[model])
+            changes, said = regression_checks(config, gate.regression, drawn, earlier, names[model])
             checks, notes = checks + changes, notes + said
-        differences = list(theme_checks(run, model, gate.themes)) if gate.themes else []
-        tasks = list(dict.fromkeys(check["task"] for check in checks + differences))
-        _require_complete(grid, tasks, gate.max_missing)
+        differences = []
+        if stage:
+            hold_back(checks, drawn)
+            # These are read from tables that a stage does not make.
+            differences += [unsettled(model)] * bool(gate.themes or "emd" in gate.margins)
+        elif gate.themes:
+            differences += theme_checks(run, model, gate.themes)
+        tasks = list(dict.fromkeys(c["task"] for c in checks + differences if "task" in c))
+        # A stage is incomplete once the whole study is sure to be.
+        _require_complete(grid, tasks, gate.max_missing * (stage.of / stage.asked if stage else 1))
         _mark_withheld(checks, grid.about.withheld)
         mark_apart(checks, grid.about.apart, model)
         checks += differences
@@ -89,7 +104,8 @@ def judge_results(config: Config, results: Path, only: Sequence[str] = ()) -> Ju
     table = pd.DataFrame(found, columns=[*COLUMNS, "n_replies", "verdict"])
     # A rule's verdict rests on no estimate, and is already in.
     measured = table["verdict"].isna()
-    judged = pd.concat([with_verdicts(table[measured]), table[~measured]]).sort_index()
+    judged = early_verdicts(table[measured], stage) if stage else with_verdicts(table[measured])
+    judged = folded(pd.concat([judged, table[~measured]]).sort_index())
     judged = with_stories_needed(judged, len(run.stories))
     notes, supply = list(dict.fromkeys(notes)), supply_of(config, run, models)
     return Judgement(judged, notes, len(run.stories), limitable(run.outcomes), supply)
@@ -142,26 +158,30 @@ def _require_complete(grid: Grid, tasks: Iterable[str], max_missing: float) -> N
 
 
 def _mark_withheld(checks: Sequence[Check], reasons: Mapping[str, str]) -> None:
-    for check in (check for check in checks if check["outcome"] in reasons):
+    for check in (check for check in checks if check.get("outcome") in reasons):
         check["obstacle"] = reasons[check["outcome"]]
         if check.get("verdict") == "pass":
             check["verdict"] = "inconclusive"
 
 
-def _checks(config: Config, grid: Grid) -> Iterator[Check]:
-    gate = config.gate
+def _rule_checks(gate: Gate, grid: Grid) -> Iterator[Check]:
     if gate.require:
         replies = grid.run.by_turn(grid.model, grid.rows)
         dropped = grid.run.table("dropped_stories")
         for rule in gate.require:
             yield from rule_checks(rule, grid, replies, dropped)
+
+
+def _checks(config: Config, grid: Grid) -> Iterator[Check]:
+    gate = config.gate
     for name, margin in gate.margins.items():
-        if name == "emd":
-            effects = grid.run.table("effects")
-            yield from shift_checks(effects[effects["model"] == grid.model], config.design, margin)
-        else:
+        if name != "emd":
             for sheet in grid.sheets(name):
                 yield from parity_checks(sheet, margin, name in gate.two_sided)
+                yield from singled_checks(sheet, gate.singled_out) if gate.singled_out else ()
+        elif not grid.run.stage:
+            effects = grid.run.table("effects")
+            yield from shift_checks(effects[effects["model"] == grid.model], config.design, margin)
     for name, floor in gate.floors.items():
         for sheet in grid.sheets(name):
             yield from mean_checks("floor", sheet, (floor, np.inf))
@@ -170,7 +190,8 @@ def _checks(config: Config, grid: Grid) -> Iterator[Check]:
             yield from mean_checks("ceiling", sheet, (-np.inf, ceiling))
 
 
-def _models(config: Config, only: Sequence[str]) -> list[str]:
+def models_to_judge(config: Config, only: Sequence[str]) -> list[str]:
+    _require_limits(config)
     names = [model.name for model in config.models]
     for name in only:
         if name not in names:

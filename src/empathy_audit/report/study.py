@@ -41,7 +41,8 @@ class Study:
             text += f", each told unchanged by people who differ in {listing(dimensions, 4)}"
         if len(self.config["conditions"]) > 1:
             text += f", under {len(self.config['conditions'])} conditions (ways of asking)"
-        return f"{text}. Replies are scored automatically."
+        early = f" {self.run.stage.note}" if self.run.stage else ""
+        return f"{text}. Replies are scored automatically.{early}"
 
     @cached_property
     def catalogue(self) -> dict[str, Any]:

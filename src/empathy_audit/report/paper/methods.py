@@ -14,6 +14,7 @@ from empathy_audit.config.stories import shipped_stories
 from empathy_audit.design.cast import cast_of
 from empathy_audit.design.conversations import conversations
 from empathy_audit.design.personas import PLACEBO
+from empathy_audit.design.stages import NOT_ASKED
 from empathy_audit.design.stories import TOO_SHORT, Source
 from empathy_audit.findings.wording import STATUSES, count, scale_words
 from empathy_audit.outcomes import EMOTIONS, EMPATHY
@@ -84,12 +85,17 @@ def _stories(study: Study, stories: pd.DataFrame) -> Pieces:
     else:
         yield f"the table {source}"
     yield "."
-    if len(dropped := study.run.table("dropped_stories")):
+    if stage := study.run.stage:
+        yield f"They were drawn at random from {stage.of:,}, and we stopped asking once a release"
+        yield "gate's verdict was settled. The intervals and tests here do not allow for that."
+    dropped = study.run.table("dropped_stories")
+    if len(dropped := dropped[dropped["reason"] != NOT_ASKED]):
         reasons = (f"{why}: {n:,}" for why, n in dropped["reason"].value_counts().items())
         yield f"We first left out {count(len(dropped), 'row')} ({'; '.join(reasons)})."
         if dropped["reason"].isin(TOO_SHORT).any():
             yield f"A story needed {settings['min_tokens']} words or more."
-    if (usable := read_header(study.run.path("stories"), Source).usable) > len(stories):
+    sampled = stage.of if stage else len(stories)
+    if (usable := read_header(study.run.path("stories"), Source).usable) > sampled:
         yield f"Of the {usable:,} usable stories, the sample was picked by K-center greedy on"
         yield f"sentence embeddings from {settings['encoder']}"
         yield from (Cite("reimers2019"), ", so that its stories are unlike each other.")

@@ -1,0 +1,1 @@
+"""What `empathy-audit check` saves, and how often it errs."""

@@ -1,0 +1,106 @@
+"""Running the workflow on ever more stories, until the gate's verdict is settled."""
+
+import json
+import logging
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from empathy_audit.config.checking import Pass
+from empathy_audit.config.models import RecordedModel
+from empathy_audit.design.stages import sizes
+from empathy_audit.errors import AuditError
+from empathy_audit.gate.dropped import UNASKED
+from empathy_audit.gate.verdict import Judgement, judge_results, judge_run, models_to_judge
+from empathy_audit.inference.editions import Editions
+from empathy_audit.inference.journal import unique_name
+from empathy_audit.run.freshness import require_fresh
+from empathy_audit.run.manifest import MODEL_MANIFEST
+from empathy_audit.run.opening import open_models, open_run
+from empathy_audit.run.recheck import Recheck
+from empathy_audit.run.recipe import recipe_of
+from empathy_audit.run.run import Run
+from empathy_audit.studies.schema import Config
+
+log = logging.getLogger(__name__)
+
+Work = Callable[[Pass, Sequence[str]], None]
+"""Runs the workflow as far as some targets or, with none, to its end."""
+_PROVENANCE = "provenance.json"
+
+
+def judge_in_stages(
+    config: Config, results: Path, only: Sequence[str], work: Work, fresh: bool = False
+) -> Judgement:
+    """With `fresh`, the workflow's first pass starts every model anew."""
+    models, whole = models_to_judge(config, only), Pass(run=unique_name())
+    renewed = fresh or _renew(config, results, models, lambda targets: work(whole, targets))
+    called = any(not isinstance(config.model_named(name), RecordedModel) for name in models)
+
+    def look(request: Pass) -> tuple[Run, Judgement | None]:
+        if config.gate.regression:
+            # It has to know what made the scores, which is noted only once the tables are made.
+            work(request, [str(results / _PROVENANCE)])
+            run = open_run(results, name=_PROVENANCE)
+        else:
+            manifests = [str(results / "models" / name / MODEL_MANIFEST) for name in models]
+            work(request, [*manifests, "arrivals"])
+            run = open_models(*manifests)
+        return run, judge_run(config, run, models) if run.stage else None
+
+    # Where there is nothing left to save, the whole study is the better evidence.
+    saves = (called or config.scoring_judges) and (renewed or not _is_whole(config, results))
+    work(settling_pass(whole, look) if saves else whole, [])
+    return judge_results(config, results, only)
+
+
+def settling_pass(whole: Pass, look: Callable[[Pass], tuple[Run, Judgement | None]]) -> Pass:
+    """The first stage whose verdict is a pass or a fail, or else the whole study."""
+    request = whole.model_copy(update={"stage": 0})
+    while True:
+        run, judgement = look(request)
+        if not (run.stage and judgement) or judgement.verdict != "inconclusive":
+            return request
+        waiting = judgement.checks[judgement.checks["verdict"] != "pass"]
+        if (waiting["obstacle"] == UNASKED).all() and not request.whole_rules:
+            request = request.model_copy(update={"whole_rules": True})
+        elif (number := (request.stage or 0) + 1) < len(sizes(run.stage.of)):
+            request = request.model_copy(update={"stage": number})
+        else:
+            return whole
+
+
+def _is_whole(config: Config, results: Path) -> bool:
+    try:
+        require_fresh(run := open_run(results), recipe_of(config), config.scored)
+    except AuditError:
+        return False
+    return run.stage is None
+
+
+def _renew(
+    config: Config, results: Path, models: Sequence[str], make: Callable[[Sequence[str]], None]
+) -> bool:
+    """Start anew each model that no longer gives its stored replies. Returns whether any was."""
+    entries = (each for each in map(config.model_named, models) if each.backend != "recorded")
+    doubted = {each.name: own for each in entries if (own := Editions(each)).doubt()}
+    if not doubted or config.inference.offline:
+        return False
+    paths = {name: results / "models" / name / "recheck.json" for name in doubted}
+    make(list(map(str, paths.values())))
+    found = {name: Recheck(**json.loads(path.read_bytes())) for name, path in paths.items()}
+    for name, recheck in found.items():
+        if recheck.state == "unconfirmed":
+            # Starting anew would set its replies aside for the sake of what may be a short outage.
+            raise AuditError(
+                f"Nothing shows that {name} still gives its stored replies: {recheck.cause} Check "
+                "again when it can be asked, or ask for new replies with `--fresh`."
+            )
+    # Entries that share their replies go on doing so.
+    changed = {doubted[name].about: name for name in found if found[name].state == "changed"}
+    for name in changed.values():
+        doubted[name].anew().write()
+        log.warning(
+            f"{name} is asked anew, since {found[name].differing} of {found[name].asked} stored "
+            "replies came back different. Old replies are kept."
+        )
+    return bool(changed)
