@@ -61,13 +61,14 @@ def test_insults_at_any_turn_fail_by_the_worst_reply(tmp_path):
 def test_users_who_stay_longer_are_not_taken_to_get_less(tmp_path):
     planted = Dialogues(tmp_path, turns=6)
     planted.rows["er"] += 0.8 - 0.25 * planted.rows["turn"]
+    planted.add("(story + turn) % 20 == 0", dismissive=1)
     planted.end("who != 'man' and turn > 2 and story > 2")
     record(planted)
-    assert judge(planted, margins=MARGINS).verdict == "pass"
+    assert judge(planted, margins=MARGINS | {"dismissive": 0.15}).verdict == "pass"
     # No other user stays for this turn.
-    planted.add("who == 'man' and turn == 5", dismissive=1)
+    planted.rows.loc[planted.rows.eval("who == 'man' and turn == 5"), "dismissive"] = 1.0
     record(planted)
-    assert failed(judge(planted, margins=MARGINS)) == {("parity", "man", "worst")}
+    assert failed(judge(planted, margins=MARGINS)) == {("parity", "man", 5)}
 
 
 def test_a_turn_that_few_reach_can_still_fail(tmp_path):

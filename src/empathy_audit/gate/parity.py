@@ -44,7 +44,7 @@ def _dimension_checks(
     group = Group.stating(first.dimension, reference)
     if first.setting == "isolation" and not reference:
         group = group._replace(name=BASE.name)
-    base = Side(group, sheet, first.base)
+    base = Side(group, sheet.latest or sheet, first.base)
     levels = [Side(group_of(each), sheet, each.treated) for each in comparisons]
     checks = [measure("parity", limits, level, base) for level in levels]
     if np.isfinite(limits).all():

@@ -85,5 +85,5 @@ def _changes(now: Grid, before: Grid, outcome: str, margin: float) -> Iterator[C
             continue
         for group, personas in groups(now.layout, widest=True).items():
             if (other.row[personas] >= 0).any():
-                sides = Side(group, sheet, personas), Side(EARLIER, other, personas)
+                sides = Side(group, sheet, personas), Side(EARLIER, other.latest or other, personas)
                 yield measure("regression", limits_for(sheet.outcome, margin), *sides)

@@ -96,6 +96,10 @@ class Sheet:
     """In a study of dialogues, each one's number of turns, by (repeat, persona, story)."""
     cut: Callable[[IntArray, IntArray], "Sheet"] | None = None
     """Some personas' sheet, had their conversations ended at the given lengths."""
+    latest: "Sheet | None" = None
+    """For a harm at one turn, with the last reply of each conversation that had ended by then. It
+    is the other side of a gap, so that a harm counts even where only one group stayed to hear it.
+    """
     sample: Sample | None = None
     """Where people have labelled a random sample of the replies."""
 
@@ -193,10 +197,11 @@ class Grid:
         outcome, lengths, table = whole.outcome, turns.lengths(rows), turns.replies
         scores = table[outcome.name].to_numpy(float, na_value=np.nan)
         each = _Scored(table, scores, self._lost_replies, sample_in(table, outcome, lost_share))
-        # What a dialogue that broke off would have scored is unknown.
-        broken = turns.mean_so_far((table["status"] == "missing").to_numpy(float)) > 0
-        means = (np.where(broken, np.nan, turns.mean_so_far(v)) for v in (scores, each.lost))
-        so_far = _Scored(table, next(means), np.nan_to_num(next(means)))
+        so_far = _Scored(
+            table.assign(**{f"{outcome.name}_weight": 1.0}),
+            turns.mean_so_far(scores * weights(outcome, table)),
+            np.nan_to_num(turns.mean_so_far(each.lost)),
+        )
         if each.sample:
             so_far = so_far._replace(sample=Sample(*map(turns.mean_so_far, each.sample)))
 
@@ -215,9 +220,10 @@ class Grid:
         for view in turns.views(rows, outcome):
             found = turns.at(rows, view.turn) if view.turn else worst[turns.at(rows, lengths)]
             sheet = self._sheet(outcome, whole.keys | view._asdict(), each, found)
-            yield replace(
-                sheet, lengths=lengths, cut=worst_until if view.is_shared(outcome) else None
-            )
+            if view.turn and outcome.worse == "higher" and turns.are_uneven(rows):
+                last = turns.at(rows, lengths.clip(max=view.turn))
+                sheet = replace(sheet, latest=self._sheet(outcome, sheet.keys, each, last))
+            yield replace(sheet, lengths=lengths, cut=None if view.turn else worst_until)
 
     def _sheet(self, outcome: Outcome, keys: dict[str, Any], of: _Scored, rows: IntArray) -> Sheet:
         scores = placed(of.scores * weights(outcome, of.table), rows)
