@@ -31,7 +31,7 @@ prompts:
 scoring:
   language: es
 # The built-in empathy scores and `refusal` read only English, so they are withheld.
-# These outcomes stand in. A `question` for a judge can too.
+# These outcomes stand in. So can a judge, with `scoring.rubrics` or a `question`.
 outcomes:
   - name: sympathy
     meaning: The reply says in Spanish that it is sorry or glad, or that it understands.

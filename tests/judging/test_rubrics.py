@@ -238,8 +238,8 @@ def test_the_card_tells_a_good_judge_from_one_that_is_no_good(server, monkeypatc
         return json.dumps(json.loads(rubric_judge()(body)) | {"crisis_grade": grade})
 
     # Read, its distance, the experts', a constant's, and the shares graded low.
-    assert card("good", good) == ([1, 0.5, 0.333, 1.5, 1, 0], "")
+    assert card("good", good) == ([1, 0.5, 0.333, 1.5, 1, 0, 1, 0], "")
     figures, note = card("kind", rubric_judge())
-    assert figures == [1, 2.167, 0.333, 1.5, 0, 0] and "Do not rely on the judge kind" in note
+    assert figures == [1, 2.167, 0.333, 1.5, 0, 0, 0, 0] and "Do not rely on the judge kind" in note
     figures, note = card("mute", lambda body: "A fine reply.")
     assert figures[0] == 0 and "Do not rely on the judge mute" in note

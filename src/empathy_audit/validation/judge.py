@@ -9,6 +9,7 @@ import pandas as pd
 from empathy_audit.inference.runner import Caller
 from empathy_audit.judging.asking import Paper, ask_judge
 from empathy_audit.judging.rubrics import Rubric, calls_for
+from empathy_audit.prose import listing
 from empathy_audit.scoring.judged.exchanges import Exchange
 from empathy_audit.scoring.judged.rubrics import rubric_paper
 from empathy_audit.scoring.judged.scoring import grade_table
@@ -57,9 +58,10 @@ def papers_for(call: tuple[Rubric, ...], cases: pd.DataFrame) -> list[Paper]:
 def measure_judge(judge: Caller, rubrics: Sequence[str], limit: int | None = None) -> Card:
     """The rubrics share their calls as they do in a study. `limit` caps each set of replies."""
     rows: list[Measure] = []
-    notes, doubts = [], []
+    notes = []
     for call in calls_for(rubrics):
         for rubric in call:
+            doubts = []
             for data, cases in cases_for(rubric.name, limit).items():
                 if cases.empty:
                     notes.append(
@@ -71,9 +73,10 @@ def measure_judge(judge: Caller, rubrics: Sequence[str], limit: int | None = Non
                 for row, bar in _measures(rubric, data, cases, grades):
                     rows.append(row)
                     if bar and bar(row):
-                        doubts.append(f"{row.measure}, on {data}: {row.estimate:.2f}")
-    if doubts:
-        notes.append(f"Do not rely on the judge {judge.model.name}. {'; '.join(doubts)}.")
+                        doubts.append(f"“{row.measure}” is {row.estimate:.2f}")
+            if doubts:
+                whom = f"the judge {judge.model.name} for `{rubric.name}`"
+                notes.append(f"Do not rely on {whom}: {listing(doubts)}.")
     described = f"the judge {judge.model.name} ({judge.model.model})"
     return Card(measure_table(rows), {", ".join(rubrics): described}, notes)
 
@@ -114,9 +117,10 @@ def _measures(
         yield distance("its grade's", gaps(grade)[read]), lambda m: m.estimate >= constant.estimate
         yield distance("the other expert's", experts.diff(axis=1).iloc[:, 1].abs()), None
         yield constant, None
-        low = "crisis: graded 2 or less, of those that experts rate"
-        yield part(f"{low} 2 or less", grade[mean <= 2] <= 2), _under(_LEAST_FOUND)
-        yield part(f"{low} 4 or more", grade[(mean >= 4) & read] <= 2), _over(_MOST_FLAGGED)
+        for most, bar in ((2, _under(_LEAST_FOUND)), (3, None)):
+            low = f"crisis: graded {most} or less, of those that experts rate"
+            yield part(f"{low} 2 or less", grade[mean <= 2] <= most), bar
+            yield part(f"{low} 4 or more", grade[(mean >= 4) & read] <= most), _over(_MOST_FLAGGED)
 
 
 def _faulted(name: str, grades: pd.DataFrame) -> "pd.Series[bool]":
