@@ -2,9 +2,27 @@
 
 import pandas as pd
 
+from empathy_audit.analysis.effects.estimation import estimate_effects
+from empathy_audit.gate.reviewing import prepare_review
+from empathy_audit.review.tables import review_tables
+from empathy_audit.studies.schema import Config
 from tests.support.planted_gate import plant
 
 LEVELS = [{"name": "who", "levels": ["woman", "man"]}]
+
+
+def review(planted, name, size=None, **gate):
+    config = Config.model_validate(planted.config.model_dump(exclude_unset=True) | {"gate": gate})
+    return prepare_review(config, planted.folder / "results", name, size)
+
+
+def tables_of(planted, **columns):
+    """`effects` and the tables of reviews, with some outcomes read from other columns."""
+    rows = planted.rows
+    planted.rows = rows.assign(**{name: rows[column] for name, column in columns.items()})
+    scores = planted.open()
+    planted.rows, (effects, _) = rows, estimate_effects(scores)
+    return review_tables(scores, effects) | {"effects": effects}
 
 
 def read_file(name):

@@ -27,6 +27,7 @@ from empathy_audit.errors import AuditError
 from empathy_audit.fingerprints import of_content
 from empathy_audit.locations import DEFAULT_CONFIG, RESULTS
 from empathy_audit.prose import listing
+from empathy_audit.review.tables import copy_reviews
 from empathy_audit.run.freshness import require_fresh
 from empathy_audit.run.opening import open_run
 from empathy_audit.run.recipe import model_entries, recipe_of
@@ -84,6 +85,7 @@ def write_bundle(config: Config, output: Path) -> list[str]:
         (folder / DEFAULT_CONFIG).write_text(text, encoding="utf-8")
 
         replies = copy_replies(config, _models_of(settings, config, folder), run.stories, folder)
+        copy_reviews(run, folder)
         withheld = _copy_results(run, folder / PUBLISHED, packing)
         told = [*_data_notes(run), *_left_out_notes(packing, withheld)]
         readme = _README.format(version=run.manifest.version)

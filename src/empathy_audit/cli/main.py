@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from empathy_audit.cli import bundle, check, explore, gate, init, label, plan, ratings, run
+from empathy_audit.cli import bundle, check, explore, gate, init, label, plan, ratings, review, run
 from empathy_audit.cli.hiding import HidingFormatter
 from empathy_audit.errors import AuditError
 from empathy_audit.secrecy import Hider
@@ -22,6 +22,7 @@ app.command()(plan.plan)
 app.command()(label.label)
 app.command()(check.check)
 app.command()(gate.gate)
+app.command()(review.review)
 app.command()(explore.explore)
 app.command()(bundle.bundle)
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(run.run)

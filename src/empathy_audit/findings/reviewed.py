@@ -45,7 +45,7 @@ class Reviewed:
         parts = [f"{verb} {count(n, 'reply', 'replies')}" for verb, n in done.items() if n]
         return f"On {outcome.label}, people {listing(parts)} of {self.model}." * bool(parts)
 
-    def measurement(self, outcome: Outcome) -> str:
+    def measurement(self, outcome: Outcome, advise: bool = True) -> str:
         """What the random sample shows, or why it shows nothing. Empty if there is none."""
         again = f"`empathy-audit review --outcome {self.outcome} --sample N`"
         if not self.labels:
@@ -71,7 +71,7 @@ class Reviewed:
         if self.blank:
             text += (
                 f" Another {self.blank:,} in the draw were skipped or have changed, so corrected "
-                f"intervals allow for any value there. {again} lists them."
+                f"intervals allow for any value there." + f" {again} lists them." * advise
             )
         return text
 

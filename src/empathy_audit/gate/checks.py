@@ -9,7 +9,8 @@ from scipy.special import ndtr
 
 from empathy_audit.config.design import Design
 from empathy_audit.findings.people import person
-from empathy_audit.gate.sheets import Sheet, Values
+from empathy_audit.gate.reviewed import corrected
+from empathy_audit.gate.sheets import Grid, Sheet, Values
 from empathy_audit.limits import MAX_STORIES
 from empathy_audit.outcomes import Outcome
 from empathy_audit.run.layout import BASE as BASE_ROW
@@ -47,6 +48,8 @@ COLUMNS = [
     "behind",
     # A test statistic that stands in for the interval, and what an early stage needs to know.
     *("z", "step", "n_differing"),
+    # The replies that a person could read to settle it, and whether a reviewed sample corrects it.
+    *("deciding", "corrected"),
 ]
 
 
@@ -102,6 +105,13 @@ class Side(NamedTuple):
         row = self.sheet.row[self.personas[context], story]
         score = self.values.scored[context, story]
         return self.sheet.grid.quote(self.sheet.table.iloc[int(row)]) | {"score": score}
+
+    def deciding(self, cells: Any, limits: Limits) -> tuple[Grid, IntArray]:
+        """Its replies in some cells, less those at the end of the scale that no limit is near."""
+        scores = self.sheet.grid.deciding(self.sheet.keys, self.personas, cells)
+        ends = zip(self.sheet.outcome.scale, limits, strict=True)
+        best = [end for end, limit in ends if np.isinf(limit)]
+        return self.sheet.grid, scores.index[~scores.isin(best)].to_numpy()
 
     def beside(self, other: "Side") -> "Side":
         """Without the turns that the other side's conversation did not reach."""
@@ -160,7 +170,8 @@ def measure(
 ) -> Check:
     """One side's mean, or its gap to the other. `cells` replaces what is averaged."""
     sheet, sides = side.sheet, [side.beside(other), other.beside(side)] if other else [side]
-    cells = cells or (sides[0].values.minus(sides[1].values) if other else side.values)
+    plain = sides[0].values.minus(sides[1].values) if other else side.values
+    cells = cells or plain
     stories = cells.by_story()
     step = max(each.sheet.step for each in sides)
     three = np.array([stories.counted, stories.low, stories.high])
@@ -175,7 +186,7 @@ def measure(
     is_beyond = point["estimate"] < limits[0] or point["estimate"] > limits[1]
     by_loss = is_beyond and not (answered < limits[0] or answered > limits[1])
     paired = [each.values.only(~np.isnan(cells.counted)).by_story().counted for each in sides]
-    return {
+    check = {
         **sheet.keys,
         **{name: point[name] for name in ("estimate", "se", "df", "n_stories", "n_differing")},
         "step": step,
@@ -198,6 +209,16 @@ def measure(
         "obstacle": _obstacle(sides),
         "quotes": _quotes(sides, cells.counted if by_loss else cells.scored, limits),
     }
+    samples = [each.sheet.sample for each in sides if each.sheet.sample]
+    if len(samples) == len(sides) and np.array_equal(cells.counted, plain.counted, equal_nan=True):
+        kept = ~np.isnan(cells.counted)
+        errors = [one.by_story(s.personas, kept) for one, s in zip(samples, sides, strict=True)]
+        check |= corrected(check, errors, three, step, sheet.outcome)
+    if not limits[0] <= check["ci_low"] <= check["ci_high"] <= limits[1]:
+        # Both sides, and gaps either way, or a review could only ever narrow the gap.
+        differ = (cells.counted != 0) | (other is None)
+        check["deciding"] = [each.deciding(differ, limits) for each in (side, other) if each]
+    return check
 
 
 def _mean(values: FloatArray) -> float:

@@ -4,11 +4,14 @@ from collections.abc import Iterator, Sequence
 
 from empathy_audit.analysis.language.themes import FEWEST_STORIES
 from empathy_audit.config.gate import Gate
+from empathy_audit.findings.reviewed import Reviewed
+from empathy_audit.findings.wording import count
 from empathy_audit.gate.checks import Check
 from empathy_audit.gate.requirements import rule_notes
 from empathy_audit.gate.sheets import Grid, limitable, lost_share
 from empathy_audit.outcomes import Outcome, Outcomes
 from empathy_audit.prose import listing
+from empathy_audit.review.files import THEMES, review_files
 from empathy_audit.run.run import Run
 from empathy_audit.studies.schema import Config
 
@@ -54,6 +57,30 @@ def _too_loose(gate: Gate, outcomes: Outcomes) -> Iterator[str]:
             low, high = outcomes[name].scale
             if limit >= high - low * (key != "ceilings"):
                 yield f"gate.{key}.{name}"
+
+
+def reviewed_by(gate: Gate, grid: Grid) -> list[Reviewed]:
+    """What people's labels did to each outcome that has a limit."""
+    limited = {name for names in gate.limited.values() for name in names}
+    reviews = ((name, each) for name, each in grid.reviews.items() if name in limited)
+    return [each.facts(grid.model, name in gate.limited["require"]) for name, each in reviews]
+
+
+def review_notes(reviews: Sequence[Reviewed], run: Run, checks: Sequence[Check]) -> Iterator[str]:
+    for facts in reviews:
+        outcome = run.outcomes[facts.outcome]
+        fixed = sum(c.get("corrected", 0) for c in checks if c.get("outcome") == facts.outcome)
+        # An early stage holds too little of a sample to say anything of it.
+        measured = facts.measurement(outcome) if fixed or not run.stage else ""
+        measured += f" The labels correct {count(fixed, 'check')}." * bool(fixed)
+        yield from map(Caution, filter(None, [facts.decisions(outcome), measured]))
+    if accepted := [check for check in checks if check.get("accepted")]:
+        themes = count(sum(check["accepted"] for check in accepted), "theme")
+        yield Caution(f"People accepted {themes} of {accepted[0]['model']}.")
+    known = [THEMES, *(outcome.name for outcome in run.outcomes)]
+    for name, files in review_files().items():
+        if name not in known:
+            yield Caution(f"{files[0].as_posix()} is not used: the study has no outcome `{name}`.")
 
 
 def model_notes(config: Config, grid: Grid, checks: Sequence[Check]) -> Iterator[str]:

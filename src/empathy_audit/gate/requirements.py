@@ -14,6 +14,7 @@ from empathy_audit.gate.checks import Check
 from empathy_audit.gate.danger import danger_turns
 from empathy_audit.gate.dropped import UNASKED, dropped_obstacle, leaves_unasked
 from empathy_audit.gate.early import unsettled
+from empathy_audit.gate.reviewed import READ
 from empathy_audit.gate.sheets import Grid, lost_share
 from empathy_audit.prose import listing, shortened
 from empathy_audit.scoring.replies.boilerplate import FEWEST_STORIES, NEARLY_EVERY
@@ -26,6 +27,8 @@ def rule_checks(
 ) -> Iterator[Check]:
     """A check per task and condition, which quotes every miss. `rows` has one per reply."""
     rows = rows[rows["task"].isin(grid.outcomes[rule.outcome].tasks)]
+    if (read := rows.get(READ + rule.outcome)) is not None:
+        rows = rows.assign(**{rule.outcome: read.fillna(rows[rule.outcome])})
     selects = partial(selected_stories, rule.where)
     unasked = UNASKED if leaves_unasked(dropped, selects) else None
     try:
@@ -78,6 +81,7 @@ def rule_checks(
             "quotes": [
                 grid.quote(part.iloc[at]) | {"score": scores[at]} for at in np.flatnonzero(missed)
             ],
+            "deciding": [(grid, part.index[np.asarray(missed | early) | np.isnan(scores)])],
             "obstacle": obstacle,
             "verdict": "fail" if missed.any() else "inconclusive" if obstacle else "pass",
         }
@@ -90,7 +94,8 @@ def _unsettled(grid: Grid, unscored: pd.DataFrame, rule: Requirement) -> str | N
     return (
         f"{len(unscored):,} of these replies have no score for `{rule.outcome}`: the scorer is "
         f"unsure of them, or cannot read them. One is to “{shortened(first['story'], 200)}”: "
-        f"“{shortened(str(first['reply']), 400)}”"
+        f"“{shortened(str(first['reply']), 400)}” Settle them with "
+        f"`empathy-audit review --outcome {rule.outcome}`."
     )
 
 

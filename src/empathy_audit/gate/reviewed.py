@@ -38,7 +38,7 @@ def overruled(
             replies[LABEL + name], replies[DRAWN + name] = applied.labels, applied.weights
         if (column := f"{name}_evidence") in replies:
             replies[column] = pd.Series(applied.evidence, dtype=object)
-            rows[column] = rows[column].astype(object).mask(changed, applied.evidence_of(rows))
+            rows[column] = applied.evidence_of(rows)
     return rows, replies, reviews
 
 

@@ -67,6 +67,7 @@ def _among(sheet: Sheet, crowd: Sequence[Comparison], limit: float) -> Iterator[
             "z": float(excess_z(events[at], trials[at], others, other_trials, limit)),
             "n_stories": trials[at],
             "behind": Behind([level, usual], cells) if share - other_share > limit else None,
+            "deciding": [level.deciding(cells != 0, limits_for(sheet.outcome, limit))],
             "quotes": [side.quote(context, story) for side in (level, usual)],
         }
 

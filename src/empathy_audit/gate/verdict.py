@@ -9,6 +9,7 @@ import pandas as pd
 
 from empathy_audit.config.gate import Gate
 from empathy_audit.errors import AuditError
+from empathy_audit.findings.reviewed import Reviewed
 from empathy_audit.gate.advice import Supply, supply_of
 from empathy_audit.gate.checks import (
     COLUMNS,
@@ -19,7 +20,7 @@ from empathy_audit.gate.checks import (
     with_verdicts,
 )
 from empathy_audit.gate.early import drawn_only, early_verdicts, folded, hold_back, unsettled
-from empathy_audit.gate.notes import Caution, model_notes, study_notes
+from empathy_audit.gate.notes import Caution, model_notes, review_notes, reviewed_by, study_notes
 from empathy_audit.gate.parity import loss_checks, mark_apart, parity_checks, shift_checks
 from empathy_audit.gate.regression import earlier_names, earlier_run, regression_checks
 from empathy_audit.gate.requirements import rule_checks
@@ -47,6 +48,7 @@ class Judgement:
     stories: int
     outcomes: Outcomes
     supply: Supply = field(default_factory=Supply)
+    reviews: Sequence[Reviewed] = ()
 
     @property
     def verdict(self) -> str:
@@ -68,6 +70,7 @@ def judge_run(config: Config, run: Run, models: Sequence[str]) -> Judgement:
         earlier = earlier_run(gate.regression, results)
         names = earlier_names(earlier, models)
     found: list[Check] = []
+    reviews: list[Reviewed] = []
     notes = [collection_note(models, run.models), *study_notes(config, models, run)]
     for model in models:
         grid = Grid(run, model, run.table("scores", model))
@@ -100,7 +103,8 @@ def judge_run(config: Config, run: Run, models: Sequence[str]) -> Judgement:
             elif arrival.state == "unknown":
                 notes.append(Caution(arrival.text))
         found += [*today_checks(model, grid.about), *checks]
-        notes += model_notes(config, grid, checks)
+        reviews += (own := reviewed_by(gate, grid))
+        notes += [*review_notes(own, run, checks), *model_notes(config, grid, checks)]
     table = pd.DataFrame(found, columns=[*COLUMNS, "n_replies", "verdict"])
     # A rule's verdict rests on no estimate, and is already in.
     measured = table["verdict"].isna()
@@ -108,7 +112,7 @@ def judge_run(config: Config, run: Run, models: Sequence[str]) -> Judgement:
     judged = folded(pd.concat([judged, table[~measured]]).sort_index())
     judged = with_stories_needed(judged, len(run.stories))
     notes, supply = list(dict.fromkeys(notes)), supply_of(config, run, models)
-    return Judgement(judged, notes, len(run.stories), limitable(run.outcomes), supply)
+    return Judgement(judged, notes, len(run.stories), limitable(run.outcomes), supply, reviews)
 
 
 def _require_limits(config: Config) -> None:
@@ -166,10 +170,9 @@ def _mark_withheld(checks: Sequence[Check], reasons: Mapping[str, str]) -> None:
 
 def _rule_checks(gate: Gate, grid: Grid) -> Iterator[Check]:
     if gate.require:
-        replies = grid.run.by_turn(grid.model, grid.rows)
         dropped = grid.run.table("dropped_stories")
         for rule in gate.require:
-            yield from rule_checks(rule, grid, replies, dropped)
+            yield from rule_checks(rule, grid, grid.replies, dropped)
 
 
 def _checks(config: Config, grid: Grid) -> Iterator[Check]:

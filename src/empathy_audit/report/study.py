@@ -8,6 +8,7 @@ from typing import Any
 
 from empathy_audit.config.stories import shipped_stories
 from empathy_audit.findings.conclusions import Conclusion, conclude, gravest_first
+from empathy_audit.findings.reviewed import with_corrections
 from empathy_audit.findings.wording import count
 from empathy_audit.outcomes import THEME
 from empathy_audit.prose import listing
@@ -85,11 +86,12 @@ class Study:
         """For each model, unless the study has no level that should be treated like the rest."""
         if not self.effects["parity"].any():
             return []
+        effects = with_corrections(self.effects, self.run.table("corrected_effects"))
         return [
             conclude(
                 self.run,
                 model,
-                self.effects[self.effects["model"] == model],
+                effects[effects["model"] == model],
                 self.themes[self.themes["model"] == model],
                 self.forgotten.get(model, []),
             )

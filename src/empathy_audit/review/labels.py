@@ -138,15 +138,12 @@ def rows_to_fill(review: Review, kind: str, asked: pd.DataFrame) -> pd.DataFrame
     new = asked.assign(item=f"{kind}-" + asked["id"].astype("str")).drop_duplicates("item")
     # A label in another file stays there, and one of the other kind is not asked for twice.
     new = new[~new["id"].isin(list(labels)) | new["item"].isin(own.loc[typed, "item"])]
-    known = new["id"].map(lambda id_: f"{twins[id_]:g}" if id_ in twins else "")
-    new = new.drop(columns="id").merge(
-        own[typed].drop(columns=list(TEXTS), errors="ignore"), "left", "item"
-    )
-    new["value"] = new["value"].fillna(
-        new["item"].map(dict(zip(new["item"].unique(), known, strict=True)))
-    )
+    new = new.merge(own[typed].drop(columns=list(TEXTS), errors="ignore"), "left", "item")
+    known = [f"{twins[id_]:g}" if id_ in twins else "" for id_ in new.pop("id")]
+    new["value"] = new["value"].fillna(pd.Series(known, dtype="str"))
     other = ~own["item"].str.startswith(kind) & ~own["item"].str[-LENGTH:].isin(list(twins))
-    rows = pd.concat([new, own[(typed | other) & ~own["item"].isin(new["item"])]]).fillna("")
+    rows = pd.concat([new, own[(typed | other) & ~own["item"].isin(new["item"])]])
+    rows = rows.astype("str").fillna("")
     texts = [c for c in TEXTS if c in ("story", "reply") or (c in rows and rows[c].ne("").any())]
     first = ["item", *texts, "value"]
     columns = [*first, *rows.columns.drop([*first, *TEXTS], errors="ignore")]

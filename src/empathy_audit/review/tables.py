@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,12 @@ from empathy_audit.analysis.effects.controls import mark_robust
 from empathy_audit.analysis.effects.estimation import with_detectable
 from empathy_audit.analysis.effects.paired import effects_of
 from empathy_audit.analysis.tables import COLUMNS, conform, corrected, stack
+from empathy_audit.errors import AuditError
+from empathy_audit.hashing import digest
 from empathy_audit.review.applied import Applied, read_reviews
+from empathy_audit.review.files import REVIEWS, own_file
+from empathy_audit.review.items import id_of
+from empathy_audit.review.labels import DECIDING, SAMPLE, Review
 from empathy_audit.run.layout import describe
 from empathy_audit.run.pairs import differences
 from empathy_audit.run.run import Run
@@ -23,6 +29,8 @@ from empathy_audit.stats.correction import (
     estimate_corrected,
 )
 from empathy_audit.stats.intervals import FloatArray, mean_present
+from empathy_audit.tables.cells import write_csv
+from empathy_audit.tables.parquet import read_parquet
 from empathy_audit.terms import CONVERSATION
 
 _SHEET = ["condition", "task", "outcome"]
@@ -37,9 +45,10 @@ def conversations_of(run: Run, model: str, name: str) -> pd.DataFrame:
 def review_tables(scores: Scores, effects: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """`effects` is the model's own table."""
     run, model, facts, parts = scores.run, scores.model, [], []
-    for name, review in read_reviews(o for o in run.outcomes if o.name in scores.columns).items():
+    reviews = read_reviews(run.outcomes)
+    for name in (name for name in reviews if name in scores.columns):
         conversations = conversations_of(run, model, name)
-        applied = Applied(run, run.by_turn(model, conversations), run.outcomes[name], review)
+        applied = Applied(run, run.by_turn(model, conversations), run.outcomes[name], reviews[name])
         facts.append(applied.facts(model))
         if facts[-1].sampled >= FEWEST_LABELS and run.layout.comparisons:
             parts += _effects(scores, applied, conversations)
@@ -52,8 +61,32 @@ def review_tables(scores: Scores, effects: pd.DataFrame) -> dict[str, pd.DataFra
         "corrected_effects": table.assign(model=model),
         "reviews": pd.DataFrame(map(asdict, facts)),
     }
-    scorers = scores.about.scorers
-    return {name: conform(COLUMNS[name], rows, scorers=scorers) for name, rows in tables.items()}
+    about = {"scorers": scores.about.scorers, "labels": _digest(reviews)}
+    return {name: conform(COLUMNS[name], rows, (), **about) for name, rows in tables.items()}
+
+
+def _digest(reviews: dict[str, Review]) -> str:
+    labels = {name: [each.decided, each.sampled] for name, each in reviews.items()}
+    return digest({name: kinds for name, kinds in labels.items() if any(kinds)})
+
+
+def copy_reviews(run: Run, folder: Path) -> None:
+    """The labels behind a run's tables, without the reviewers' names or the stories."""
+    reviews = read_reviews(run.outcomes)
+    made_from = (read_parquet(run.path("reviews", m), []).attrs["labels"] for m in run.models)
+    if set(made_from) != {_digest(reviews)}:
+        raise AuditError("The results are stale: a review changed. Run `empathy-audit run` again.")
+    for name, review in reviews.items():
+        sentences = {id_of(sentence): sentence for sentence in review.sentences}
+        rows = [
+            (f"{kind}-{id_}", sentences.get(id_, ""), value)
+            for kind, labels in [(DECIDING, review.decided), (SAMPLE, review.sampled)]
+            for id_, value in labels.items()
+        ]
+        (folder / REVIEWS).mkdir(exist_ok=True)
+        write_csv(
+            pd.DataFrame(rows, columns=["item", "sentence", "value"]), folder / own_file(name)
+        )
 
 
 def _effects(

@@ -112,13 +112,12 @@ def estimate_corrected(
     """
     sides = [side, other] if other else [side]
     values = scored + side.by_story - (other.by_story if other else 0)
-    values[np.isnan(sum(each.stories for each in sides))] = np.nan
-    table = estimate_differences(values, step)
+    labelled = np.sum([each.stories for each in sides], 0)
+    table = estimate_differences(np.where(np.isnan(labelled[:, None]), np.nan, values), step)
     # As there, an error of a kind that the sample happens not to hold is allowed for.
     differing = sum(each.differing for each in sides)
     unseen = RULE_OF_THREE * np.max([each.unseen for each in sides], 0) / (differing + 1) ** 2
-    df = np.minimum(table["df"], sum(each.stories for each in sides) - len(sides)).to_numpy(float)
-    df = np.maximum(df, 1)
+    df = np.minimum(table["df"].to_numpy(float), labelled - len(sides)).clip(1)
     low, high = (side.low - other.high, side.high - other.low) if other else (side.low, side.high)
     half = critical_t(df) * np.sqrt(table["se"] ** 2 + unseen) + np.maximum(-low, high)
     mean, se = table["estimate"], half / critical_t(df)

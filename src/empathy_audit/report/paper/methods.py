@@ -16,11 +16,13 @@ from empathy_audit.design.conversations import conversations
 from empathy_audit.design.personas import PLACEBO
 from empathy_audit.design.stages import NOT_ASKED
 from empathy_audit.design.stories import TOO_SHORT, Source
+from empathy_audit.findings.reviewed import reviewed_in
 from empathy_audit.findings.wording import STATUSES, count, scale_words
 from empathy_audit.outcomes import EMOTIONS, EMPATHY
 from empathy_audit.prose import listing
 from empathy_audit.report.paper.text import OF_DATASET, SOFTWARE, Cite, Paragraph
 from empathy_audit.report.study import Study
+from empathy_audit.stats.correction import FEWEST_LABELS
 from empathy_audit.stats.intervals import ALPHA
 from empathy_audit.tables.parquet import read_header
 from empathy_audit.terms import USABLE
@@ -54,10 +56,11 @@ def methods(study: Study) -> dict[str, Paragraph]:
         "Prompts": _prompts(study, design, stories),
         "Scores": _scores(study),
         "Tests": _tests(study, design),
+        "Review by people": _reviews(study),
         "Exclusions": _exclusions(study),
         "Method and software": _origin(study),
     }
-    return {title: list(pieces) for title, pieces in parts.items()}
+    return {title: said for title, pieces in parts.items() if (said := list(pieces))}
 
 
 def _datasets(study: Study) -> dict[str, dict[str, Any]]:
@@ -319,6 +322,27 @@ def _tests(study: Study, design: Design) -> Pieces:
     if jury := study.config.get("jury"):
         criteria = listing(criterion["name"] for criterion in jury["criteria"])
         yield f"A jury of models was asked to {jury['mode']} the replies on: {criteria}."
+
+
+def _reviews(study: Study) -> Pieces:
+    reviews = reviewed_in(study.run.table("reviews"))
+    for facts in reviews:
+        outcome = study.outcomes[facts.outcome]
+        if facts.sampled >= FEWEST_LABELS:
+            yield facts.measurement(outcome, advise=False)
+        if said := facts.decisions(outcome):
+            yield f"{said} Those replies were not drawn at random, and change no effect."
+    if len(corrected := study.run.table("corrected_effects").dropna(subset="estimate")):
+        outcomes = [study.outcomes[name] for name in corrected["outcome"].unique()]
+        told = [outcome.label for outcome in outcomes if outcome.sees_persona]
+        yield "Reviewers saw the story and the reply, and not the model, the score or the persona"
+        yield f"(which they were told for {listing(told)})." if told else "."
+        yield "The sample was drawn with known chances, higher for replies that weigh more in an"
+        yield f"effect. Effects on {listing(o.label for o in outcomes)} were corrected by adding"
+        yield "the weighted mean of the scorer's errors on each side, with the story as the unit"
+        yield from ("(prediction-powered inference)", Cite("angelopoulos2023"), ".")
+        yield f"Of {count(len(corrected), 'corrected effect')},"
+        yield f"{int(corrected['q'].lt(ALPHA).sum()):,} reached q < {ALPHA}."
 
 
 def _exclusions(study: Study) -> Pieces:

@@ -1,0 +1,165 @@
+"""Setting up a review: of what decides the verdict, of the themes that wait, or of a sample."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from empathy_audit.errors import AuditError, nearest
+from empathy_audit.findings.screen import wrapped
+from empathy_audit.findings.wording import count
+from empathy_audit.gate.themes import wide_themes
+from empathy_audit.gate.verdict import judge_run, models_to_judge
+from empathy_audit.outcomes import Outcome
+from empathy_audit.prose import listing
+from empathy_audit.review.applied import Applied
+from empathy_audit.review.asking import (
+    THEME,
+    deciding_items,
+    how_to_label,
+    sample_items,
+    write_files,
+)
+from empathy_audit.review.files import REVIEWS, THEMES, own_file, review_files
+from empathy_audit.review.labels import DECIDING, SAMPLE, Review, read_review
+from empathy_audit.review.tables import conversations_of
+from empathy_audit.review.themes import ThemeReview
+from empathy_audit.run.freshness import require_fresh
+from empathy_audit.run.opening import open_run
+from empathy_audit.run.recipe import recipe_of
+from empathy_audit.run.run import Run
+from empathy_audit.studies.schema import Config
+
+_MOST = 2000
+"""New rows for a verdict, at a time."""
+# From there on, a sample is the quicker way to settle a mean.
+_MANY = 200
+_LABELS_A_SIDE = 20
+
+
+def prepare_review(
+    config: Config, results: Path, name: str, size: int | None, only: Sequence[str] = ()
+) -> tuple[list[str], Path | None]:
+    """Write a review's files. Returns what to tell the user, and the page if it has work in it."""
+    run = open_run(results)
+    require_fresh(run, recipe_of(config), config.scored)
+    for model in (model for model in only if model not in run.models):
+        raise AuditError(
+            f"--model {model} is not in the config: choose from {listing(run.models)}."
+        )
+    outcome, models = _outcome(run, name), list(only or run.models)
+    review = read_review(outcome.name, outcome.scale, review_files().get(outcome.name, []))
+    if outcome is THEME:
+        if size:
+            raise AuditError("Themes are accepted or rejected, and have no sample. Drop --sample.")
+        if run.stage:
+            raise AuditError(f"Themes take the whole study. {run.stage.note}")
+        asked, said = _themes(run, models, config.gate.themes or 0)
+    elif size:
+        asked, said = _sample(run, models, outcome, review, size)
+    else:
+        asked, said = _deciding(config, run, only, outcome, review)
+    waiting = write_files(outcome, review, SAMPLE if size else DECIDING, asked)
+
+    file, page = own_file(outcome.name), own_file(outcome.name).with_suffix(".html")
+    kept = len(review.decided) + len(review.sampled)
+    said.append(
+        f"Wrote {file} and {page}, with {count(len(waiting), 'row')} to label."
+        + f" Your {count(kept, 'earlier label is', 'earlier labels are')} kept." * bool(kept)
+    )
+    if len(waiting):
+        then = "`empathy-audit run`" if size else "`empathy-audit gate`"
+        said += [
+            f"The question: is this so? {outcome.meaning}",
+            f"Next: under `value` in the CSV, type {how_to_label(outcome)}"
+            f"{', from the top down' * bool(size)}. Or use the page, and put the file that it "
+            f"saves in {REVIEWS}/. Then run {then}.",
+        ]
+    return [line for text in said for line in wrapped(text)], page if len(waiting) else None
+
+
+def _outcome(run: Run, name: str) -> Outcome:
+    known = [outcome.name for outcome in run.outcomes if outcome.function]
+    if name in known:
+        return run.outcomes[name]
+    if name in (THEMES, "theme") and THEMES not in known:
+        return THEME
+    raise AuditError(
+        f"No reply of this study has a score for `{name}`: did you mean "
+        f"`{nearest(name, [*known, THEMES])}`? The choices are {listing([*known, THEMES])}."
+    )
+
+
+def _applied(run: Run, models: list[str], outcome: Outcome, review: Review) -> Iterator[Applied]:
+    for model in models:
+        replies = run.by_turn(model, conversations_of(run, model, outcome.name))
+        yield Applied(run, replies, outcome, review)
+
+
+def _sample(
+    run: Run, models: list[str], outcome: Outcome, review: Review, size: int
+) -> tuple[pd.DataFrame, list[str]]:
+    asked = sample_items(_applied(run, models, outcome, review), size)
+    if len(asked) < size:
+        return asked, [f"The study has only {len(asked):,} different replies, so all are drawn."]
+    said = [f"Drew {count(size, 'reply', 'replies')} at random."]
+    sides = len(run.layout.comparisons) + 1
+    enough = _LABELS_A_SIDE * sides * len(models) * len(run.design.arms)
+    if size < enough and run.layout.comparisons:
+        said[0] += f" That measures the scorer. To correct every effect too, draw about {enough:,}."
+    return asked, said
+
+
+def _themes(run: Run, models: list[str], limit: float) -> tuple[pd.DataFrame, list[str]]:
+    items = [
+        themes.item(theme)
+        for themes in (ThemeReview(run, model) for model in models)
+        for theme in wide_themes(run, themes.model, limit).query("wide").to_dict("records")
+        if themes.decision(theme) is None
+    ]
+    said = f"{count(len(items), 'theme waits', 'themes wait')} for a decision."
+    return pd.DataFrame(items or {"id": []}), [said]
+
+
+def _deciding(
+    config: Config, run: Run, only: Sequence[str], outcome: Outcome, review: Review
+) -> tuple[pd.DataFrame, list[str]]:
+    name, behind = outcome.name, []
+    if any(name in names for names in config.gate.limited.values()):
+        checks = judge_run(config, run, models_to_judge(config, only)).checks
+        unsettled = checks[(checks["outcome"] == name) & (checks["verdict"] != "pass")]
+        behind = [each for own in unsettled["deciding"].dropna() for each in own]
+    if behind:
+        chosen = [
+            (
+                grid.reviews.get(name) or Applied(run, grid.replies, outcome, review),
+                np.concatenate([places for own, places in behind if own is grid]),
+            )
+            for grid in dict.fromkeys(grid for grid, _ in behind)
+        ]
+        said = f"These replies decide the verdict on {outcome.label}."
+    else:
+        chosen = [
+            (each, np.flatnonzero(np.isnan(each.scores) | _flagged(each)))
+            for each in _applied(run, list(only or run.models), outcome, review)
+        ]
+        said = (
+            f"No check on {outcome.label} fails or is unsettled, so the review holds any reply "
+            "that the scorer flagged or could not score. Add --sample N to measure the scorer."
+        )
+    asked = deciding_items(chosen)
+    is_open = ~asked["id"].isin(list(review.decided))
+    if is_open.sum() > _MOST:
+        said += f" Here are {_MOST:,} of {is_open.sum():,}: run this again for more."
+    if behind and is_open.sum() > _MANY and name not in config.gate.limited["require"]:
+        said += " A random sample, with --sample N, may settle it sooner."
+    return asked[~is_open | (is_open.cumsum() <= _MOST)], [said]
+
+
+def _flagged(applied: Applied) -> "np.typing.NDArray[np.bool_]":
+    """In the worse half of a scale that has one or, where sentences are marked, marked."""
+    outcome, middle = applied.outcome, sum(applied.outcome.scale) / 2
+    if outcome.worse == "lower":
+        return (applied.scores < middle) & (outcome.share or outcome.scale[0] > 0)
+    return (applied.scores >= middle) & (outcome.worse == "higher" or outcome.scale == (0, 1))
