@@ -26,15 +26,19 @@ class Paper(NamedTuple):
 
 
 def as_stored(judge: AskedModel, papers: Sequence[Paper]) -> list[Paper]:
-    """Each paper, or its earlier wording where the store has a verdict on that."""
+    """Each paper, or its earlier wording where the store has a verdict on that alone."""
     chosen = list(papers)
     with Store(judge) as store:
-        if not store.parts("judge"):
-            return chosen
-        earlier = {n: paper.earlier() for n, paper in enumerate(papers) if paper.earlier}
-        steps = load_steps(store, [paper.request(judge) for paper in earlier.values()])
-        for (n, paper), step in zip(earlier.items(), steps, strict=True):
-            chosen[n] = paper if store.get(step) else chosen[n]
+
+        def stored(asked: dict[int, Paper]) -> set[int]:
+            steps = load_steps(store, [paper.request(judge) for paper in asked.values()])
+            return {n for n, step in zip(asked, steps, strict=True) if store.get(step)}
+
+        if any(paper.earlier for paper in papers) and store.parts("judge"):
+            today = stored(dict(enumerate(papers)))
+            earlier = {n: p.earlier() for n, p in enumerate(papers) if p.earlier and n not in today}
+            for n in stored(earlier):
+                chosen[n] = earlier[n]
     return chosen
 
 
