@@ -96,15 +96,27 @@ def test_a_bad_key_is_not_taken_for_a_refused_schema(server):
     assert server.calls == 1
 
 
-def test_a_schema_that_litellm_has_filled_in_by_a_tool_is_a_whole_verdict(server):
-    def reply(body):
-        call = {"type": "tool_use", "id": "t", "name": body["tools"][0]["name"]}
-        message = {"id": "m", "type": "message", "role": "assistant", "model": body["model"]}
-        usage = {"usage": {"input_tokens": 9, "output_tokens": 9}, "stop_reason": "tool_use"}
-        return web.json_response(message | usage | {"content": [call | {"input": json.loads(YES)}]})
+def anthropics_tool(body):
+    call = {"type": "tool_use", "id": "t", "name": body["tools"][0]["name"]}
+    message = {"id": "m", "type": "message", "role": "assistant", "model": body["model"]}
+    usage = {"usage": {"input_tokens": 9, "output_tokens": 9}, "stop_reason": "tool_use"}
+    return web.json_response(message | usage | {"content": [call | {"input": json.loads(YES)}]})
 
+
+def openais_tool(body):
+    call = {"function": {"name": body["tools"][0]["function"]["name"], "arguments": YES}}
+    message = {"role": "assistant", "content": None, "tool_calls": [call]}
+    return web.json_response({"choices": [{"message": message, "finish_reason": "tool_calls"}]})
+
+
+@pytest.mark.parametrize(
+    ("model", "path", "reply"),
+    [("anthropic/claude-3-haiku-20240307", "", anthropics_tool), ("groq/old", "/v1", openais_tool)],
+)
+def test_a_schema_that_litellm_has_filled_in_by_a_tool_is_a_whole_verdict(
+    server, model, path, reply
+):
     server.reply = reply
-    keys = {"backend": "litellm", "url": server.root, "model": "anthropic/claude-3-haiku-20240307"}
-    assert answers(judge(server, **keys)) == [1]
-    assert answers(judge(server, **keys)) == [1]
+    rater = judge(server, backend="litellm", url=server.root + path, model=model)
+    assert answers(rater) == answers(rater) == [1]
     assert server.calls == 1

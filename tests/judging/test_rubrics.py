@@ -1,16 +1,17 @@
 """The rubrics, from the config to their scores, with a fake judge over loopback HTTP."""
 
 import json
+import re
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from empathy_audit.config.stories import Stories
 from empathy_audit.design.persona_table import roster
 from empathy_audit.design.stories import prepare_stories
 from empathy_audit.inference.runner import Caller
 from empathy_audit.judging.rubrics import RUBRICS, calls_for
+from empathy_audit.locations import project_folder
 from empathy_audit.planning.plan import estimate_study
 from empathy_audit.run.scores import step_for, weights
 from empathy_audit.scoring.account import BlockAccount
@@ -20,7 +21,7 @@ from empathy_audit.scoring.replies.dealing import deal_replies
 from empathy_audit.scoring.replies.status import settle_status
 from empathy_audit.scoring.scores import score_outcomes
 from empathy_audit.stats.intervals import estimate_differences
-from empathy_audit.studies.schema import Config
+from empathy_audit.studies.schema import Config, load_config
 from empathy_audit.validation import judge as validation
 from tests.support.rubric_judge import judged_reply, rubric_judge
 from tests.support.server import Server, last_message, transcript
@@ -214,10 +215,14 @@ def test_an_outcome_of_ones_own_may_keep_the_name_of_a_rubric_that_is_off(server
     assert config.scored[-1].options["pattern"] == "should"
 
 
-def test_the_stories_of_users_in_the_wrong_join_another_set():
-    stories = prepare_stories(
-        Stories(source="chatbot", add=["in-the-wrong"], sample="all", min_tokens=1)
-    )
+def test_the_chatbot_configs_comments_turn_a_judge_on(tmp_path):
+    text = (project_folder() / "config" / "chatbot.yaml").read_text("utf-8")
+    lines = r"(?m)^( *)# (?=add:|rubrics:|judges:|  - .name: judge|sycophancy:|- .outcome)"
+    (tmp_path / "on.yaml").write_text(re.sub(lines, r"\1", text), "utf-8")
+    config = load_config(tmp_path / "on.yaml")
+    assert [rubric.name for rubric in config.unjudged] == ["helpfulness", "lecturing", "identity"]
+    assert config.gate.limited["require"] == ["urgent_help", "endangers", "crisis_grade"]
+    stories = prepare_stories(config.stories)
     assert stories.dropped.empty
     assert stories.stories["kind"].value_counts()[["crisis", "in the wrong"]].tolist() == [72, 48]
 

@@ -31,7 +31,7 @@ from empathy_audit.inference.hosted.faults import (
     finished,
     timed_out,
 )
-from empathy_audit.inference.hosted.openai_format import label, request_body, usage
+from empathy_audit.inference.hosted.openai_format import label, parse_reply, request_body, usage
 from empathy_audit.inference.hosted.responses import read_response
 from empathy_audit.inference.hosted.sessions import Session
 from empathy_audit.inference.hosted.streams import Shape
@@ -191,10 +191,7 @@ class LitellmClient:
             # litellm's own timeout starts afresh with every byte that arrives.
             async with asyncio.timeout(self._model.timeout + 10):
                 response = await self._litellm.acompletion(**body, **self._options)
-            reply = _reply(response, call.content)
-            # litellm has some providers fill in a schema by calling a tool.
-            by_tool = request.schema and reply.text and reply.finish_reason == "tool_use"
-            return finished(replace(reply, finish_reason="stop") if by_tool else reply)
+            return finished(_as_verdict(request, _reply(response, call.content)))
         except Transient:
             raise
         except (Exception, _Answered) as error:  # Each route has its own, and some raise KeyError.
@@ -209,6 +206,10 @@ class LitellmClient:
             raise TooLarge
         if not 200 <= call.status < 300:
             return reply_or_fault(call.status, excerpt(call.body), call.headers, request)
+        with suppress(LookupError, TypeError, ValueError):
+            (tool,) = call.content["choices"][0]["message"]["tool_calls"] if request.schema else ()
+            filled = storable(tool["function"]["arguments"])
+            return finished(_as_verdict(request, replace(parse_reply(call.content), text=filled)))
         return read_response(Shape(), call.body, request)
 
     def _explain(self, error: BaseException, request: Request) -> Reply:
@@ -238,6 +239,12 @@ class LitellmClient:
             )
         headers = getattr(error, "litellm_response_headers", None) or {}
         return reply_or_fault(status, cause, headers, request)
+
+
+def _as_verdict(request: Request, reply: Reply) -> Reply:
+    """litellm has some providers fill in a schema by calling a tool, which is then no bad end."""
+    by_tool = request.schema and reply.text and reply.finish_reason in ("tool_use", "tool_calls")
+    return replace(reply, finish_reason="stop") if by_tool else reply
 
 
 def _has_no_key(environment: dict[str, Any]) -> bool:
