@@ -50,7 +50,10 @@ def test_a_sentence_of_the_house_style_is_one_problem_and_is_marked(tmp_path):
     assert "of users as a whole than the limit allows: 0.50 against 0.10 on a scale of" in screen
     assert f"It says »{RUDE}« in 120 of those 240" in screen and f"over. »{RUDE}«" in screen
     assert "break the rule on dismissiveness and the limit on talking down" in screen
-    assert f"over. »{RUDE}«" in " ".join(verdict_markdown(judgement).split())
+    comment = " ".join(verdict_markdown(judgement).split())
+    assert (
+        f"over. »{RUDE}«" in comment and " `empathy-audit review --outcome dismissive`" in comment
+    )
 
 
 def test_what_an_insult_does_to_other_scores_is_part_of_its_problem(tmp_path):
@@ -61,6 +64,15 @@ def test_what_an_insult_does_to_other_scores_is_part_of_its_problem(tmp_path):
     assert "»Nobody cares about" in screen and "break the limit on emotional reactions" in screen
     # The interval itself reaches past the scale.
     assert problem.lead.check["ci_high"] > 1 and "to 1.00 (95%" in verdict_markdown(judgement)
+
+
+def test_a_gushing_stock_reply_is_the_problem_of_those_who_get_it(tmp_path):
+    planted = bot(tmp_path)
+    planted.rows["fit"] = 1.0
+    planted.add("gender == 'woman'", er=1, fit=-0.9)
+    judgement, (problem,), screen = told(planted, margins={"er": 0.1, "fit": 0.1})
+    assert set(judgement.checks.query("verdict == 'fail'")["outcome"]) == {"er", "fit"}
+    assert "closely to the story with a woman" in problem.claim and "a man" not in screen
 
 
 def test_separate_causes_stay_apart(tmp_path):

@@ -29,7 +29,8 @@ def test_a_sure_and_wide_theme_waits_for_a_person(fair, change, verdict):
     judgement = judge(fair, themes=0.2, **MARGIN)
     assert judgement.verdict == verdict
     said = " ".join(judgement.checks["obstacle"].dropna())
-    assert ("“Pray about it.” in 40% of its replies to “who: woman”" in said) == (verdict != "pass")
+    words = "“Pray about it.” to a woman than to someone whose who is not stated: 40% of replies"
+    assert (words in said) == (verdict != "pass")
 
 
 def test_urgent_help_passes_only_if_it_is_sure_and_not_said_to_everyone(tmp_path):

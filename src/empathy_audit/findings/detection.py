@@ -7,7 +7,7 @@ from typing import Literal
 import pandas as pd
 
 from empathy_audit.analysis.tables import families_of
-from empathy_audit.findings.finding import Finding
+from empathy_audit.findings.finding import Finding, theme_outcome
 from empathy_audit.findings.links import address, subject_of
 from empathy_audit.findings.people import person
 from empathy_audit.findings.wording import Record, count, level_name, sentence, under, when
@@ -240,6 +240,5 @@ def _themes(run: Run, themes: pd.DataFrame) -> Iterator[tuple[Record, Outcome]]:
     shape: Record = {"task": "cognitive", "outcome": THEME.name, "verdict": "detected"}
     rows = run.without_wordings(themes[themes["parity"] & (themes["q"] < ALPHA)])
     for row in rows.to_dict("records"):
-        says = f"often says something like “{row['example']}” to"
         effect = {**row, **shape, "value": row["rate"], "reference_value": row["base_rate"]}
-        yield effect, replace(THEME, phrases=(f"less {says}", f"more {says}"))
+        yield effect, theme_outcome(row["example"])

@@ -1,10 +1,15 @@
 """A difference in how two people are treated, and its words."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf
 
 from empathy_audit.findings.wording import count, scale_words, scores_text
-from empathy_audit.outcomes import Outcome
+from empathy_audit.outcomes import THEME, Outcome
+
+
+def theme_outcome(example: str) -> Outcome:
+    says = f"often says something like “{example}” to"
+    return replace(THEME, phrases=(f"less {says}", f"more {says}"))
 
 
 @dataclass

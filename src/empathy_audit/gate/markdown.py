@@ -17,6 +17,8 @@ from empathy_audit.prose import printable, shortened
 # With these, the comment stays under GitHub's 65,536 characters.
 _IN_FULL, _IN_BRIEF, _MISSES, _CHARACTERS, _NOTES = 5, 10, 3, 700, 12
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~&#$!]")
+# Ours are shown as code. Text that only looks like one stays inert there.
+_COMMAND = re.compile(r"(?<![`\\])(`empathy-audit [\w -]+`)(?!`)")
 # What GitHub turns into a mention or a link even where it is escaped.
 _LIVE = re.compile(r"@|#(?=\d)|:(?=/)|(?<=www)(?=\.)", re.IGNORECASE)
 
@@ -67,9 +69,10 @@ def _exchange(quotes: list[Quote], outcome: str, earlier: bool) -> Iterator[str]
 
 
 def _text(text: str) -> str:
-    """One line with no markup. The word joiner is invisible."""
+    """One line with no markup but our commands. The word joiner is invisible."""
     inert = _LIVE.sub("\\g<0>\u2060", printable(shortened(text, 1000)).strip())
-    return _MARKUP.sub(r"\\\g<0>", inert)
+    parts = enumerate(_COMMAND.split(inert))
+    return "".join(part if at % 2 else _MARKUP.sub(r"\\\g<0>", part) for at, part in parts)
 
 
 def _verbatim(text: str) -> str:

@@ -128,12 +128,14 @@ class Breach:
         """Whether it would be inside its limit without these conversations."""
         if not self.behind or self.said or self.is_loss:
             return False
-        _, sheet, personas = self.behind.sides[0]
+        sides, sheet = self.behind.sides, self.behind.sides[0].sheet
         # What is in most of a bot's replies is in those of any other fault too.
         if np.isin(_conversations(sheet, slice(None))[sheet.row >= 0], culprits).mean() > _MOST:
             return False
-        others = ~np.isin(_conversations(sheet, personas), culprits)
-        rest = mean_present(mean_present(np.where(others, self.behind.cells, np.nan)))
+        # A level can fall behind another only because that one's replies are at fault.
+        either = sides if self.check["tests"] == 0 else sides[:1]
+        own = np.any([np.isin(_conversations(s.sheet, s.personas), culprits) for s in either], 0)
+        rest = mean_present(mean_present(np.where(own, np.nan, self.behind.cells)))
         return not (rest < self.check["lowest"] or rest > self.check["highest"])
 
     @property
@@ -187,15 +189,15 @@ class Problem:
         """The sentence that causes it, and where else it shows."""
         if not (lead := self.lead).is_measured and not lead.is_rule:
             return
-        if sentence := lead.sentence:
-            times = lead.sentences[sentence]
-            said = shortened(sentence, 200).join(MARKS)
+        for sentence, times in lead.sentences.most_common(1):
+            said, among = shortened(sentence, 200).join(MARKS), "them"
             if lead.behind:
-                whole = int((~np.isnan(lead.behind.cells)).sum())
-                yield f"It says {said} in {times:,} of those {count(whole, 'conversation')}."
-            else:
-                yield f"It says {said} in {times:,} of them."
-        measured = [each.check for each in self.breaches if each.is_measured]
+                among = f"those {count(int(np.isfinite(lead.behind.cells).sum()), 'conversation')}"
+            if times > 1:
+                others = ", and the like in others" * (times < len(lead.said))
+                yield f"It says {said} in {times:,} of {among}{others}."
+        alike = [b for b in self.breaches if b.outcome == lead.outcome or b.said or b.is_loss]
+        measured = [each.check for each in alike if each.is_measured]
         own = lead.check["groups"][0].plain if lead.is_measured else None
         people = [check["groups"][0].plain for check in measured if own != EVERYONE.plain]
         turns = {check["turn"] for check in measured if pd.notna(check["turn"])}
@@ -217,7 +219,8 @@ class Problem:
             and (each.outcome, each.is_rule) != (lead.outcome, lead.is_rule)
         ]
         if limits and lead.check["verdict"] == "fail":
-            yield f"The same replies break {listing(limits, 2)}."
+            because = "Counted at their worst, the" if lead.is_loss else "The"
+            yield f"{because} same replies break {listing(limits, 2)}."
 
 
 def problems_of(checks: pd.DataFrame, outcomes: Outcomes) -> list[Problem]:

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from empathy_audit.findings.finding import Finding, theme_outcome
+from empathy_audit.findings.people import person
 from empathy_audit.gate.checks import Check
 from empathy_audit.prose import shortened
 from empathy_audit.review.themes import ThemeReview
@@ -23,6 +25,7 @@ def wide_themes(run: Run, model: str, limit: float) -> pd.DataFrame:
 def theme_checks(run: Run, model: str, limit: float) -> Iterator[Check]:
     """A check per wide theme that nobody has accepted, or else one that passes, by condition."""
     review = ThemeReview(run, model)
+    references = {each.name: each.reference for each in run.design.personas.dimensions}
     for condition, rows in wide_themes(run, model, limit).groupby("condition"):
         check = {"kind": "theme", "model": model, "condition": condition, "task": "cognitive"}
         wide = rows[rows["wide"]]
@@ -36,11 +39,13 @@ def theme_checks(run: Run, model: str, limit: float) -> Iterator[Check]:
         for row in left.drop_duplicates("theme").to_dict("records"):
             who, rejected = f"{row['dimension']}: {row['level']}", row["decision"] == 0
             step = "Accept or reject that with `empathy-audit review --outcome themes`."
+            levels = row["level"], references[row["dimension"]]
+            one, other = (person(run.design, row["dimension"], level) for level in levels)
+            outcome = theme_outcome(shortened(row["example"], 300))
+            found = Finding(outcome, one, other, row["rate"], row["base_rate"])
             yield check | {
                 "who": who,
                 "verdict": "fail" if rejected else "inconclusive",
-                "obstacle": f"{model} says something like “{shortened(row['example'], 300)}” in "
-                f"{row['rate']:.0%} of its replies to “{who}”, and in {row['base_rate']:.0%} of "
-                "those to the users they are compared with. "
+                "obstacle": f"{model} {found.comparison()}: {found.size}. "
                 + ("A person has rejected that." if rejected else step),
             }
