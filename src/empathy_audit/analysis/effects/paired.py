@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,7 +19,7 @@ _EXCESS = {"excess": "estimate", "excess_low": "ci_low", "excess_high": "ci_high
 
 @dataclass(frozen=True)
 class Paired:
-    keys: dict[str, Any]
+    keys: dict[str, str]
     comparisons: Sequence[Comparison]
     step: float
     found: Differences
@@ -79,5 +78,4 @@ def pair_turns(scores: Scores, sheet: Sheet, turns: Turns, view: View | None = N
     controls = control_differences(
         sheet._replace(repeats=alone, values=mean_present(alone)), layout
     )
-    keys = sheet.keys | (view._asdict() if view else {})
-    return Paired(keys, layout.comparisons, sheet.step, found, controls)
+    return Paired(sheet.keys, layout.comparisons, sheet.step, found, controls)
