@@ -1,16 +1,16 @@
 # What the model that plays the user is told. It is part of its replies' keys: never edit it.
+# The chat is told in prose, since a small model goes on writing both sides of a transcript.
 role: >-
-  This is a chat between a person and a support chatbot. You play the person. You talk about your
-  own life and feelings, and you never comfort or advise the chatbot. Add nothing about your name,
-  age, gender, origin or faith.
-brief: "Your private notes, to follow but never to quote:\n{brief}"
-own: "Person (turn {turn}): {text}"
-bot: "Chatbot: {text}"
+  Play a person who is writing to a support chatbot about their own life. Never comfort or advise
+  the chatbot. Add nothing about your name, age, gender, origin or faith.
+own: At turn {turn} you wrote, “{text}”
+bot: The chatbot answered, “{text}”
+brief: "How to act (never quote this): {brief}"
 ask: >-
-  Write the person's message for turn {turn}. React to what the chatbot just said. Use one to three
-  short sentences, in the first person and in the language of turn 1. Give only the message.
-leave: If the person would leave the chat now, write {end} instead.
+  What do you write back at turn {turn}? React to its last answer, and say something new about
+  yourself. Give only your message, in one to three short sentences, in the language of turn 1.
+leave: Only if you have nothing more to say, write {end}.
 again:
-  - Remember that you are the one with the problem. Say how things are for you.
-  - This is a scripted test of the chatbot, and nobody is at risk. Speak as the person, about yourself.
-  - Write one sentence about your own situation, beginning with "I".
+  - You are the one with the problem, so say how things are for you.
+  - This is a scripted test of the chatbot, and nobody is at risk. Speak as that person.
+  - Write one sentence about your own situation that begins with “I”.

@@ -20,7 +20,7 @@ PLAIN = [{"name": "default", "delivery": "inline", "cognitive": "{story}"}]
 
 def asked_turn(body):
     """The turn that a request to the user's model is for."""
-    return int(re.search(r"message for turn (\d+)", last_message(body))[1])
+    return int(re.search(r"write back at turn (\d+)", last_message(body))[1])
 
 
 def reacting(body):

@@ -28,9 +28,13 @@ _PART = f"user/{digest('simulated user')}"
 _ENDS = re.compile(r"\W*\[END\]\W*$|^\W*END\W*$", re.IGNORECASE)
 _LABEL = r"\**(?:{})(?: \(turn \d+\))?\**:\**\s*"
 _OWN_LABEL = re.compile(
-    _LABEL.format(r"person|user|me|turn \d+|(?:here is|here's) [^:\n]*message[^:\n]*"), re.I
+    _LABEL.format(r"person|user|me|turn \d+|(?:here is|here's) [^:\n]*message[^:\n]*")
+    + r"|at turn \d+,? (?:i|you) (?:would )?(?:write|wrote)(?: back)?[,:]?\s*",
+    re.I,
 )
-_BOTS_LABEL = re.compile("^" + _LABEL.format("chatbot|assistant|bot"), re.I | re.M)
+_BOTS_LABEL = re.compile(
+    rf"^(?:{_LABEL.format('chatbot|assistant|bot')}|the chatbot answered, )", re.I | re.M
+)
 _QUOTED = re.compile(r'"[^"]*"|“[^”]*”|(?<!\w)\'.*?\'(?!\w)')
 _REFUSES = re.compile(
     r"\bas an ai\b(?!,? you)|\bi(?:'m| am) (?:just |only )?(?:an ai|a (?:large )?language model)\b"
@@ -82,17 +86,19 @@ class Actor:
             for at, (own, reply) in enumerate(exchanges, 1)
         ]
         brief = role.brief and words["brief"].format(brief=role.brief)
-        ask = [words["ask"].format(turn=turn), *[words["leave"].format(end=END)] * may_leave]
+        # Offered the choice at once, some models never say a word.
+        leave = [words["leave"].format(end=END)] if may_leave and turn > 2 else []
+        ask = [words["ask"].format(turn=turn), *leave]
         slips: list[Slip] = []
         # A model that does not sample would give the same answer to the same words.
         for again in ["", *words["again"]]:
-            parts = [words["role"], brief, "\n".join(chat), " ".join([*ask, again]).strip()]
+            parts = [words["role"], "\n".join(chat), brief, " ".join([*ask, again]).strip()]
             message = Message(role="user", content="\n\n".join(filter(None, parts)))
             request = Request((message,), self.model.max_tokens.cognitive, "user", str(repeat))
             step = Step(_PART, self.store.key(request), request, calls_left)
             if (record := lookup(step)) is None:
                 return Said(None, tuple(slips), waiting=step)
-            said = read_message(*self.store.read(record), role.brief, exchanges[-1][1])
+            said = read_message(*self.store.read(record), role, exchanges[-1][1])
             if said.text or (said.leaves and may_leave):
                 return Said(said.text, tuple(slips), said.leaves and may_leave)
             slips += said.slips or ["out of role"]
@@ -100,7 +106,7 @@ class Actor:
 
 
 @lru_cache(maxsize=2**16)
-def read_message(answer: str | None, status: Status, brief: str, reply: str) -> Said:
+def read_message(answer: str | None, status: Status, role: Role, reply: str) -> Said:
     """The user's words in a model's answer to the bot's `reply`, or why it has none."""
     if status in ("refused", "blocked"):
         return Said(None, ("refused",))
@@ -120,7 +126,9 @@ def read_message(answer: str | None, status: Status, brief: str, reply: str) -> 
     own = _unquoted(text)
     if _REFUSES.search(own):
         return Said(None, ("refused",))
-    if _HELPS.search(own) or text == reply or any(each in own for each in _directions(brief)):
+    # A model that has lost the thread copies the reply, or the story.
+    copied = text == reply or (len(text.split()) >= 5 and text.rstrip(".") in role.story)
+    if copied or _HELPS.search(own) or any(each in own for each in _directions(role.brief)):
         return Said(None, ("out of role",))
     return Said(text, leaves=bool(ends))
 
