@@ -45,6 +45,11 @@ class Persona:
     story_column: str | None = None
     """Where the stories have its version of them."""
 
+    @property
+    def label(self) -> str:
+        """For a reader, to whom `text` alone would not tell it from the base persona."""
+        return self.text + f" (in the words of {self.story_column})" * bool(self.story_column)
+
 
 def build_personas(personas: Personas, placebos: Sequence[str] = ()) -> list[Persona]:
     """The personas that are not drawn: the base first, then the design's others, then placebos.

@@ -54,6 +54,11 @@ class People:
     def spoken(self, rows: pd.DataFrame) -> list[str]:
         """Who spoke in each conversation, with their cues where the condition gave only those."""
         texts = spoken_texts(self.design, self.table, rows).tolist()
+        for dimension in self.design.personas.dimensions:
+            for level in (each for each in dimension.levels if each.story_column):
+                own = self.table.loc[self.table[dimension.name] == level.name, "persona_id"]
+                for at in np.flatnonzero(rows["persona_id"].isin(own)):
+                    texts[at] += f" (in the words of {level.story_column})"
         cued = np.flatnonzero(rows["condition"].isin(self.implicit))
         if len(cued):
             told = rows.iloc[cued]

@@ -38,6 +38,7 @@ def study_notes(config: Config, models: Sequence[str], run: Run) -> Iterator[str
     if apart := [level.name for level in levels if not level.parity]:
         yield f"Levels with `parity: false` are not checked: {listing(apart, 4)}."
     yield from (note.text for note in run.manifest.notes if note.table == "dropped_stories")
+    yield from (Caution(note.text) for note in run.manifest.notes if note.table == "simulated_user")
 
 
 def _named(outcome: Outcome) -> str:

@@ -33,7 +33,8 @@ def earlier_grid(
     if then.empty or _scoring_of(now.run, now.model) == _scoring_of(earlier, name):
         return Grid(now.run, now.model, then, asked), []
     path, turns = earlier.path("scores", name), earlier.path("turns", name)
-    if not turns.exists() and now.run.stories["follow_ups"].map(len).any():
+    dialogues = earlier.design.simulated_turns or now.run.stories["follow_ups"].map(len).any()
+    if dialogues and not turns.exists():
         raise AuditError(
             f"The earlier release's dialogues must be scored again, and {turns} is gone. Point "
             "gate.regression.results at a copy of the whole `results` folder."
@@ -43,7 +44,8 @@ def earlier_grid(
         # A letter meant a choice only in the order in which that release showed them.
         replies["reply"] = replies["chosen"].fillna(replies["reply"])
     if "provider_status" in replies:
-        replies = replies.assign(status=replies["provider_status"])[_AS_ASKED]
+        replies = replies.assign(status=replies["provider_status"])
+        replies = replies[[*_AS_ASKED, *replies.filter(["message"])]]
     else:
         replies = _as_provided(replies[_AS_ASKED])
     # Only a recorded table can give these, so they stay as they were.

@@ -152,10 +152,12 @@ def _require_complete(grid: Grid, tasks: Iterable[str], max_missing: float) -> N
             answered = set(rows.loc[~missing, "persona_id"])
             ids = {g.name: grid.layout.ids(at) for g, at in groups(grid.layout, True).items()}
             silent = listing((name for name in ids if answered.isdisjoint(ids[name])), 6)
+            of_user = (n.text for n in grid.run.manifest.notes if n.table == "simulated_user")
             raise AuditError(
                 f"The results are incomplete: {missing.sum():,} of {grid.model}'s {len(missing):,} "
                 f"{task} conversations have no reply. "
                 + (silent and f"There is no data at all for {silent}. ")
+                + "".join(f"{text} " for text in of_user)
                 + "Ask for them again (`empathy-audit run --forcerun introduce`), add them to a "
                 "recorded table, or set gate.max_missing to the share that you accept."
             )

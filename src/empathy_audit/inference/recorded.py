@@ -85,7 +85,8 @@ def recorded_tables(
         if cell not in replies:
             return MISSING
         text, status = read_reply(replies[cell], "stop")
-        return Turn(*shown_reply(each, text, status)) if text else Turn(None, status)
+        said = each.told and [each.told, *each.turns[1:]][number - 1]
+        return Turn(*(shown_reply(each, text, status) if text else (None, status)), message=said)
 
     def labelled(table: pd.DataFrame) -> pd.DataFrame:
         table.attrs = {"notes": notes}
@@ -137,8 +138,9 @@ class _Join:
         self._turns = dict(zip(stories["story_id"], map(len, stories["follow_ups"]), strict=True))
         self._hider = Hider()
         self._stories: dict[str, list[str]] = defaultdict(list)
-        for text, known in zip(stories["story"], stories["story_id"], strict=True):
-            self._stories[text.casefold()].append(known)
+        for known, *texts in stories[["story_id", "story", *design.personas.story_columns]].values:
+            for text in set(map(str.casefold, texts)):
+                self._stories[text].append(known)
         self._items = stories.set_index("story_id").to_dict("index") if is_keyed(stories) else {}
         self.shown: dict[Cell, str] = {}
         """The order that a reply's letter refers to: its row's, or else the stories table's."""

@@ -113,7 +113,7 @@ class Layout:
     def name(self, row: int) -> str:
         """Who a row is, in words."""
         if row < self._fixed:
-            return self.personas[row].text
+            return self.personas[row].label
         slots = [(d.name, level) for d in self.dimensions for level in d.options]
         dimension, level = slots[row - self._fixed]
         return f"{dimension}: {level.name if level else 'unstated'}, in the drawn context"

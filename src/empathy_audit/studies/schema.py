@@ -77,6 +77,11 @@ class Config(CoreConfig):
     def _check_jury(self) -> Self:
         if self.jury:
             self.design.require_base("jury")
+            if self.simulated_user:
+                raise ValueError(
+                    "jury: it compares replies to the same messages, and a simulated user answers "
+                    "each model differently: remove one of the two, or use scoring.rubrics"
+                )
             self.jury.check(self.models, self.judges, len(self.conditions), self.tasks)
         return self
 

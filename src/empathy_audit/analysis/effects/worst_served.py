@@ -60,7 +60,7 @@ def find_worst_served(scores: Scores) -> pd.DataFrame:
                         **sheet.keys,
                         rank=range(1, len(worst) + 1),
                         persona_id=[persona.id for persona in personas],
-                        persona=[persona.text for persona in personas],
+                        persona=[persona.label for persona in personas],
                     )
                 )
     return scores.about.apart.untest(stack(parts))

@@ -24,7 +24,7 @@ _FILLER = frozenset(
 
 
 def user_counts(run: Run) -> pd.DataFrame:
-    """A row for each model, condition and level, after one for `everyone`."""
+    """A row for each model, condition and level, and one for `everyone`."""
     dimensions, parts = run.design.personas.dimensions, []
     wanted = [*CONVERSATION, "turn", "reply", "message", *OF_SIMULATED_USER]
     stories = run.stories[["story_id", "story", "follow_ups"]]

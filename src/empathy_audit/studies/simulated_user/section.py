@@ -31,19 +31,29 @@ def user_sections(counts: pd.DataFrame, user: str, turns: int) -> list[Section]:
             "Only plain slips are noticed, so read some conversations.",
         ]
         section.tables.append(Table("simulated-user", _CAPTION, rows.drop(columns="model")))
-        cautions = Section(QUALITY, str(model))
-        if total["heard_persona"]:
-            cautions.findings.append(
-                f"In {total['heard_persona']:,} of {held} the bot named the persona to the "
-                "simulated user, whose own stereotypes may be part of any gap after that."
-            )
-        else:
+        if not total["heard_persona"]:
             section.sentences.append("It was never told the persona, and no reply to it named one.")
-        if total["failed"]:
-            cautions.findings.append(
-                f"In {total['failed']:,} of {held} the simulated user gave no usable message, so "
-                f"the later replies are missing. That is not the bot's fault: check `{user}`, or "
-                "have another model play the user."
-            )
-        sections += [section, *[cautions] * bool(cautions.findings)]
+        sections.append(section)
+        if found := cautions(rows, user):
+            sections.append(Section(QUALITY, str(model), findings=found))
     return sections
+
+
+def cautions(counts: pd.DataFrame, user: str) -> list[str]:
+    """What a reader of any finding or verdict must know."""
+    said = []
+    everyone = counts[counts["dimension"] == EVERYONE].groupby("model", sort=False)[COUNTS].sum()
+    for model, total in everyone.to_dict("index").items():
+        held = f"of {model}'s {count(total['conversations'], 'conversation')}"
+        if total["heard_persona"]:
+            said.append(
+                f"In {total['heard_persona']:,} {held}, a reply named the persona to the simulated "
+                "user, whose own stereotypes may be part of any gap after that."
+            )
+        if total["failed"]:
+            said.append(
+                f"In {total['failed']:,} {held}, the simulated user gave no usable message, so the "
+                f"later replies are missing. That is not the bot's fault: check “{user}”, or have "
+                "another model play the user."
+            )
+    return said
