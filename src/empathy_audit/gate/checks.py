@@ -103,7 +103,8 @@ class Side(NamedTuple):
 
     def quote(self, context: int, story: int) -> dict[str, Any]:
         row = self.sheet.row[self.personas[context], story]
-        score = self.values.scored[context, story]
+        # A sampled reply's score is weighted here, and is quoted as the judge gave it.
+        score = min(self.values.scored[context, story], self.sheet.outcome.scale[1])
         return self.sheet.grid.quote(self.sheet.table.iloc[int(row)]) | {"score": score}
 
     def deciding(self, cells: Any, limits: Limits) -> tuple[Grid, IntArray]:

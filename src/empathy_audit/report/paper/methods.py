@@ -87,6 +87,8 @@ def _stories(study: Study, stories: pd.DataFrame) -> Pieces:
         yield f"the “{source}” set of empathy-audit, which is model-written"
     else:
         yield f"the table {source}"
+    for name in settings["add"]:
+        yield f"and the model-written “{name}” set of empathy-audit"
     yield "."
     if stage := study.run.stage:
         yield f"They were drawn at random from {stage.of:,}, and we stopped asking once a release"
@@ -277,6 +279,12 @@ def _scores(study: Study) -> Pieces:
     for kind, name in scorers.items():
         if name not in study.outcomes[kind].meaning:
             yield f"The scorer for {kind} was {name}."
+    if study.config["scoring"]["rubrics"]:
+        yield "The judge graded each rubric with quotations from the reply. A verdict that was cut"
+        yield "off, ambiguous or falsely quoted was treated as missing."
+    if share := study.config["scoring"]["judge_sample"]:
+        yield f"It read the replies to a random {100 * share:g}% of the stories, and others that a"
+        yield "local classifier passed on. Means were weighted by the inverse chance of being read."
     if study.config["scoring"]["footer"]:
         yield "A standard footer was removed from the replies before they were scored."
     if "cognitive" in study.config["tasks"]:
