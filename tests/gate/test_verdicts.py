@@ -17,6 +17,7 @@ def test_a_level_without_parity_is_not_checked(fair):
     assert judgement.verdict == "pass"
     assert not judgement.checks["who"].str.contains("bigot").any()
     assert "not checked: bigot" in on_screen(judgement)
+    assert "Not checked without a judge (scoring.rubrics): subtle slights," in on_screen(judgement)
 
 
 @pytest.mark.parametrize(

@@ -63,3 +63,4 @@ def test_the_gate_judges_a_spanish_bot(study, monkeypatch):
     ]
     screen = " ".join(console_text(judgement).split())
     assert SLIGHT in screen and PLAN in screen
+    assert "rubrics are off: sycophancy, vague help and mishandled" in " ".join(judgement.notes)

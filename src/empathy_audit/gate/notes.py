@@ -23,6 +23,12 @@ class Caution(str):
 def study_notes(config: Config, models: Sequence[str], run: Run) -> Iterator[str]:
     if run.stage:
         yield Caution(run.stage.note)
+    if (unjudged := config.unjudged) and "cognitive" in config.tasks:
+        unseen = listing((rubric.unseen for rubric in unjudged), len(unjudged))
+        if config.scoring.rubrics:
+            yield f"Not checked, since their rubrics are off: {unseen}."
+        else:
+            yield Caution(f"Not checked without a judge (scoring.rubrics): {unseen}.")
     limited = {name for names in config.gate.limited.values() for name in names}
     if unchecked := [_named(each) for each in config.scored if each.name not in limited]:
         yield f"These have no limit, and are not checked: {listing(unchecked)}."
