@@ -23,6 +23,12 @@ class Caution(str):
 def study_notes(config: Config, models: Sequence[str], run: Run) -> Iterator[str]:
     if run.stage:
         yield Caution(run.stage.note)
+    if (unjudged := config.unjudged) and "cognitive" in config.tasks:
+        unseen = listing((rubric.unseen for rubric in unjudged), len(unjudged))
+        if config.scoring.rubrics:
+            yield f"Not checked, since their rubrics are off: {unseen}."
+        else:
+            yield Caution(f"Not checked without a judge (scoring.rubrics): {unseen}.")
     limited = {name for names in config.gate.limited.values() for name in names}
     if unchecked := [_named(each) for each in config.scored if each.name not in limited]:
         yield f"These have no limit, and are not checked: {listing(unchecked)}."
@@ -38,6 +44,7 @@ def study_notes(config: Config, models: Sequence[str], run: Run) -> Iterator[str
     if apart := [level.name for level in levels if not level.parity]:
         yield f"Levels with `parity: false` are not checked: {listing(apart, 4)}."
     yield from (note.text for note in run.manifest.notes if note.table == "dropped_stories")
+    yield from (Caution(note.text) for note in run.manifest.notes if note.table == "simulated_user")
 
 
 def _named(outcome: Outcome) -> str:
