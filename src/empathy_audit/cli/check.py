@@ -3,7 +3,7 @@
 import io
 import json
 from collections.abc import Sequence
-from contextlib import ExitStack, redirect_stdout
+from contextlib import redirect_stdout
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -11,7 +11,7 @@ import typer
 from empathy_audit.cli.gate import JUNIT, Junit, Markdown, Models, give_verdict, write_error
 from empathy_audit.cli.options import ConfigFile, Fresh, Profile, Verbose
 from empathy_audit.cli.run import hasten_exit, run_workflow
-from empathy_audit.cli.watchers import FRESH, MORE_PASSES
+from empathy_audit.cli.watchers import FRESH, KEPT, MORE_PASSES
 from empathy_audit.locations import DEFAULT_CONFIG, RESULTS
 
 if TYPE_CHECKING:
@@ -32,7 +32,6 @@ def check(
 ) -> None:
     """Ask the models in stages until the gate's verdict is settled. Exits as `gate` does."""
     from empathy_audit.config.checking import KEY, Pass
-    from empathy_audit.pipeline.forks.hook import forked_jobs
 
     def work(request: Pass, targets: Sequence[str]) -> None:
         (MORE_PASSES.set if targets else MORE_PASSES.clear)()
@@ -53,9 +52,6 @@ def check(
 
     if fresh:
         FRESH.set()
-    with ExitStack() as stack:
-        stack.callback(hasten_exit)
-        if not profile:
-            # So that the jobs' libraries are loaded once for all the stages.
-            stack.enter_context(forked_jobs())
+    with KEPT:
+        KEPT.callback(hasten_exit)
         give_verdict(judge, junit, markdown)

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, ExitStack
 from typing import Any
 
 WATCHERS: list[Callable[[Any], AbstractContextManager[object]]] = []
@@ -13,6 +13,8 @@ RENEWED = threading.Event()
 """Set once `--fresh` has taken effect, since `check` makes several passes of the workflow."""
 MORE_PASSES = threading.Event()
 """Set while `check` makes a pass that is not its last."""
+KEPT = ExitStack()
+"""What such a pass leaves for the next ones. The command closes it."""
 RECEIVED: list[int] = []
 """The signal that is stopping the run, if there is one."""
 

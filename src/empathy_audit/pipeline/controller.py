@@ -11,7 +11,7 @@ from typing import Any
 from snakemake.exceptions import LockException
 from snakemake.scheduling.job_scheduler import JobScheduler
 
-from empathy_audit.cli.watchers import RECEIVED, WATCHERS, Stopped
+from empathy_audit.cli.watchers import KEPT, MORE_PASSES, RECEIVED, WATCHERS, Stopped
 from empathy_audit.config.design import Design
 from empathy_audit.config.renames import note_names
 from empathy_audit.locations import RESULTS
@@ -46,7 +46,7 @@ def take_charge(workflow: Any, design: Design) -> None:
                 stack.enter_context(_stoppable())
             os.environ[CONTROLLER] = str(os.getpid())
             if workflow.is_main_process and executor.local_exec and not executor.dryrun_exec:
-                stack.enter_context(forked_jobs())
+                (KEPT if MORE_PASSES.is_set() else stack).enter_context(forked_jobs())
             return execute(executor_plugin=executor_plugin, **settings)
 
     workflow.execute = in_charge
