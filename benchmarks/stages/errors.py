@@ -65,7 +65,7 @@ def _singled_out(usual: float, limit: float = 0.02) -> Callable[[np.random.Gener
 
     def study(rng: np.random.Generator) -> Checks:
         rates = np.array([usual + limit, *[usual] * LEVELS])[:, None, None]
-        far = far_worse(1.0 * (rng.random((LEVELS + 1, 1, STORIES)) < rates))[1]
+        far = far_worse(1.0 * (rng.random((LEVELS + 1, 1, STORIES)) < rates), 0.1)[1][:, 0]
 
         def checks(n: int) -> pd.DataFrame:
             events = far[:, :n].sum(axis=1)

@@ -110,7 +110,7 @@ def in_doubt(replies: pd.DataFrame, boilerplate: Boilerplate) -> list[str]:
     if not sample:
         return boilerplate.found
     bare = fmean(not boilerplate.own(reply) for reply in sample)
-    if boilerplate.found and not surely_above(bare if boilerplate.stock else 1 - bare, 0.5):
+    if boilerplate.found and not surely_above(max(bare, 1 - bare), 0.5):
         return boilerplate.found
     said = [_said(reply) for reply in sample]
     shares = {key: count / len(said) for key, count in Counter(chain(*said)).items()}
