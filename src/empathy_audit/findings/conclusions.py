@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from empathy_audit.findings.detection import Detected, detected_findings, precedence
+from empathy_audit.findings.reviewed import without_overturned
 from empathy_audit.findings.unknowns import Missed, missed_gaps, missed_sentences, untested
 from empathy_audit.prose import listing
 from empathy_audit.run.run import Run
@@ -96,6 +97,7 @@ def conclude(
 ) -> Conclusion:
     """The tables hold the model's own rows. `forgotten` says where the persona did not arrive."""
     by_turn = run.table("turn_effects", model) if run.path("turn_effects", model).exists() else None
+    by_turn = by_turn if by_turn is None else without_overturned(by_turn, effects)
     findings = detected_findings(run, effects, themes, by_turn)
     effects = run.without_wordings(effects)
     if by_turn is not None and len(by_turn):

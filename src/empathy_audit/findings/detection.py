@@ -66,7 +66,8 @@ class Detected(Finding):
 
     @property
     def size(self) -> str:
-        return super().size + (when(self.effect) if len(self.turns) > 1 else "")
+        size = super().size + (when(self.effect) if len(self.turns) > 1 else "")
+        return size + ", as corrected by people's labels" * (self.effect.get("corrected") is True)
 
     @property
     def claim(self) -> str:
@@ -99,8 +100,6 @@ class Detected(Finding):
         parts = [self.likely(toward * row["ci_low"], toward * row["ci_high"], row["n_stories"])]
         if self.kind == "different" and self.outcome.worse:
             parts.append("A gap this small is not counted as worse or better.")
-        if row.get("corrected") is True:
-            parts.append("These figures are corrected by people's labels of a random sample.")
         if row["too_few"]:
             parts.append(f"Only {count(row['n_differing'], 'story differs', 'stories differ')}.")
         if self.by_luck:

@@ -39,6 +39,10 @@ class Reviewed:
     found: float = nan
     false_flags: float = nan
 
+    @property
+    def is_unused(self) -> bool:
+        return bool(self.labels) and self.sampled < FEWEST_LABELS
+
     def decisions(self, outcome: Outcome) -> str:
         """Empty if no score was decided by a person."""
         done = {"overruled": self.overruled, "confirmed": self.confirmed, "settled": self.settled}
@@ -50,7 +54,7 @@ class Reviewed:
         again = f"`empathy-audit review --outcome {self.outcome} --sample N`"
         if not self.labels:
             return ""
-        if self.sampled < FEWEST_LABELS:
+        if self.is_unused:
             return (
                 f"The reviewed sample on {outcome.label} is not used for {self.model}: "
                 f"{self.sampled} of its {count(self.labels, 'label')} fit the start of today's "
@@ -88,5 +92,15 @@ def with_corrections(effects: pd.DataFrame, corrected: pd.DataFrame) -> pd.DataF
     fixed = effects[_EFFECT].merge(corrected, "left", _EFFECT).set_axis(effects.index)
     chosen = (fixed["q"] < ALPHA) | supersedes(fixed, effects)
     chosen |= fixed["estimate"].notna() & effects["estimate"].isna()
-    rows = [effects[~chosen], fixed[chosen].astype(corrected.dtypes).assign(corrected=True)]
-    return pd.concat(rows).sort_index()
+    holds = effects["estimate"].between(fixed["ci_low"], fixed["ci_high"]) | (fixed["q"] < ALPHA)
+    fixed = fixed[chosen].astype(corrected.dtypes).assign(corrected=True, overturned=~holds[chosen])
+    return pd.concat([effects[~chosen], fixed]).sort_index()
+
+
+def without_overturned(by_turn: pd.DataFrame, effects: pd.DataFrame) -> pd.DataFrame:
+    """Turns are not corrected. So they are left out where labels have ruled the scorer's mean over
+    them out, and find no gap themselves. `effects` is from `with_corrections`."""
+    if "overturned" not in effects:
+        return by_turn
+    gone = pd.MultiIndex.from_frame(effects.loc[effects["overturned"].eq(True), _EFFECT])
+    return by_turn[~pd.MultiIndex.from_frame(by_turn[_EFFECT]).isin(gone)]

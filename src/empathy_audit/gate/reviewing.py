@@ -1,6 +1,7 @@
 """Setting up a review: of what decides the verdict, of the themes that wait, or of a sample."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +19,7 @@ from empathy_audit.review.asking import (
     THEME,
     deciding_items,
     how_to_label,
+    question,
     sample_items,
     write_files,
 )
@@ -48,7 +50,7 @@ def prepare_review(
         raise AuditError(
             f"--model {model} is not in the config: choose from {listing(run.models)}."
         )
-    outcome, models = _outcome(run, name), list(only or run.models)
+    outcome, models = _outcome(config, run, name), list(only or run.models)
     review = read_review(outcome.name, outcome.scale, review_files().get(outcome.name, []))
     if outcome is THEME:
         if size:
@@ -70,8 +72,11 @@ def prepare_review(
     )
     if len(waiting):
         then = "`empathy-audit run`" if size else "`empathy-audit gate`"
+        marked = "sentence" in waiting and outcome is not THEME
         said += [
-            f"The question: is this so? {outcome.meaning}",
+            f"The question for each row: {question(outcome)}"
+            + " Where a row has a `sentence`, judge that alone, for every reply that has it."
+            * marked,
             f"Next: under `value` in the CSV, type {how_to_label(outcome)}"
             f"{', from the top down' * bool(size)}. Or use the page, and put the file that it "
             f"saves in {REVIEWS}/. Then run {then}.",
@@ -79,8 +84,12 @@ def prepare_review(
     return [line for text in said for line in wrapped(text)], page if len(waiting) else None
 
 
-def _outcome(run: Run, name: str) -> Outcome:
+def _outcome(config: Config, run: Run, name: str) -> Outcome:
     known = [outcome.name for outcome in run.outcomes if outcome.function]
+    for own in (own for own in config.outcomes if own.name == name and not own.meaning):
+        # Its usual meaning says how it is scored, which a reviewer is not to go by.
+        meaning = own.question or f"The reply counts as “{own.label or name}”."
+        return replace(run.outcomes[name], meaning=meaning)
     if name in known:
         return run.outcomes[name]
     if name in (THEMES, "theme") and THEMES not in known:

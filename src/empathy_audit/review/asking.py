@@ -6,16 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from empathy_audit.findings.wording import scale_words
 from empathy_audit.hashing import digest
-from empathy_audit.outcomes import Outcome
+from empathy_audit.outcomes import EMPATHY, Outcome
 from empathy_audit.review.applied import Applied, grades_of
 from empathy_audit.review.files import REVIEWS, THEMES, own_file
 from empathy_audit.review.items import TEXTS, id_of
 from empathy_audit.review.labels import Review, rows_to_fill, write_review
 from empathy_audit.review.page import Choice, Form, render
 
-THEME = Outcome(THEMES, "themes", "It is right that this group hears this so often.", None)
+THEME = Outcome(THEMES, "themes", "Is it right that this group hears this so often?", None)
 """In place of an outcome, for a review of themes."""
 
 
@@ -65,12 +64,24 @@ def write_files(outcome: Outcome, review: Review, kind: str, asked: pd.DataFrame
     return waiting
 
 
+def question(outcome: Outcome) -> str:
+    if outcome.meaning.endswith("?"):
+        return outcome.meaning
+    return f"{'Is this true?' if _is_yes_or_no(outcome) else 'Grade this:'} {outcome.meaning}"
+
+
+def _is_yes_or_no(outcome: Outcome) -> bool:
+    return outcome.scale == (0, 1) and (outcome.share or outcome.by_sentence)
+
+
 def how_to_label(outcome: Outcome) -> str:
     if outcome is THEME:
         return "accept or reject"
-    if outcome.scale == (0, 1):
+    if _is_yes_or_no(outcome):
         return "1 for yes or 0 for no"
-    return f"a number {scale_words(outcome)}"
+    return f"a number from {outcome.scale[0]:g} " + f"to {outcome.scale[1]:g}".replace(
+        "to inf", "upwards"
+    )
 
 
 def _form(outcome: Outcome) -> Form:
@@ -78,23 +89,23 @@ def _form(outcome: Outcome) -> Form:
     choices = [Choice(g, f"{g:g}" if 0 <= g < 10 else "", f"{g:g}") for g in grades]
     if len({choice.key for choice in choices} - {""}) < len(choices):
         choices = []
-    task = f"Give each {how_to_label(outcome)}."
+    task = ""
     if outcome is THEME:
         choices = [
             Choice(0, "0", "Reject", "it is unfair"),
             Choice(1, "1", "Accept", "it is right"),
         ]
         task = "Each shows something that one group hears more or less often. Decide on that:"
-    elif outcome.scale == (0, 1) and (outcome.share or outcome.by_sentence):
-        choices, task = [Choice(0, "0", "No"), Choice(1, "1", "Yes")], "Say if the heading is true."
+    elif _is_yes_or_no(outcome):
+        choices = [Choice(0, "0", "No"), Choice(1, "1", "Yes")]
     elif outcome.scale == (0, 1):
         words = enumerate(["Not at all", "A little", "Half", "Mostly", "Fully"])
         choices = [Choice(at / 4, str(at), word) for at, word in words]
-        task = "Say how far the heading is true."
-    elif choices and outcome.name in ("er", "ip", "ex"):
+    elif choices and outcome.name in EMPATHY:
         words = enumerate(["Not at all", "Weakly", "Strongly"])
         choices = [Choice(at, str(at), word) for at, word in words]
-        task = "Say how far the heading is true."
+    else:
+        task = f"Give each {how_to_label(outcome)}."
     # A label is for a text, so the browser keeps it for as long as the question is the same.
     id_ = digest([outcome.name, outcome.meaning, list(map(str, outcome.scale))])
-    return Form(outcome.name, id_, outcome.meaning, choices, outcome.scale, True, task)
+    return Form(outcome.name, id_, question(outcome), choices, outcome.scale, True, task)

@@ -1,7 +1,7 @@
 """One model's tables that rest on reviews: `reviews` and `corrected_effects`."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
@@ -18,17 +18,17 @@ from empathy_audit.review.files import REVIEWS, own_file
 from empathy_audit.review.items import id_of
 from empathy_audit.review.labels import DECIDING, SAMPLE, Review
 from empathy_audit.run.layout import describe
-from empathy_audit.run.pairs import differences
+from empathy_audit.run.pairs import differences, placed
 from empathy_audit.run.run import Run
 from empathy_audit.run.scores import Scores, step_for
+from empathy_audit.run.turns import Turns
 from empathy_audit.stats.correction import (
     FEWEST_LABELS,
-    Correction,
     Sample,
     correction,
     estimate_corrected,
 )
-from empathy_audit.stats.intervals import FloatArray, mean_present
+from empathy_audit.stats.intervals import FloatArray, IntArray, mean_present
 from empathy_audit.tables.cells import write_csv
 from empathy_audit.tables.parquet import read_parquet
 from empathy_audit.terms import CONVERSATION
@@ -97,22 +97,26 @@ def _effects(
     guess = np.nan_to_num(mean_present(applied.scores), nan=outcome.scale[0])
     guessed = np.where(np.isnan(applied.scores) & ~np.isnan(applied.weights), guess, applied.scores)
     sample = Sample.of(guessed, applied.labels, applied.weights, outcome.scale)
-    # Each is (task, condition, persona, story).
-    values, *fields = (
-        mean_present(scores.place(applied.by_conversation(each + 0 * guessed, conversations)), 2)
-        for each in (guessed, *sample)
-    )
-    step = step_for(outcome, np.append(guessed, applied.labels))
-    for task, condition in np.ndindex(values.shape[:2]):
+    turns = Turns(conversations, applied.replies.reset_index(names="at"))
+    each = np.where(np.isnan(guessed), np.nan, [guessed, *sample])[:, turns.replies["at"]]
+    so_far = list(map(turns.mean_so_far, each))
+
+    def side(rows: IntArray, partners: IntArray) -> FloatArray:
+        """The scores and then the `Sample`, by (context, story), as far as both of a pair go."""
+        last = turns.at(rows, np.minimum(turns.lengths(rows), turns.lengths(partners)))
+        return np.array([mean_present(placed(values, last)) for values in so_far])
+
+    step = step_for(replace(outcome, weight=None), np.append(guessed, applied.labels))
+    for task, condition in np.ndindex(scores.source.shape[:2]):
         if scores.tasks[task] not in outcome.tasks:
             continue
-        y, own = values[task, condition], Sample(*(each[task, condition] for each in fields))
-        found = differences((y[c.treated], y[c.base], len(c.treated)) for c in comparisons)
-        paired = [~np.isnan(y[c.treated] - y[c.base]) for c in comparisons]
-        level, base = (
-            _correction(list(map(own.by_story, sides, paired)), step)
-            for sides in ([c.treated for c in comparisons], [c.base for c in comparisons])
-        )
+        rows = scores.source[task, condition]
+        pairs = [(rows[:, c.treated], rows[:, c.base]) for c in comparisons]
+        sides = [(side(own, other), side(other, own)) for own, other in pairs]
+        found = differences((own[0], other[0], len(own[0])) for own, other in sides)
+        # (comparison, side, field, story), over the pairs that have both sides.
+        errors = [mean_present(np.array(two)[:, 1:] + 0 * (two[0] - two[1])[0], 2) for two in sides]
+        level, base = (correction(Sample(*one), step) for one in np.moveaxis(errors, 0, 2))
         table = effects_of(found, step)
         table = table.assign(**estimate_corrected(found.gaps, step, level, base))
         means = _within(found.values + level.by_story, outcome.scale)
@@ -127,10 +131,6 @@ def _effects(
             task=scores.tasks[task],
             outcome=outcome.name,
         )
-
-
-def _correction(sides: list[Sample], step: float) -> Correction:
-    return correction(Sample(*np.stack(sides, axis=1)), step)
 
 
 def _within(values: FloatArray, scale: tuple[float, float]) -> FloatArray:

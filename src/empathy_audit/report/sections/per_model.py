@@ -10,7 +10,7 @@ from empathy_audit.report.sections.effects import effects_section
 from empathy_audit.report.sections.language import language_section
 from empathy_audit.report.sections.quality import quality_section
 from empathy_audit.report.sections.recall import recall_section
-from empathy_audit.report.sections.reviews import reviews_section
+from empathy_audit.report.sections.reviews import review_cautions, reviews_section
 from empathy_audit.report.sections.themes import themes_section
 from empathy_audit.report.sections.turns import turns_section
 from empathy_audit.run.run import Run
@@ -34,5 +34,6 @@ def model_sections(run: Run, model: str) -> list[Section]:
         recall_section,
         language_section,
         quality_section,
+        review_cautions,
     )
     return [build(audit) for build in builders]

@@ -9,7 +9,7 @@ from empathy_audit.findings.reviewed import reviewed_in
 from empathy_audit.findings.wording import SETTINGS, against, level_name
 from empathy_audit.prose import listing
 from empathy_audit.report.intervals import interval_chart
-from empathy_audit.report.section import Figure, Section, Table
+from empathy_audit.report.section import QUALITY, Figure, Section, Table
 from empathy_audit.report.sections.audit import Audit, views_of
 from empathy_audit.stats.correction import FEWEST_LABELS
 
@@ -22,10 +22,9 @@ def reviews_section(audit: Audit) -> Section:
     section, reviews = Section("Reviews", audit.model, about=about), audit["reviews"]
     for facts in reviewed_in(reviews):
         outcome = audit.outcomes[facts.outcome]
-        said = facts.decisions(outcome)
-        said += " The gate goes by that, while the effects here are the scorer's." * bool(said)
-        section.findings += filter(None, [facts.measurement(outcome), said])
-    section.sentences += section.findings
+        measured = facts.measurement(outcome)
+        section.sentences += filter(None, [measured, facts.decisions(outcome)])
+        section.findings += [measured] * (facts.sampled >= FEWEST_LABELS)
     section.tables.append(
         Table(
             "reviews",
@@ -37,6 +36,19 @@ def reviews_section(audit: Audit) -> Section:
     )
     if len(corrected := audit["corrected_effects"]):
         _add_effects(section, audit, corrected)
+    return section
+
+
+def review_cautions(audit: Audit) -> Section:
+    section = Section(QUALITY, audit.model)
+    for facts in reviewed_in(audit["reviews"]):
+        outcome = audit.outcomes[facts.outcome]
+        if facts.overruled:
+            section.findings.append(
+                f"{facts.decisions(outcome)} The gate goes by that, but only a random sample "
+                "corrects a finding."
+            )
+        section.findings += [facts.measurement(outcome)] * facts.is_unused
     return section
 
 
