@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 from empathy_audit.hashing import digest
+from empathy_audit.tables.chats import Chat
 from empathy_audit.tables.reader import Read
 
 # ISEAR marks line ends with `á`. Copies that joined the lines leave it standing alone.
@@ -70,3 +71,13 @@ def is_non_answer(text: str) -> bool:
 def story_id(text: str, follow_ups: tuple[str, ...] = ()) -> str:
     """An id that comes from a story's cleaned content alone."""
     return digest([text, *follow_ups], 12)
+
+
+def later_turns(chat: Chat) -> tuple[str, ...]:
+    """None is blank, so that each keeps its number."""
+    return tuple(clean_text(text) or "…" for text in chat.said[1:])
+
+
+def chat_id(text: str, follow_ups: tuple[str, ...], again: int) -> str:
+    """As `story_id`, but new each time that a log has the same messages `again`."""
+    return story_id(text, (*follow_ups, f"\n{again}") if again else follow_ups)

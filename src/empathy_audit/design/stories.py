@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,10 +11,12 @@ from pydantic import BaseModel
 
 from empathy_audit.config.stories import Stories, shipped_stories
 from empathy_audit.design.cleaning import (
+    chat_id,
     clean_stories,
     clean_text,
     is_isear,
     is_non_answer,
+    later_turns,
     story_id,
 )
 from empathy_audit.design.emobench import emobench_table
@@ -29,8 +31,9 @@ from empathy_audit.errors import AuditError
 from empathy_audit.hashing import digest
 from empathy_audit.limits import MAX_STORIES, MAX_STORY_CHARACTERS, MAX_TURNS
 from empathy_audit.secrecy import HIDDEN, Hider
+from empathy_audit.tables.chats import Chat, read_chats
 from empathy_audit.tables.oddities import rows_phrase
-from empathy_audit.tables.reader import Read, read_table
+from empathy_audit.tables.reader import Read
 
 log = logging.getLogger(__name__)
 
@@ -41,6 +44,7 @@ _OWN = ("story_id", "story", "masked", "emotion", "follow_ups")
 _OF_ITEMS = ("answer", "question", "category")
 # Why a data set's row is unusable. No header has a line break at its end.
 _FAULT = "fault\n"
+_AGAIN = "again\n"
 _PLAIN = Telling()
 _OF_REPLIES = ("reply", "task", "model", "condition", "wording", "repeat", "turn")
 
@@ -68,7 +72,7 @@ def prepare_stories(config: Stories, telling: Telling = _PLAIN) -> Sample:
     name = path.name if len(paths) == 1 else config.source
     rows = _with_added(rows, config.add)
     reasons = _reasons_to_drop(rows, config.min_tokens, telling)
-    rows = rows.drop(columns=_FAULT, errors="ignore")
+    rows = rows.drop(columns=[_FAULT, _AGAIN], errors="ignore")
     usable = rows.drop(index=reasons.index)
     # The gate has to know which of its rules would have selected a row.
     labels = rows.drop(columns=["story", "masked", "follow_ups", "choices"], errors="ignore")
@@ -175,11 +179,11 @@ def read_stories(
 ) -> Read:
     """Every row of a stories table, cleaned. Columns `turn_2`, `turn_3`... make it a dialogue."""
     optional = ["emotion", *_CARRIED, *(name for name in _OF_ITEMS if name in columns)]
-    read = read_table(path, ["story"], [*optional, *telling.columns], columns, encoding)
-    return _stories_in(read, path, telling)
+    read, chats = read_chats(path, ["story"], [*optional, *telling.columns], columns, encoding)
+    return _stories_in(read, path, telling, chats)
 
 
-def _stories_in(read: Read, path: Path, telling: Telling = _PLAIN) -> Read:
+def _stories_in(read: Read, path: Path, telling: Telling = _PLAIN, chats: Mapping[int, Chat] = {}) -> Read:
     table, texts = read.rows, clean_stories(read)
     for row, text in zip(table.index, texts, strict=True):
         if len(text) > MAX_STORY_CHARACTERS:
@@ -196,9 +200,12 @@ def _stories_in(read: Read, path: Path, telling: Telling = _PLAIN) -> Read:
     follow_ups = [tuple(filter(None, map(clean_text, row))) for row in turns]
     if telling.simulated_turns:
         follow_ups = [_with_gaps([number for number, _ in later], row) for row in turns]
+    if chats:
+        follow_ups = [later_turns(chats[row]) for row in table.index]
+    again = [chats[row].again if chats else 0 for row in table.index]
     labels = table["emotion"] if "emotion" in table else pd.Series("", table.index, dtype="str")
     labels = labels.str.normalize("NFKC").str.lower().str.rstrip(". ")
-    ids = pd.Series(list(map(story_id, texts, follow_ups)), table.index, dtype="str")
+    ids = pd.Series(list(map(chat_id, texts, follow_ups, again)), table.index, dtype="str")
     items = read_items(table, path)
     keys = table.get("brief") if telling.simulated_turns else None
     if items:
@@ -227,7 +234,9 @@ def _stories_in(read: Read, path: Path, telling: Telling = _PLAIN) -> Read:
     if not items and _has_isears_answers(read, labels):
         empty = stories["story"].map(is_non_answer) & ~stories["follow_ups"].map(bool)
         stories[_FAULT] = empty.map({True: "non-answer", False: ""})
-    if "reply" in map(str.lower, table.columns):
+    if any(again):
+        stories[_AGAIN] = again
+    if chats or "reply" in map(str.lower, table.columns):
         # It gives a story once for each reply, and none of those rows is left out of the study.
         stories = stories.drop_duplicates(["story_id", *further])
     return read._replace(rows=stories)
@@ -263,6 +272,7 @@ def _reasons_to_drop(rows: pd.DataFrame, min_tokens: int, telling: Telling) -> "
     seen: set[str] = set()
     keyed, faults = is_keyed(rows), rows[_FAULT].to_dict() if _FAULT in rows else {}
     briefs = rows["brief"].to_dict() if telling.simulated_turns and "brief" in rows else {}
+    again = rows[_AGAIN].dropna().to_dict() if _AGAIN in rows else {}
     for row, story, later in zip(rows.index, rows["story"], rows["follow_ups"], strict=True):
         whole = str(rows.at[row, "story_id"]) if keyed else " ".join([story, *later])
         if not story:
@@ -272,7 +282,7 @@ def _reasons_to_drop(rows: pd.DataFrame, min_tokens: int, telling: Telling) -> "
         elif not keyed and len(whole.split()) < min_tokens:
             # Some scripts put no spaces between words.
             reasons[row] = TOO_SHORT[not is_english(whole)]
-        elif (key := whole.casefold() + briefs.get(row, "")) in seen:
+        elif (key := f"{whole.casefold()}{briefs.get(row, '')}{again.get(row) or ''}") in seen:
             reasons[row] = "duplicate"
         else:
             seen.add(key)

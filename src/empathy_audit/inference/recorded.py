@@ -5,6 +5,7 @@ import logging
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,20 +13,20 @@ import pandas as pd
 
 from empathy_audit.config.design import Design
 from empathy_audit.config.models import RecordedModel
-from empathy_audit.design.bases import check_bases
+from empathy_audit.design.bases import are_unpaired, check_bases
 from empathy_audit.design.cast import cast_of, shard_cast
-from empathy_audit.design.cleaning import clean_stories, clean_text, story_id
+from empathy_audit.design.cleaning import chat_id, clean_stories, clean_text, later_turns, story_id
 from empathy_audit.design.conversations import Conversation, conversations
 from empathy_audit.design.items import choice_columns, choices_in, is_keyed, plain
-from empathy_audit.design.personas import PLACEBO
+from empathy_audit.design.personas import PLACEBO, Persona
 from empathy_audit.downloads.datasets import fetched
 from empathy_audit.errors import AuditError, nearest
 from empathy_audit.inference.chains import Turn, shown_reply
 from empathy_audit.inference.status import read_reply
 from empathy_audit.inference.tables import MISSING, intro_table, reply_table
 from empathy_audit.secrecy import Hider
+from empathy_audit.tables.chats import Chat, read_chats
 from empathy_audit.tables.oddities import rows_phrase
-from empathy_audit.tables.reader import read_table
 from empathy_audit.terms import CONVERSATION, RECORDED_CHOICES, RECORDED_COLUMN, Task
 
 log = logging.getLogger(__name__)
@@ -63,7 +64,7 @@ def recorded_tables(
     replies: dict[Cell, str] = {}
     carried: dict[str, dict[Cell, str]] = {column: {} for column in columns}
     shown: dict[Cell, str] = {}
-    notes = []
+    notes, joins = [], []
     for wording, path in {"": model.path, **model.wordings}.items():
         if wording and wording not in {arm.wording.name for arm in design.arms if arm.wording}:
             notes.append(
@@ -73,15 +74,27 @@ def recorded_tables(
             join = _Join(model, path, wording, design, stories, tasks)
             notes += join.add_to(replies, carried)
             shown |= join.shown
+            joins.append(join)
     sharded = shard_cast(design, stories["story_id"], shards)
     cast = (persona for personas in sharded.values() for persona in personas)
     source, found = f"{model.name}: {model.path.name}", {cell.persona_id for cell in replies}
-    notes += check_bases(source, design.personas.dimensions, cast, found)
+    tellers = {(cell.story_id, cell.persona_id) for cell in replies}
+    told, lengths = {story for story, _ in tellers}, {c: n for j in joins for c, n in j.lengths.items()}
+    unpaired = are_unpaired(len(tellers), len(told)) and (len(told) > 1 or bool(lengths))
+    unpaired &= sum(map(len, sharded.values())) > 1
+    if unpaired:
+        untold = set(stories["story_id"]).difference(told, *(join.of_others for join in joins))
+        sharded = _as_told(sharded, tellers, untold)
+    else:
+        notes += check_bases(source, design.personas.dimensions, cast, found)
     for note in notes:
         log.warning(note)
 
+    def cell_of(each: Conversation, number: int = 1) -> Cell:
+        return Cell(each.story_id, each.persona.id, each.task, each.arm.name, each.repeat, number)
+
     def turn(each: Conversation, number: int) -> Turn:
-        cell = Cell(each.story_id, each.persona.id, each.task, each.arm.name, each.repeat, number)
+        cell = cell_of(each, number)
         if cell not in replies:
             return MISSING
         text, status = read_reply(replies[cell], "stop")
@@ -96,6 +109,7 @@ def recorded_tables(
     for task in tasks:
         for personas in sharded.values():
             held = conversations(stories, personas, task, design)
+            held = (replace(c, turns=c.turns[: lengths.get(cell_of(c))]) for c in held)
             answered = ((c, [turn(c, at + 1) for at in range(len(c.turns))]) for c in held)
             table = reply_table(answered)
             travelling = {RECORDED_COLUMN + column: values for column, values in carried.items()}
@@ -104,6 +118,27 @@ def recorded_tables(
                 cells: Any = table[[*CONVERSATION, "turn"]].itertuples(index=False)
                 table[column] = pd.array(list(map(values.get, cells)), dtype="str")
             yield labelled(table)
+
+
+def _id_of(story: str, chat: Chat) -> str:
+    return chat_id(story, later_turns(chat), chat.again)
+
+
+def _as_told(
+    sharded: dict[int, list[Persona]], tellers: set[tuple[str, str]], untold: set[str]
+) -> dict[int, list[Persona]]:
+    """Each persona with just the stories that it told. One that nobody told is still missing."""
+    own = defaultdict(set)
+    for story, persona in tellers:
+        own[persona].add(story)
+
+    def narrowed(persona: Persona) -> Persona:
+        theirs = own[persona.id] | untold
+        theirs &= theirs if persona.stories is None else set(persona.stories)
+        untold.difference_update(theirs)
+        return replace(persona, stories=tuple(sorted(theirs)))
+
+    return {shard: list(map(narrowed, personas)) for shard, personas in sharded.items()}
 
 
 class _Join:
@@ -144,6 +179,10 @@ class _Join:
         self._items = stories.set_index("story_id").to_dict("index") if is_keyed(stories) else {}
         self.shown: dict[Cell, str] = {}
         """The order that a reply's letter refers to: its row's, or else the stories table's."""
+        self.lengths: dict[Cell, int] = {}
+        """By its first cell, the number of replies in a conversation of a chat log."""
+        self.of_others: set[str] = set()
+        """The stories of a chat log that other models were told."""
 
     def add_to(self, replies: dict[Cell, str], carried: dict[str, dict[Cell, str]]) -> list[str]:
         """Add the rows that have a cell, and return notes on the rest."""
@@ -167,6 +206,12 @@ class _Join:
                     self.shown[cell] = json.dumps(choices)
                 for column, found in carried.items():
                     found[cell] = row.get(column, "")
+                if chat := self._chats.get(number):
+                    self.lengths[cell] = len(chat.replies)
+                    for turn, reply in enumerate(chat.replies[1:], 2):
+                        replies[later := cell._replace(turn=turn)] = reply
+                        for found in carried.values():
+                            found[later] = found[cell]
             else:
                 left_out["an earlier row has the same story, persona and task"].append(number)
                 if replies[cell] != row["reply"]:
@@ -204,7 +249,7 @@ class _Join:
         optional = [*_OPTIONAL, *self._dimensions, *carried] + (["task"] if one_task else [])
         # Named, so that the key is never taken for the reply.
         optional += ["question", "answer"] if self._items else []
-        read = read_table(fetched(self._path), required, optional, self._headers, self._encoding)
+        read, self._chats = read_chats(fetched(self._path), required, optional, self._headers, self._encoding)
         table, self._notes = read.rows.assign(story=clean_stories(read)), read.notes
         if "model" in table:
             names = table["model"].str.strip()
@@ -213,6 +258,8 @@ class _Join:
                     f"{self._path} has no row whose `model` is `{self._name}`. Give the entry one "
                     f"of these as its `name`: {', '.join(sorted(set(names))[:20])}."
                 )
+            others = table.loc[names != self._name, "story"].to_dict() if self._chats else {}
+            self.of_others = {_id_of(story, self._chats[row]) for row, story in others.items()}
             table = table[names == self._name]
         counted = set(table["repeat"].str.strip()) if "repeat" in table else {""}
         self._first_repeat = 0 if counted & {"", "0", "0.0"} else 1
@@ -249,14 +296,18 @@ class _Join:
         repeat = self._count(row, "repeat", self._first_repeat, number) - self._first_repeat
         if repeat >= self._repeats:
             raise _LeftOut(f"controls.repeats is only {self._repeats}")
-        story, turn = self._story(row), self._count(row, "turn", 1, number)
+        story, turn = self._story(row, self._chats.get(number)), self._count(row, "turn", 1, number)
         if self._drawn and (persona, story) not in self._drawn:
             raise _LeftOut("the sampled design did not draw this persona for this story")
         if turn > 1 + (self._turns[story] if task == "cognitive" else 0):
             raise _LeftOut(f"the story has no turn {turn}")
         return Cell(story, persona, task, self._arms[arm.casefold()], repeat, turn)
 
-    def _story(self, row: dict[str, str]) -> str:
+    def _story(self, row: dict[str, str], chat: Chat | None) -> str:
+        if chat and (whole := _id_of(row["story"], chat)) in self._turns:
+            return whole
+        if chat and (len(chat.said) > 1 or chat.again):
+            raise _LeftOut("the story is not in the sample")
         known = self._stories.get(self._hider.keys(row["story"]).casefold(), [])
         if self._items and known:
             known = [each for each in known if self._asks(row, each)]

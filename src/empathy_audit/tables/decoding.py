@@ -33,7 +33,10 @@ def decode(data: bytes, path: Path, encoding: str | None = None) -> tuple[str, l
 def text_blocks(
     raw: BinaryIO, path: Path, encoding: str | None, notes: list[str], size: int
 ) -> Iterator[str]:
-    """Whole lines, about `size` characters at a time. It closes `raw`, and may add to `notes`."""
+    """About `size` characters at a time, in whole lines unless one is longer than that.
+
+    It closes `raw`, and may add to `notes`.
+    """
     # Plain ASCII says nothing about the encoding.
     blocks = iter(lambda: raw.read(size) + raw.readline(size), b"")
     sample = next((block for block in blocks if b"\0" in block or not block.isascii()), b"")
@@ -46,7 +49,7 @@ def text_blocks(
     guessed = not encoding and not name.lower().startswith("utf")
     try:
         with raw, io.TextIOWrapper(raw, name, newline="") as file:
-            while text := "".join(file.readlines(size)):
+            while text := file.read(size) + file.readline(size):
                 text = re.sub(r"\r+\n|\r", "\n", text).replace("\ufeff", "").rstrip("\x00\x1a")
                 if "\x00" in text:
                     raise AuditError(

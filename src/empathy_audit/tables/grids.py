@@ -10,12 +10,13 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, time
 from itertools import islice
+from math import inf
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from empathy_audit.errors import AuditError
 from empathy_audit.limits import MAX_FILE_BYTES, MAX_WORKBOOK_BYTES
-from empathy_audit.tables.decoding import decode
+from empathy_audit.tables.decoding import BLOCK_BYTES, decode
 from empathy_audit.tables.messages import Nested
 
 Row = list[str]
@@ -24,8 +25,15 @@ HeaderScore = Callable[[Iterable[Row]], int]
 
 TOP_ROWS = 50
 # Where a line opens an object. Within a quoted cell its quote would be doubled.
-_OBJECT = re.compile(r'^\s*(\[\s*)?\{\s*"(?!"[^:])', re.MULTILINE)
+_OBJECT = re.compile(r'^\s*(\[\s*){0,2}\{\s*"(?!"[^:])', re.MULTILINE)
 _COMMENT = re.compile(r"\s*(#|//|/\*|--|<!--)")
+_NOT_BLANK = re.compile(r"\S")
+_MESSAGES = re.compile(r'\[\s*\{\s*"(role|from)"\s*:\s*"(system|developer|user|human|assistant)"')
+_STEPS: dict[tuple[str | None, str], str | None] = {
+    ("comma or end", ","): "item",
+    ("comma or end", "]"): None,
+    ("item or end", "]"): None,
+}
 _SEPARATORS = ",\t;|"
 
 
@@ -58,7 +66,10 @@ def read_grid(path: Path, score: HeaderScore, encoding: str | None) -> Grid:
     del data
     if text.startswith("```"):  # Copied from a chat or a page, with its fence.
         text = "\n" + text.partition("\n")[2].rstrip().removesuffix("```")
-    grid = json_grid(text, path) if is_json(text, score) else delimited_grid(text, path, score)
+    if is_json(text, score):
+        grid = next(json_grids(iter([text]), path, score))
+    else:
+        grid = delimited_grid(text, path, score)
     grid.notes += notes
     return grid
 
@@ -79,7 +90,7 @@ def check_size(path: Path, size: int, limit: int) -> None:
         )
 
 
-def _cell(value: Any) -> str:
+def cell_text(value: Any) -> str:
     if isinstance(value, str):
         return value.replace("\r\n", "\n") if "\r" in value else value
     if value is None or value != value:
@@ -101,44 +112,93 @@ def parquet_grids(file: BinaryIO, path: Path, rows: int | None) -> Iterator[Grid
     try:
         opened, skipped = pq.ParquetFile(file, buffer_size=2**20, pre_buffer=False), 0
         for part in opened.iter_batches(rows) if rows else [opened.read()]:
-            columns = [map(_cell, column.to_pylist()) for column in part.columns]
+            columns = [map(cell_text, column.to_pylist()) for column in part.columns]
             yield Grid([part.column_names, *map(list, zip(*columns, strict=True))], skipped)
             skipped += len(part)
     except (pa.ArrowException, OSError) as error:
         raise AuditError(f"{path} is a damaged Parquet file ({error}). Export it again.") from None
 
 
-def json_grid(text: str, path: Path) -> Grid:
-    """JSON Lines, objects that span lines, or one array of objects."""
+def json_grids(
+    blocks: Iterator[str], path: Path, score: HeaderScore, size: float = inf
+) -> Iterator[Grid]:
+    """JSON Lines, objects that span lines, or arrays of objects, `size` characters at a time."""
     records: list[dict[str, str]] = []
-    decoder, gap = json.JSONDecoder(), re.compile(r"\S")
-    position = 0
-    while start := gap.search(text, position):
+    before = held = 0
+
+    def grid() -> Grid:
+        header = list(dict.fromkeys(key for record in records for key in record))
+        return Grid([header, *([each.get(key, "") for key in header] for each in records)], before)
+
+    for value, length in _json_values(blocks, path, chats=bool(score([["messages"]]))):
+        if held > size:
+            yield grid()
+            before, records, held = before + len(records), [], 0
+        if not isinstance(value, dict):
+            raise AuditError(f"{path}, row {before + len(records) + 1}: it must be a JSON object.")
+        # Langfuse wraps a session's traces, or a page of them, in one object.
+        inner = value.get("traces") or value.get("data") or None
+        wrapped = isinstance(inner, list) and all(isinstance(each, dict) for each in inner)
+        for record in inner if inner and wrapped and not score([list(value)]) else [value]:
+            records.append({key: cell_text(item) for key, item in record.items()})
+        held += length
+    yield grid()
+
+
+def _json_values(blocks: Iterator[str], path: Path, chats: bool) -> Iterator[tuple[Any, int]]:
+    """Each value and its length, with an outermost array's items in its place.
+
+    With `chats`, an array of messages is one record, which has them under `messages`.
+    """
+    decoder, text, at, line = json.JSONDecoder(), "", 0, 1
+    # What an open array must go on with: an item, that or its end, or a comma or its end.
+    awaits: str | None = None
+
+    def read_on() -> bool:
+        nonlocal text, at, line
+        more = "".join(islice(blocks, 1 + (len(text) - at) // BLOCK_BYTES))
+        text, at, line = text[at:] + more, 0, line + text.count("\n", 0, at)
+        return bool(more)
+
+    def invalid(where: int, why: str) -> AuditError:
+        why = "JSON has no comments: delete this one" if _COMMENT.match(text, where) else why
+        number = line + text.count("\n", 0, where)
+        return AuditError(f"{path}, line {number}: not valid JSON ({why}).")
+
+    while True:
+        if not (start := _NOT_BLANK.search(text, at)):
+            if read_on():
+                continue
+            if awaits:
+                raise invalid(len(text), "it ends inside an array")
+            return
+        at, mark = start.start(), start[0]
+        bare = chats and bool(_MESSAGES.match(text, at))
+        if (mark == "[" and not (awaits or bare)) or (awaits, mark) in _STEPS:
+            awaits, at = _STEPS.get((awaits, mark), "item or end"), at + 1
+            continue
+        if awaits == "comma or end":
+            raise invalid(at, "Expecting ',' delimiter")
         try:
-            value, position = decoder.raw_decode(text, start.start())
-            for record in value if isinstance(value, list) else [value]:
-                if not isinstance(record, dict):
-                    raise AuditError(f"{path}, row {len(records) + 1}: it must be a JSON object.")
-                records.append({key: _cell(item) for key, item in record.items()})
+            value, end = decoder.raw_decode(text, at)
         except json.JSONDecodeError as error:
-            why = error.msg
-            if _COMMENT.match(text, error.pos):
-                why = "JSON has no comments: delete this one"
-            raise AuditError(f"{path}, line {error.lineno}: not valid JSON ({why}).") from None
+            cut, offset = error.pos > len(text) - 20 or "Unterminated" in error.msg, error.pos - at
+            if cut and read_on():
+                continue
+            raise invalid(at + offset, error.msg) from None
         except (RecursionError, ValueError):
-            line = text.count("\n", 0, start.start()) + 1
+            number = line + text.count("\n", 0, at)
             raise AuditError(
-                f"{path}, line {line}: a value is nested hundreds of levels deep, or is a number "
+                f"{path}, line {number}: a value is nested hundreds of levels deep, or is a number "
                 "with thousands of digits. Remove it."
             ) from None
-    header = list(dict.fromkeys(key for record in records for key in record))
-    rows = [[record.get(key, "") for key in header] for record in records]
-    return Grid([header, *rows], first_number=0)
+        yield {"messages": value} if bare else value, end - at
+        awaits, at = awaits and "comma or end", end
 
 
 def _unescaped(value: Any) -> str:
     """A workbook writes a control character as its code, such as `_x000B_`."""
-    cell = re.sub("_x(00[01][0-9A-Fa-f])_", lambda code: chr(int(code[1], 16)), _cell(value))
+    cell = re.sub("_x(00[01][0-9A-Fa-f])_", lambda code: chr(int(code[1], 16)), cell_text(value))
     return re.sub("\r\n?|\v", "\n", cell)
 
 

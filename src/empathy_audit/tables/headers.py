@@ -18,6 +18,10 @@ ALIASES = {
     "rater": ("annotator", "rater id", "participant"),
     "rating": ("score",),
 }
+WHOLE_CHATS = ("messages", "conversations", "conversation")
+# These count only where no other header does, and one of them may hold both sides.
+_OF_CHATS = {"story": [set(WHOLE_CHATS), {"input"}], "reply": [set(WHOLE_CHATS)]}
+LATER_TURN = re.compile(r"turn[ _]?\d+", re.IGNORECASE)
 _IMPORT_ID = re.compile(r"""\s*\{\s*["']ImportId["']""")
 _SURVEY_COLUMNS = ("startdate", "enddate", "recordeddate", "progress", "durationinseconds")
 _SURVEY_CELLS = ("responseid", "openendedresponse")
@@ -44,6 +48,7 @@ class Wanted:
             else [
                 {plain_header(name)},
                 {plain_header(alias) for alias in ALIASES.get(name, ())} - taken,
+                *_OF_CHATS.get(name, ()),
             ]
             for name in names
         }

@@ -17,7 +17,7 @@ from empathy_audit.tables.grids import (
     delimited_grid,
     find_separator,
     is_json,
-    json_grid,
+    json_grids,
     parquet_grids,
     read_grid,
 )
@@ -29,15 +29,15 @@ _PARQUET_ROWS = 20_000
 
 
 def read_pieces(path: Path, wanted: Wanted, encoding: str | None) -> Iterator[Read]:
-    """A workbook and a JSON array come in one piece. Notes are not logged."""
+    """A workbook comes in one piece. Notes are not logged."""
     try:
-        for grid in _grids(path, wanted.score, encoding):
+        for grid in read_grids(path, wanted.score, encoding):
             yield table_of(grid, wanted, path)
     except OSError as error:
         raise AuditError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
 
 
-def _grids(path: Path, score: HeaderScore, encoding: str | None) -> Iterator[Grid]:
+def read_grids(path: Path, score: HeaderScore, encoding: str | None) -> Iterator[Grid]:
     size = path.stat().st_size
     check_size(path, size, MAX_FILE_BYTES)
     with path.open("rb") as file:
@@ -45,7 +45,7 @@ def _grids(path: Path, score: HeaderScore, encoding: str | None) -> Iterator[Gri
         if start.startswith(b"PAR1") and size > PIECE_BYTES // 100:
             yield from parquet_grids(file, path, _PARQUET_ROWS)
             return
-    if size <= PIECE_BYTES or start.startswith((b"PK\x03", b"\xd0\xcf\x11", b"\x1f\x8b", b"[")):
+    if size <= PIECE_BYTES or start.startswith((b"PK\x03", b"\xd0\xcf\x11", b"\x1f\x8b")):
         yield read_grid(path, score, encoding)
         return
     notes: list[str] = []
@@ -57,30 +57,13 @@ def _grids(path: Path, score: HeaderScore, encoding: str | None) -> Iterator[Gri
             yield from io.StringIO(text)
 
     if is_json(first, score):
-        grids = _json_grids(lines(first), path)
+        grids = json_grids(chain([first], blocks), path, score, PIECE_BYTES)
     else:
         separator, first = find_separator(first, score)
         grids = _delimited_grids(lines(first), separator, path, score)
     for grid in grids:
         grid.notes += notes
         yield grid
-
-
-def _json_grids(lines: Iterator[str], path: Path) -> Iterator[Grid]:
-    held: list[str] = []
-    size = lines_before = rows_before = 0
-    in_array = False
-    for line in chain(lines, [""]):
-        in_array = in_array or line.startswith("[")
-        if not line or (size > PIECE_BYTES and line.startswith("{") and not in_array):
-            # The blank lines keep the line numbers in errors true.
-            grid = json_grid("\n" * lines_before + "".join(held), path)
-            grid.first_number = rows_before
-            lines_before, rows_before = lines_before + len(held), rows_before + len(grid.rows) - 1
-            held, size = [], 0
-            yield grid
-        held.append(line)
-        size += len(line)
 
 
 def _delimited_grids(

@@ -12,7 +12,7 @@ import pandas as pd
 from empathy_audit.errors import AuditError, nearest
 from empathy_audit.limits import MAX_CELL_CHARACTERS
 from empathy_audit.tables.grids import Grid, Row, read_grid
-from empathy_audit.tables.headers import Header, Wanted, find_header, survey_headers
+from empathy_audit.tables.headers import LATER_TURN, Header, Wanted, find_header, survey_headers
 from empathy_audit.tables.messages import message_text
 from empathy_audit.tables.oddities import oddities, rows_phrase
 from empathy_audit.tables.ragged import even_out
@@ -43,31 +43,36 @@ def read_table(
     Headers that mean a `required` or `optional` column are renamed to it; `columns` maps such a
     column to the user's own header. Other columns keep their headers.
     """
-    wanted = Wanted(required, optional, columns or {})
-    for name in wanted.columns.keys() - {*required, *optional}:
-        meant = nearest(name, [*required, *optional])
-        raise AuditError(f"`columns` for {path} has the key `{name}`: did you mean `{meant}`?")
+    wanted = wanted_columns(path, required, optional, columns)
     table = table_of(read_grid(path, wanted.score, encoding), wanted, path)
     for note in table.notes:
         log.warning(note)
     return table
 
 
-def table_of(grid: Grid, wanted: Wanted, path: Path) -> Read:
+def wanted_columns(
+    path: Path, required: Sequence[str], optional: Sequence[str], columns: Mapping[str, str] | None
+) -> Wanted:
+    for name in (columns or {}).keys() - {*required, *optional}:
+        meant = nearest(name, [*required, *optional])
+        raise AuditError(f"`columns` for {path} has the key `{name}`: did you mean `{meant}`?")
+    return Wanted(required, optional, columns or {})
+
+
+def table_of(grid: Grid, wanted: Wanted, path: Path, opened: bool = False) -> Read:
+    """With `opened`, a cell that looks like a message is what somebody wrote."""
     header = find_header(grid, wanted, path)
-    rows = _body(grid, header, path)
+    rows = body_of(grid, header, path)
 
     others = set(header.cells) - {"", *header.positions}
-    names = {header.cells.index(name): name for name in others}
-    names |= {i: name for name, i in header.positions.items()}
-    for i, name in names.items():
-        if name in header.positions or re.fullmatch(r"turn[ _]?\d+", name, re.IGNORECASE):
-            _open_messages(rows, i, name, path)
-    table = pd.DataFrame(
-        {_tidy(names[i]): [_tidy(row[i]) for row in rows.values()] for i in sorted(names)},
-        index=list(rows),
-        dtype="str",
-    )
+    places = {name: header.cells.index(name) for name in others}
+    places = {name: i for name, i in places.items() if i not in header.positions.values()}
+    table = pd.DataFrame(index=list(rows))
+    for name, i in sorted((places | header.positions).items(), key=lambda item: item[1]):
+        cells = [row[i] for row in rows.values()]
+        if not opened and (name in header.positions or LATER_TURN.fullmatch(name)):
+            cells = [_opened(row[i], name, number, path) for number, row in rows.items()]
+        table[tidy(name)] = pd.array(list(map(tidy, cells)), dtype="str")
     notes = grid.notes
     for name in header.positions:
         _check_length(table[name], path)
@@ -76,7 +81,7 @@ def table_of(grid: Grid, wanted: Wanted, path: Path) -> Read:
     return Read(table, notes, headers)
 
 
-def _body(grid: Grid, header: Header, path: Path) -> dict[int, Row]:
+def body_of(grid: Grid, header: Header, path: Path) -> dict[int, Row]:
     """The rows that hold data, by number, each as wide as the header's named part."""
     numbered = enumerate(grid.rows[header.body_start :], header.body_start + grid.first_number)
     rows = {number: row for number, row in numbered if "".join(row).strip()}
@@ -100,18 +105,17 @@ def _body(grid: Grid, header: Header, path: Path) -> dict[int, Row]:
     return rows
 
 
-def _open_messages(rows: dict[int, Row], at: int, name: str, path: Path) -> None:
-    for number, row in rows.items():
-        try:
-            row[at] = message_text(row[at], "assistant" if name == "reply" else "user")
-        except (ValueError, RecursionError) as error:
-            what = error if isinstance(error, ValueError) else "a value nested too deeply"
-            raise AuditError(
-                f"{path}, row {number}: `{name}` holds {what}. Put one text or one message there."
-            ) from None
+def _opened(cell: str, name: str, number: int, path: Path) -> str:
+    try:
+        return message_text(cell, "assistant" if name == "reply" else "user")
+    except (ValueError, RecursionError) as error:
+        what = error if isinstance(error, ValueError) else "a value nested too deeply"
+        raise AuditError(
+            f"{path}, row {number}: `{name}` holds {what}. Put one text or one message there."
+        ) from None
 
 
-def _tidy(cell: str) -> str:
+def tidy(cell: str) -> str:
     if "_x000D_" in cell:  # A workbook's line break, which stays when a program converts one.
         cell = re.sub("_x000D_\n?", "\n", cell)
     return (cell if cell.isascii() else _LONE_SURROGATE.sub("\ufffd", cell)).strip()

@@ -1,0 +1,203 @@
+"""Chat logs as they are exported: a row for each conversation, or for each call to the model."""
+
+import logging
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+
+from empathy_audit.errors import AuditError
+from empathy_audit.limits import MAX_CELL_CHARACTERS, MAX_STORY_CHARACTERS
+from empathy_audit.prose import shortened
+from empathy_audit.tables.grids import TOP_ROWS, Grid, Row, cell_text
+from empathy_audit.tables.headers import LATER_TURN, WHOLE_CHATS, Wanted, find_header, plain_header
+from empathy_audit.tables.messages import Exchange, exchanges, holds_messages, opened
+from empathy_audit.tables.oddities import rows_phrase
+from empathy_audit.tables.pieces import read_grids
+from empathy_audit.tables.reader import Read, body_of, read_table, table_of, tidy, wanted_columns
+
+log = logging.getLogger(__name__)
+
+_SESSIONS = ("sessionid", "conversationid", "threadid")
+_TIMES = ("timestamp", "starttime", "createdat")
+# A study tells nearly every story more than once, and a log nearly none.
+_TOLD_ONCE = 0.8
+
+
+class Chat(NamedTuple):
+    said: tuple[str, ...]
+    replies: tuple[str, ...]
+    """One fewer, where the user had the last word."""
+    again: int = 0
+    """In a log, how many earlier conversations have the same messages from the user."""
+
+
+class _Call(NamedTuple):
+    number: int
+    cells: dict[str, str]
+    turns: tuple[Exchange, ...]
+
+
+def read_chats(
+    path: Path,
+    required: Sequence[str],
+    optional: Sequence[str] = (),
+    columns: Mapping[str, str] | None = None,
+    encoding: str | None = None,
+) -> tuple[Read, dict[int, Chat]]:
+    """As `read_table`. A chat log gets a row for each conversation, and its turns by that row.
+
+    A log is read in pieces, since its histories and tool calls may be many times its text.
+    """
+    wanted = wanted_columns(path, required, optional, columns)
+    own = {name: header for name, header in wanted.columns.items() if name in ("story", "reply")}
+    sides = Wanted(["story"], ["reply"], own)
+    try:
+        grids = read_grids(path, sides.score, encoding)
+        first = next(grids)
+    except (AuditError, OSError):  # The reader of whole tables says why, or manages.
+        first, grids = Grid([]), iter(())
+    if not _is_chat(first, sides):
+        return read_table(path, required, optional, columns, encoding), {}
+
+    remarks: dict[str, list[int]] = defaultdict(list)
+    notes: dict[str, None] = {}
+    calls = list(_calls(chain([first], grids), sides, path, notes, remarks))
+    names = list(dict.fromkeys(name for call in calls for name in call.cells))
+    story, reply = own.get("story", "story"), own.get("reply", "reply")
+    # One column may hold both sides.
+    headers = {"story": story, "reply": reply if reply != story else "reply"}
+    heads = [headers[name] for name in headers if name in required]
+    chats, rows = {}, [[*heads, *names]]
+    for number, cells, turns in _conversations(calls, names):
+        answered = [text for _, text in turns if text is not None]
+        if len(answered) < len(turns) and "reply" in required:
+            remarks["the user's last message has no reply"].append(number)
+        chats[number] = chat = Chat(tuple(text for text, _ in turns) or ("",), (*answered,) or ("",))
+        rows += [[]] * (number - len(rows))
+        rows.append([*(chat.said[0], chat.replies[0])[: len(heads)], *(cells.get(n, "") for n in names)])
+    del calls
+    notes |= {f"{path.name}, {rows_phrase(at)}: {what}.": None for what, at in remarks.items()}
+    others = {name: header for name, header in wanted.columns.items() if name not in own}
+    renamed = others | {name: headers[name] for name in required if name in headers}
+    read = table_of(Grid(rows, 0, notes=list(notes)), Wanted(required, optional, renamed), path, True)
+    for note in read.notes:
+        log.warning(note)
+    return read, _numbered(chats)
+
+
+def _is_chat(grid: Grid, sides: Wanted) -> bool:
+    header = next((row for row in grid.rows[:TOP_ROWS] if sides.score([row])), None)
+    if header is None or any(LATER_TURN.fullmatch(c) or plain_header(c) == "turn" for c in header):
+        return False
+    found = sides.candidates(header)
+    at, plain = found["story"][0], set(map(plain_header, header))
+    traced = plain_header(header[at]) == "input" and "output" in plain
+    return traced or any(holds_messages(row[at]) for row in grid.rows if at < len(row))
+
+
+def _calls(
+    grids: Iterable[Grid],
+    sides: Wanted,
+    path: Path,
+    notes: dict[str, None],
+    remarks: dict[str, list[int]],
+) -> Iterator[_Call]:
+    # A history repeats every earlier message, and most other cells repeat too.
+    known: dict[str, str] = {}
+
+    def kept(text: str) -> str:
+        return known.setdefault(text := tidy(text), text)
+
+    for grid in grids:
+        header = find_header(grid, sides, path)
+        story, reply = header.positions["story"], header.positions.get("reply")
+        for number, row in body_of(grid, header, path).items():
+            try:
+                turns, greeted = exchanges(row[story], None if reply in (None, story) else row[reply])
+            except (ValueError, RecursionError) as error:
+                what = error if isinstance(error, ValueError) else "a value nested too deeply"
+                raise AuditError(
+                    f"{path}, row {number}: the conversation holds {what}. Mend that row, or name "
+                    "the right columns under `columns`."
+                ) from None
+            if greeted:
+                remarks["what the bot said before the user wrote is not scored"].append(number)
+            if any(len(said) > MAX_STORY_CHARACTERS for said, _ in turns):
+                remarks["the middle of a very long message from the user is left out"].append(number)
+            if (longest := max((len(text or "") for _, text in turns), default=0)) > MAX_CELL_CHARACTERS:
+                raise AuditError(
+                    f"{path}, row {number}: a reply has {longest:,} characters and the limit is "
+                    f"{MAX_CELL_CHARACTERS:,}. Shorten it."
+                )
+            cells = _other_cells(header.cells, row, {story, reply})
+            yield _Call(
+                number,
+                {name: kept(cell) for name, cell in cells.items() if cell},
+                tuple((kept(_within_limit(said)), text and kept(text)) for said, text in turns),
+            )
+        notes |= dict.fromkeys(grid.notes)
+
+
+def _within_limit(said: str) -> str:
+    return shortened(said, MAX_STORY_CHARACTERS - 10) if len(said) > MAX_STORY_CHARACTERS else said
+
+
+def _other_cells(header: Row, row: Row, taken: set[int | None]) -> dict[str, str]:
+    """With the keys of `metadata` as columns, and without nested values such as lists of tools."""
+    cells = {name: cell for at, (name, cell) in enumerate(zip(header, row, strict=False)) if at not in taken}
+    metadata = opened(cells.pop("metadata", ""))
+    if isinstance(metadata, dict):
+        cells = {key: cell_text(v) for key, v in metadata.items() if key not in header} | cells
+    skipped = ("", "story", "reply", *WHOLE_CHATS)
+    return {
+        name: cell
+        for name, cell in cells.items()
+        if plain_header(name) not in skipped and not cell.startswith(("{", "["))
+    }
+
+
+def _conversations(calls: list[_Call], names: Sequence[str]) -> list[_Call]:
+    """A session's calls joined. A call without a session may be carried on by a longer one."""
+    session, time = (
+        next((name for name in names if plain_header(name) in spellings), "")
+        for spellings in (_SESSIONS, _TIMES)
+    )
+    written = pd.Series([call.cells.get(time) for call in calls], dtype="str")
+    times = pd.to_numeric(written, errors="coerce")
+    if times.isna().all():
+        times = pd.to_datetime(written.str.strip('"'), errors="coerce", format="mixed", utc=True)
+    sessions: dict[str, list[_Call]] = defaultdict(list)
+    for at in times.sort_values(kind="stable").index:
+        sessions[calls[at].cells.get(session, "")].append(calls[at])
+    alone = sessions.pop("", [])
+    carried_on = {call.turns[:-1] for call in alone}
+    found = [call for call in alone if not (call.turns and call.turns in carried_on)]
+    return sorted([*found, *map(_joined, sessions.values())], key=lambda call: call.number)
+
+
+def _joined(calls: list[_Call]) -> _Call:
+    turns: list[Exchange] = []
+    if all(call.turns[:1] == calls[0].turns[:1] for call in calls):
+        # Each holds the history, which tells their order even where no time does.
+        calls = sorted(calls, key=lambda call: len(call.turns))
+    for call in calls:
+        carries_on = len(call.turns) > len(turns) and call.turns[: len(turns)] == tuple(turns)
+        turns = [(said, reply or "") for said, reply in turns]
+        turns += call.turns[len(turns) :] if carries_on else call.turns[-1:]
+    cells = {name: cell for call in reversed(calls) for name, cell in call.cells.items()}
+    return _Call(min(call.number for call in calls), cells, tuple(turns))
+
+
+def _numbered(chats: dict[int, Chat]) -> dict[int, Chat]:
+    """In a log, two users who say the same are still two conversations."""
+    keys = {row: hash(" ".join(" ".join(c.said).casefold().split())) for row, c in chats.items()}
+    counts, seen = Counter(keys.values()), Counter[int]()
+    if sum(count == 1 for count in counts.values()) >= _TOLD_ONCE * len(counts):
+        for row, key in keys.items():
+            chats[row] = chats[row]._replace(again=seen[key])
+            seen[key] += 1
+    return chats
