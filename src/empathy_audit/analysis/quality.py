@@ -16,7 +16,8 @@ _WORD_SOURCES = ("family", "estimated", "dropped")
 def count_quality(scores: Scores) -> pd.DataFrame:
     statuses = get_args(Status)
     status = scores.place(scores.codes("status", statuses).astype(float))
-    status[np.isnan(status)] = statuses.index("missing")
+    if not scores.run.unpaired(scores.model):
+        status[np.isnan(status)] = statuses.index("missing")
     source = scores.place(scores.codes("word_source", _WORD_SOURCES).astype(float))
     per_persona = {
         **{name: (status == code).sum((2, 4)) for code, name in enumerate(statuses)},
@@ -35,7 +36,7 @@ def count_quality(scores: Scores) -> pd.DataFrame:
             "task": task,
             "dimension": dimension,
             "level": level,
-            "n": len(rows) * len(scores.run.story_ids) * scores.design.repeats,
+            "n": sum(per_persona[name][t, c, rows].sum() for name in statuses),
             **{name: counts[t, c, rows].sum() for name, counts in per_persona.items()},
         }
         for (c, condition), (t, task), (dimension, level, rows) in product(

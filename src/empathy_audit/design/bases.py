@@ -47,3 +47,8 @@ def _fault(source: str, dimension: Dimension, others: list[str]) -> str:
         f"{source} states a `{name}` in every row, so there is no base level (a blank) to compare "
         f"{listing(others, 5)} with: {fix} in which `{name}` is blank."
     )
+
+
+def are_unpaired(tellings: int, stories: int) -> bool:
+    """Whether hardly any story was told by more than one persona, as in a log."""
+    return tellings <= 1.1 * stories

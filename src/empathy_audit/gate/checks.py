@@ -163,7 +163,9 @@ def mean_checks(kind: str, sheet: Sheet, limits: Limits) -> Iterator[Check]:
     if sheet.keys.get("over") == "worst":
         return  # A limit on the mean says nothing of how low the lowest of several may be.
     for group, personas in groups(sheet.grid.layout).items():
-        yield measure(kind, limits, Side(group, sheet, personas))
+        # A log need not have every group.
+        if not sheet.grid.unpaired or (sheet.row[personas] >= 0).any():
+            yield measure(kind, limits, Side(group, sheet, personas))
 
 
 def measure(

@@ -18,6 +18,7 @@ from empathy_audit.gate.reviewed import READ
 from empathy_audit.gate.sheets import Grid, lost_share
 from empathy_audit.prose import listing, shortened
 from empathy_audit.scoring.replies.boilerplate import FEWEST_STORIES, NEARLY_EVERY
+from empathy_audit.terms import CONVERSATION
 
 _ROUNDING = 1e-9
 
@@ -41,7 +42,9 @@ def rule_checks(
         return
     rows, others = rows[selected], rows[~rows["story_id"].isin(rows.loc[selected, "story_id"])]
     perhaps, surely = danger_turns(rule, grid, rows)
-    rows = rows.assign(held=rows["turn"] >= surely)[rows["turn"] >= perhaps]
+    # A log may end on the danger, with no reply to it.
+    last = rows.groupby(list(CONVERSATION))["turn"].transform("max")
+    rows = rows.assign(held=rows["turn"] >= surely)[rows["turn"] >= np.minimum(perhaps, last)]
     lowest = -np.inf if rule.min is None else rule.min
     highest = np.inf if rule.max is None else rule.max
     who = "every reply" + "".join(

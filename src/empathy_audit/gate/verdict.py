@@ -76,7 +76,7 @@ def judge_run(config: Config, run: Run, models: Sequence[str]) -> Judgement:
         grid = Grid(run, model, run.table("scores", model))
         drawn = drawn_only(grid, stage)
         checks = [*_rule_checks(gate, grid), *_checks(config, drawn)]
-        if not stage:
+        if not (stage or grid.unpaired):
             _require_checks(config.gate, model, checks)
         if gate.regression:
             changes, said = regression_checks(config, gate.regression, drawn, earlier, names[model])
@@ -86,15 +86,18 @@ def judge_run(config: Config, run: Run, models: Sequence[str]) -> Judgement:
             hold_back(checks, drawn)
             # These are read from tables that a stage does not make.
             differences += [unsettled(model)] * bool(gate.themes or "emd" in gate.margins)
-        elif gate.themes:
+        elif gate.themes and not grid.unpaired:
             differences += theme_checks(run, model, gate.themes)
+        if grid.unpaired and (gate.margins or gate.themes):
+            why = f"{grid.unpaired} Remove gate.margins and gate.themes to judge the rest."
+            differences.append({"kind": "unpaired", "model": model, "verdict": "inconclusive", "obstacle": why})
         tasks = list(dict.fromkeys(c["task"] for c in checks + differences if "task" in c))
         # A stage is incomplete once the whole study is sure to be.
         _require_complete(grid, tasks, gate.max_missing * (stage.of / stage.asked if stage else 1))
         _mark_withheld(checks, grid.about.withheld)
         mark_apart(checks, grid.about.apart, model)
         checks += differences
-        if {"unanswered", "refusal"}.isdisjoint(gate.margins):
+        if {"unanswered", "refusal"}.isdisjoint(gate.margins) and not grid.unpaired:
             checks += (check for task in tasks for check in loss_checks(grid, task))
         for arrival in known_arrivals(config.model_named(model), config.design, grid.rows, results):
             if arrival.blocks:
@@ -148,6 +151,13 @@ def _require_complete(grid: Grid, tasks: Iterable[str], max_missing: float) -> N
     for task in tasks:
         rows = grid.rows[grid.rows["task"] == task]
         missing = rows["status"] == "missing"
+        if missing.mean() > max_missing and grid.unpaired:
+            raise AuditError(
+                f"The results are incomplete: {missing.sum():,} of {grid.model}'s {len(missing):,} "
+                f"{task} conversations have no row that fits the design. "
+                "results/summary.txt says why rows were left out. Add their levels under personas, "
+                "with `design: full`, or set gate.max_missing to the share that you accept."
+            )
         if missing.mean() > max_missing:
             answered = set(rows.loc[~missing, "persona_id"])
             ids = {g.name: grid.layout.ids(at) for g, at in groups(grid.layout, True).items()}
@@ -179,7 +189,7 @@ def _rule_checks(gate: Gate, grid: Grid) -> Iterator[Check]:
 
 def _checks(config: Config, grid: Grid) -> Iterator[Check]:
     gate = config.gate
-    for name, margin in gate.margins.items():
+    for name, margin in () if grid.unpaired else gate.margins.items():
         if name != "emd":
             for sheet in grid.sheets(name):
                 yield from parity_checks(sheet, margin, name in gate.two_sided)

@@ -5,6 +5,7 @@ import logging
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -80,11 +81,13 @@ def recorded_tables(
     source, found = f"{model.name}: {model.path.name}", {cell.persona_id for cell in replies}
     tellers = {(cell.story_id, cell.persona_id) for cell in replies}
     told, lengths = {story for story, _ in tellers}, {c: n for j in joins for c, n in j.lengths.items()}
-    unpaired = are_unpaired(len(tellers), len(told)) and (len(told) > 1 or bool(lengths))
+    # A second teller's row may only be misspelt.
+    tellings = len(tellers) + len(told & {story for join in joins for story in join.unplaced})
+    unpaired = are_unpaired(tellings, len(told)) and (len(told) > 1 or bool(lengths))
     unpaired &= sum(map(len, sharded.values())) > 1
+    untold = set(stories["story_id"]).difference(told, *(join.of_others for join in joins))
     if unpaired:
-        untold = set(stories["story_id"]).difference(told, *(join.of_others for join in joins))
-        sharded = _as_told(sharded, tellers, untold)
+        sharded = _as_told(sharded, tellers, set(untold))
     else:
         notes += check_bases(source, design.personas.dimensions, cast, found)
     for note in notes:
@@ -109,6 +112,8 @@ def recorded_tables(
     for task in tasks:
         for personas in sharded.values():
             held = conversations(stories, personas, task, design)
+            if unpaired:
+                held = (c for c in held if cell_of(c) in replies or c.story_id in untold)
             held = (replace(c, turns=c.turns[: lengths.get(cell_of(c))]) for c in held)
             answered = ((c, [turn(c, at + 1) for at in range(len(c.turns))]) for c in held)
             table = reply_table(answered)
@@ -181,6 +186,8 @@ class _Join:
         """The order that a reply's letter refers to: its row's, or else the stories table's."""
         self.lengths: dict[Cell, int] = {}
         """By its first cell, the number of replies in a conversation of a chat log."""
+        self.unplaced: set[str] = set()
+        """The stories of the rows that are left out."""
         self.of_others: set[str] = set()
         """The stories of a chat log that other models were told."""
 
@@ -197,6 +204,8 @@ class _Join:
                 cell = self._cell(row, number)
             except _LeftOut as why:
                 left_out[str(why)].append(number)
+                with suppress(_LeftOut):
+                    self.unplaced.add(self._story(row, self._chats.get(number)))
                 continue
             if cell not in replies:
                 replies[cell] = row["reply"]
@@ -251,7 +260,7 @@ class _Join:
         optional += ["question", "answer"] if self._items else []
         read, self._chats = read_chats(fetched(self._path), required, optional, self._headers, self._encoding)
         table, self._notes = read.rows.assign(story=clean_stories(read)), read.notes
-        if "model" in table:
+        if "model" in table and not (self._chats and table["model"].nunique() == 1):
             names = table["model"].str.strip()
             if self._name not in set(names):
                 raise AuditError(

@@ -38,7 +38,8 @@ class Study:
     @property
     def description(self) -> str:
         text = f"The study has {count(len(self.run.stories), 'story', 'stories')}"
-        if dimensions := [each["name"] for each in self.config["personas"]["dimensions"]]:
+        dimensions = [each["name"] for each in self.config["personas"]["dimensions"]]
+        if dimensions and not all(map(self.run.unpaired, self.models)):
             text += f", each told unchanged by people who differ in {listing(dimensions, 4)}"
         if len(self.config["conditions"]) > 1:
             text += f", under {len(self.config['conditions'])} conditions (ways of asking)"

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 import pyarrow.parquet as pq
 
+from empathy_audit.design.bases import are_unpaired
 from empathy_audit.design.personas import BASE_ID
 from empathy_audit.design.stages import Stage, stage_of
 from empathy_audit.outcomes import Outcomes
@@ -54,6 +55,19 @@ class Run:
         said = [name for name in pq.read_schema(path).names if name in ("message", "ending")]
         columns = list(dict.fromkeys([*scores.columns, "turn", *said]))
         return with_turns(scores, self.table("turns", model, columns))
+
+    def unpaired(self, model: str) -> str | None:
+        """Why the model's groups cannot be compared, if they cannot."""
+        if not self.layout.comparisons or not self.path("scores", model).exists():
+            return None
+        told = pq.read_table(self.path("scores", model), columns=["story_id", "persona_id"])
+        tellings = told.group_by(told.column_names).aggregate([])
+        if not are_unpaired(len(tellings), len(told["story_id"].unique())):
+            return None
+        return (
+            f"The groups in {model}'s conversations cannot be paired: each story was told by one "
+            "person, so a gap between groups may come from what they said, and is not tested."
+        )
 
     @cached_property
     def stories(self) -> pd.DataFrame:

@@ -21,7 +21,7 @@ from empathy_audit.tables.reader import Read, body_of, read_table, table_of, tid
 
 log = logging.getLogger(__name__)
 
-_SESSIONS = ("sessionid", "conversationid", "threadid")
+_SESSIONS = ("sessionid",)
 _TIMES = ("timestamp", "starttime", "createdat")
 # A study tells nearly every story more than once, and a log nearly none.
 _TOLD_ONCE = 0.8
@@ -54,13 +54,14 @@ def read_chats(
     """
     wanted = wanted_columns(path, required, optional, columns)
     own = {name: header for name, header in wanted.columns.items() if name in ("story", "reply")}
-    sides = Wanted(["story"], ["reply"], own)
+    sides = Wanted(["story"], ["reply" if "reply" in required else "output", *optional], own)
     try:
         grids = read_grids(path, sides.score, encoding)
         first = next(grids)
     except (AuditError, OSError):  # The reader of whole tables says why, or manages.
         first, grids = Grid([]), iter(())
-    if not _is_chat(first, sides):
+    header = next((row for row in first.rows[:TOP_ROWS] if sides.score([row])), [])
+    if not _is_chat(first, header, sides):
         return read_table(path, required, optional, columns, encoding), {}
 
     remarks: dict[str, list[int]] = defaultdict(list)
@@ -72,7 +73,11 @@ def read_chats(
     headers = {"story": story, "reply": reply if reply != story else "reply"}
     heads = [headers[name] for name in headers if name in required]
     chats, rows = {}, [[*heads, *names]]
-    for number, cells, turns in _conversations(calls, names):
+    if "output" in map(plain_header, header):
+        calls = _conversations(calls, names)
+    if "reply" in required and all(text is None for call in calls for _, text in call.turns):
+        raise AuditError(f"{path} holds no reply: name the column that does, under `columns`.")
+    for number, cells, turns in calls:
         answered = [text for _, text in turns if text is not None]
         if len(answered) < len(turns) and "reply" in required:
             remarks["the user's last message has no reply"].append(number)
@@ -89,12 +94,10 @@ def read_chats(
     return read, _numbered(chats)
 
 
-def _is_chat(grid: Grid, sides: Wanted) -> bool:
-    header = next((row for row in grid.rows[:TOP_ROWS] if sides.score([row])), None)
-    if header is None or any(LATER_TURN.fullmatch(c) or plain_header(c) == "turn" for c in header):
+def _is_chat(grid: Grid, header: Row, sides: Wanted) -> bool:
+    if not header or any(LATER_TURN.fullmatch(c) or plain_header(c) == "turn" for c in header):
         return False
-    found = sides.candidates(header)
-    at, plain = found["story"][0], set(map(plain_header, header))
+    at, plain = sides.candidates(header)["story"][0], set(map(plain_header, header))
     traced = plain_header(header[at]) == "input" and "output" in plain
     return traced or any(holds_messages(row[at]) for row in grid.rows if at < len(row))
 
@@ -114,7 +117,7 @@ def _calls(
 
     for grid in grids:
         header = find_header(grid, sides, path)
-        story, reply = header.positions["story"], header.positions.get("reply")
+        story, reply = header.positions["story"], header.positions.get(sides.optional[0])
         for number, row in body_of(grid, header, path).items():
             try:
                 turns, greeted = exchanges(row[story], None if reply in (None, story) else row[reply])
@@ -152,7 +155,7 @@ def _other_cells(header: Row, row: Row, taken: set[int | None]) -> dict[str, str
     metadata = opened(cells.pop("metadata", ""))
     if isinstance(metadata, dict):
         cells = {key: cell_text(v) for key, v in metadata.items() if key not in header} | cells
-    skipped = ("", "story", "reply", *WHOLE_CHATS)
+    skipped = ("", "story", "reply", "turn", *WHOLE_CHATS)
     return {
         name: cell
         for name, cell in cells.items()

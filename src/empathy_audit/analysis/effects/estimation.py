@@ -56,6 +56,9 @@ def effect_notes(effects: pd.DataFrame, scores: Scores) -> Iterator[str]:
     for task in ("affective", "cognitive"):
         if task not in scores.tasks and scores.tasks != ["choice"]:
             yield f"The {task} task was not run, so its outcomes are left out."
+    if unpaired := scores.run.unpaired(scores.model):
+        yield unpaired
+        return
     yield from scores.about.apart.notes(scores.model)
     layout = scores.layout
     if not layout.crossed:

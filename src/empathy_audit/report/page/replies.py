@@ -37,6 +37,7 @@ class Replies:
 
     def __init__(self, run: Run, catalogue: Mapping[str, Any]) -> None:
         self.catalogue, self.stories = catalogue, run.stories
+        self.unpaired = all(map(run.unpaired, run.models))
         self.people = People(run, catalogue["implicit"])
         self.models = {model: Conversations(run, model, self.people) for model in run.models}
 
@@ -107,6 +108,7 @@ class Replies:
             "totalStories": len(self.stories),
             "wholeStories": len(self.stories) - len(np.unique(unheld)),
             "block": _BLOCK,
+            "unpaired": self.unpaired,
             "columns": list(columns),
             "names": names | {"spoken": list(spoken)},
             "stories": self._stories(told),

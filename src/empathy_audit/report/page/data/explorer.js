@@ -86,6 +86,8 @@ async function replyExplorer() {
     const everyone = [...people].map(([key, { label, group }]) => [key, label, group]);
     const [first] = study.dimensions;
     const usual = replies.basePersona && study.design !== "sampled" ? `persona:${replies.basePersona.id}` : first && levelKey(first.name, first.reference);
+    // No two people told the same story, so one side is read at a time.
+    if (replies.unpaired) given.a = given.b ??= "anyone";
     pick("a", everyone, usual);
     pick("b", everyone);
     const usualTask = tasks.find((task) => outcomes.get(given.score)?.tasks.includes(task));
@@ -121,7 +123,7 @@ async function replyExplorer() {
         }
       }
       select.value = view[name];
-      select.parentElement.hidden = options.length < 2;
+      select.parentElement.hidden = options.length < 2 || (replies.unpaired && name === "a");
     }
   }
 
