@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from empathy_audit.analysis.language.themes import FEWEST_STORIES
 from empathy_audit.config.gate import Gate
+from empathy_audit.design.stories import Source
 from empathy_audit.findings.reviewed import Reviewed
 from empathy_audit.findings.wording import count
 from empathy_audit.gate.checks import Check
@@ -14,6 +15,7 @@ from empathy_audit.prose import listing
 from empathy_audit.review.files import THEMES, review_files
 from empathy_audit.run.run import Run
 from empathy_audit.studies.schema import Config
+from empathy_audit.tables.parquet import read_header
 
 
 class Caution(str):
@@ -123,7 +125,15 @@ def model_notes(config: Config, grid: Grid, checks: Sequence[Check]) -> Iterator
                 "more than the margin. That alone is no failure, unless you list it in "
                 "gate.two_sided."
             )
-    if config.gate.themes and {"theme", "stage"}.isdisjoint(check["kind"] for check in checks):
+    if grid.unpaired and not (config.gate.margins or config.gate.themes):
+        yield Caution(grid.unpaired)
+    if config.model_named(grid.model).backend == "recorded" and config.stories.sample != "all":
+        if (usable := read_header(grid.run.path("stories"), Source).usable) > stories:
+            yield Caution(
+                f"Only {stories:,} of the {usable:,} stories are checked. Set stories.sample to "
+                "`all` to check every recorded reply."
+            )
+    if config.gate.themes and {"theme", "stage", "unpaired"}.isdisjoint(check["kind"] for check in checks):
         yield Caution(
             f"Themes are not checked for {grid.model}: they take {FEWEST_STORIES} stories, and "
             "English replies that are about something in particular."

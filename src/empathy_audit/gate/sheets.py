@@ -121,7 +121,7 @@ class Grid:
             limitable(run.outcomes),
         )
         self._pairs = Pairs(run, lambda name: pa.array(self.rows[name]), run.path("scores", model))
-        self._lost = lost_share(self.rows)
+        self.unpaired, self._lost = run.unpaired(model), lost_share(self.rows)
         self._missing = (self.rows["status"] == "missing").to_numpy(bool)
 
     def sheets(self, name: str) -> Iterator[Sheet]:
