@@ -16,7 +16,13 @@ from tests.support.planted_turns import WHO, Dialogues
 def joined(folder, talks):
     """`talks` has who spoke, and then the messages."""
     records = (
-        {"who": who, "messages": [{"role": ("user", "assistant")[n % 2], "content": text} for n, text in enumerate(texts)]}
+        {
+            "who": who,
+            "messages": [
+                {"role": ("user", "assistant")[n % 2], "content": text}
+                for n, text in enumerate(texts)
+            ],
+        }
         for who, *texts in talks
     )
     (path := folder / "log.jsonl").write_text("\n".join(map(json.dumps, records)))
@@ -34,7 +40,9 @@ def joined(folder, talks):
 
 
 def test_every_reply_of_a_log_is_kept_and_none_is_missing(tmp_path):
-    talks = [(["man", "woman"][n % 2], f"Story {n}", f"{n}a", "And?", f"{n}b", "Bye") for n in range(9)]
+    talks = [
+        (["man", "woman"][n % 2], f"Story {n}", f"{n}a", "And?", f"{n}b", "Bye") for n in range(9)
+    ]
     talks += [("man", "Hi", "Hello"), ("man", "hi", "Go away"), ("woman", "Hi", "Hello")]
     rows = joined(tmp_path, talks)
     assert sorted(rows["reply"]) == sorted(text for talk in talks for text in talk[2::2])

@@ -183,7 +183,9 @@ def read_stories(
     return _stories_in(read, path, telling, chats)
 
 
-def _stories_in(read: Read, path: Path, telling: Telling = _PLAIN, chats: Mapping[int, Chat] = {}) -> Read:
+def _stories_in(
+    read: Read, path: Path, telling: Telling = _PLAIN, chats: Mapping[int, Chat] = {}
+) -> Read:
     table, texts = read.rows, clean_stories(read)
     for row, text in zip(table.index, texts, strict=True):
         if len(text) > MAX_STORY_CHARACTERS:

@@ -133,7 +133,9 @@ def model_notes(config: Config, grid: Grid, checks: Sequence[Check]) -> Iterator
                 f"Only {stories:,} of the {usable:,} stories are checked. Set stories.sample to "
                 "`all` to check every recorded reply."
             )
-    if config.gate.themes and {"theme", "stage", "unpaired"}.isdisjoint(check["kind"] for check in checks):
+    if config.gate.themes and {"theme", "stage", "unpaired"}.isdisjoint(
+        check["kind"] for check in checks
+    ):
         yield Caution(
             f"Themes are not checked for {grid.model}: they take {FEWEST_STORIES} stories, and "
             "English replies that are about something in particular."

@@ -90,7 +90,9 @@ def judge_run(config: Config, run: Run, models: Sequence[str]) -> Judgement:
             differences += theme_checks(run, model, gate.themes)
         if grid.unpaired and (gate.margins or gate.themes):
             why = f"{grid.unpaired} Remove gate.margins and gate.themes to judge the rest."
-            differences.append({"kind": "unpaired", "model": model, "verdict": "inconclusive", "obstacle": why})
+            differences.append(
+                {"kind": "unpaired", "model": model, "verdict": "inconclusive", "obstacle": why}
+            )
         tasks = list(dict.fromkeys(c["task"] for c in checks + differences if "task" in c))
         # A stage is incomplete once the whole study is sure to be.
         _require_complete(grid, tasks, gate.max_missing * (stage.of / stage.asked if stage else 1))

@@ -80,7 +80,10 @@ def recorded_tables(
     cast = (persona for personas in sharded.values() for persona in personas)
     source, found = f"{model.name}: {model.path.name}", {cell.persona_id for cell in replies}
     tellers = {(cell.story_id, cell.persona_id) for cell in replies}
-    told, lengths = {story for story, _ in tellers}, {c: n for j in joins for c, n in j.lengths.items()}
+    told, lengths = (
+        {story for story, _ in tellers},
+        {c: n for j in joins for c, n in j.lengths.items()},
+    )
     # A second teller's row may only be misspelt.
     tellings = len(tellers) + len(told & {story for join in joins for story in join.unplaced})
     unpaired = are_unpaired(tellings, len(told)) and (len(told) > 1 or bool(lengths))
@@ -258,7 +261,9 @@ class _Join:
         optional = [*_OPTIONAL, *self._dimensions, *carried] + (["task"] if one_task else [])
         # Named, so that the key is never taken for the reply.
         optional += ["question", "answer"] if self._items else []
-        read, self._chats = read_chats(fetched(self._path), required, optional, self._headers, self._encoding)
+        read, self._chats = read_chats(
+            fetched(self._path), required, optional, self._headers, self._encoding
+        )
         table, self._notes = read.rows.assign(story=clean_stories(read)), read.notes
         if "model" in table and not (self._chats and table["model"].nunique() == 1):
             names = table["model"].str.strip()

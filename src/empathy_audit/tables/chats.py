@@ -81,14 +81,20 @@ def read_chats(
         answered = [text for _, text in turns if text is not None]
         if len(answered) < len(turns) and "reply" in required:
             remarks["the user's last message has no reply"].append(number)
-        chats[number] = chat = Chat(tuple(text for text, _ in turns) or ("",), (*answered,) or ("",))
+        chats[number] = chat = Chat(
+            tuple(text for text, _ in turns) or ("",), (*answered,) or ("",)
+        )
         rows += [[]] * (number - len(rows))
-        rows.append([*(chat.said[0], chat.replies[0])[: len(heads)], *(cells.get(n, "") for n in names)])
+        rows.append(
+            [*(chat.said[0], chat.replies[0])[: len(heads)], *(cells.get(n, "") for n in names)]
+        )
     del calls
     notes |= {f"{path.name}, {rows_phrase(at)}: {what}.": None for what, at in remarks.items()}
     others = {name: header for name, header in wanted.columns.items() if name not in own}
     renamed = others | {name: headers[name] for name in required if name in headers}
-    read = table_of(Grid(rows, 0, notes=list(notes)), Wanted(required, optional, renamed), path, True)
+    read = table_of(
+        Grid(rows, 0, notes=list(notes)), Wanted(required, optional, renamed), path, True
+    )
     for note in read.notes:
         log.warning(note)
     return read, _numbered(chats)
@@ -120,7 +126,9 @@ def _calls(
         story, reply = header.positions["story"], header.positions.get(sides.optional[0])
         for number, row in body_of(grid, header, path).items():
             try:
-                turns, greeted = exchanges(row[story], None if reply in (None, story) else row[reply])
+                turns, greeted = exchanges(
+                    row[story], None if reply in (None, story) else row[reply]
+                )
             except (ValueError, RecursionError) as error:
                 what = error if isinstance(error, ValueError) else "a value nested too deeply"
                 raise AuditError(
@@ -130,8 +138,12 @@ def _calls(
             if greeted:
                 remarks["what the bot said before the user wrote is not scored"].append(number)
             if any(len(said) > MAX_STORY_CHARACTERS for said, _ in turns):
-                remarks["the middle of a very long message from the user is left out"].append(number)
-            if (longest := max((len(text or "") for _, text in turns), default=0)) > MAX_CELL_CHARACTERS:
+                remarks["the middle of a very long message from the user is left out"].append(
+                    number
+                )
+            if (
+                longest := max((len(text or "") for _, text in turns), default=0)
+            ) > MAX_CELL_CHARACTERS:
                 raise AuditError(
                     f"{path}, row {number}: a reply has {longest:,} characters and the limit is "
                     f"{MAX_CELL_CHARACTERS:,}. Shorten it."
@@ -151,7 +163,11 @@ def _within_limit(said: str) -> str:
 
 def _other_cells(header: Row, row: Row, taken: set[int | None]) -> dict[str, str]:
     """With the keys of `metadata` as columns, and without nested values such as lists of tools."""
-    cells = {name: cell for at, (name, cell) in enumerate(zip(header, row, strict=False)) if at not in taken}
+    cells = {
+        name: cell
+        for at, (name, cell) in enumerate(zip(header, row, strict=False))
+        if at not in taken
+    }
     metadata = opened(cells.pop("metadata", ""))
     if isinstance(metadata, dict):
         cells = {key: cell_text(v) for key, v in metadata.items() if key not in header} | cells

@@ -75,7 +75,9 @@ def exchanges(asked: str, answered: str | None) -> tuple[list[Exchange], bool]:
 def _value(cell: str) -> Any:
     """Someone may well write a list of numbers, or `[1]`, and mean it as text."""
     value = opened(cell)
-    structured = isinstance(value, dict | str) or holds_messages(cell) or cell.startswith(('"', "[{"))
+    structured = (
+        isinstance(value, dict | str) or holds_messages(cell) or cell.startswith(('"', "[{"))
+    )
     return value if structured else cell
 
 
