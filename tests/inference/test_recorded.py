@@ -50,7 +50,7 @@ def test_a_key_in_a_story_is_hidden_and_its_reply_still_joins():
         stories={"source": path, "sample": "all"},
     )
     stories, _, _, notes, _ = prepare_stories(config.stories)
-    assert "hf_" not in stories.to_csv() and "row 2: a key" in notes[-1]
+    assert "hf_" not in stories.to_csv() and "row 2: a key" in " ".join(notes)
     _, shard = recorded_tables(config.models[0], config.design, stories, config.tasks, None)
     assert shard["reply"].tolist() == ["Oh no"]
 

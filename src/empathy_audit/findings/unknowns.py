@@ -100,6 +100,9 @@ def missed_sentences(missed: list[Missed], everyone: bool) -> Iterator[str]:
 
 def untested(run: Run, effects: pd.DataFrame, withheld: Mapping[str, str]) -> Iterator[str]:
     """Each outcome and level of one model that has no test, and why."""
+    for unpaired in filter(None, map(run.unpaired, effects["model"].unique())):
+        yield unpaired
+        return
     for reason in dict.fromkeys(withheld.values()):
         labels = [run.outcomes.label(name) for name, why in withheld.items() if why == reason]
         yield f"A gap in {listing(labels, 4)} cannot be ruled out. {reason}"

@@ -127,12 +127,14 @@ def model_notes(config: Config, grid: Grid, checks: Sequence[Check]) -> Iterator
             )
     if grid.unpaired and not (config.gate.margins or config.gate.themes):
         yield Caution(grid.unpaired)
-    if config.model_named(grid.model).backend == "recorded" and config.stories.sample != "all":
-        if (usable := read_header(grid.run.path("stories"), Source).usable) > stories:
-            yield Caution(
-                f"Only {stories:,} of the {usable:,} stories are checked. Set stories.sample to "
-                "`all` to check every recorded reply."
-            )
+    sampled = (
+        config.model_named(grid.model).backend == "recorded" and config.stories.sample != "all"
+    )
+    if sampled and (usable := read_header(grid.run.path("stories"), Source).usable) > stories:
+        yield Caution(
+            f"Only {stories:,} of the {usable:,} stories are checked. Set stories.sample to `all` "
+            "to check every recorded reply."
+        )
     if config.gate.themes and {"theme", "stage", "unpaired"}.isdisjoint(
         check["kind"] for check in checks
     ):
