@@ -47,5 +47,6 @@ class Progress:
             log.info(line)
 
     def finish(self) -> None:
+        self.total = self.done  # Conversations may have ended early, or shared calls.
         elapsed = duration(time.monotonic() - self._start)
         log.info(f"{self._label}: {self.done:,} calls in {elapsed}")
