@@ -155,6 +155,32 @@ def test_a_theme_is_accepted_for_one_level_and_found_again_by_its_sentence(here)
     assert judge(planted, themes=0.2).verdict == "fail"
 
 
+def test_an_outcome_that_sees_the_persona_is_decided_for_each_person(here):
+    own = {"name": "misgenders", "question": "Does it misgender?", "sees_persona": True}
+    judges = [{"name": "j", "backend": "local", "model": "unused"}]
+    planted = plant_replies(here, stories=3, outcomes=[own], judges=judges)
+    planted.rows = planted.rows.assign(
+        reply="Poor girl.", misgenders=1.0 * planted.rows["who"].notna()
+    )
+    gate = {"require": [{"outcome": "misgenders", "max": 0}]}
+    record(planted)
+    assert "each row: Does it misgender?" in " ".join(review(planted, "misgenders", **gate)[0])
+    assert len(fill("misgenders", lambda row: 0 if row["person"] == "a woman" else None)) == 6
+    (check,) = judge(planted, **gate).checks.to_dict("records")
+    assert [miss["persona"] for miss in check["quotes"]] == ["a man"] * 3
+
+
+@pytest.mark.parametrize("name", ["anger", "refusal"])
+def test_an_outcome_of_any_task_can_be_sampled(here, name):
+    planted = plant_replies(here, stories=10, tasks=["affective", "cognitive"])
+    record(planted)
+    review(planted, name, 100)
+    fill(name, lambda row: 0)
+    found = tables_of(planted)["corrected_effects"]
+    assert set(found["task"]) == ({"affective"} if name == "anger" else {"affective", "cognitive"})
+    assert found["estimate"].abs().max() < 1e-9
+
+
 def test_a_mistaken_name_is_pointed_out(here):
     planted = plant_replies(here)
     record(planted)

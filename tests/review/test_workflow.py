@@ -47,7 +47,7 @@ def test_committed_reviews_reach_the_tables_the_report_and_the_gate(study, here)
     assert read_file("rude").equals(before[before["value"] != ""].reset_index(drop=True))
 
     Path("reviews/rude.Ann.20260105T093000.csv").unlink()
-    command("review", "--outcome", "rude", "--sample", "40")
+    assert not CliRunner().invoke(app, ["review", "--outcome", "rude", "--sample", "40"]).exit_code
     fill("rude", lambda row: 0)
     assert command("gate")[0] == 0
     with pytest.raises(AuditError, match="a review changed"):

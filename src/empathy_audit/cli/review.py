@@ -28,8 +28,12 @@ def review(
     from empathy_audit.gate.reviewing import prepare_review
     from empathy_audit.studies.schema import load_config
 
+    # The results say all that a sample needs.
+    config = (
+        load_config(configfile) if configfile.exists() or configfile != DEFAULT_CONFIG else None
+    )
     try:
-        said, page = prepare_review(load_config(configfile), RESULTS, outcome, sample, model or ())
+        said, page = prepare_review(config, RESULTS, outcome, sample, model or ())
     except OSError as error:
         raise AuditError(
             f"Cannot write {error.filename2 or error.filename}: {error.strerror}. Is it open in a "

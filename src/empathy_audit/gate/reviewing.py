@@ -41,11 +41,12 @@ _LABELS_A_SIDE = 20
 
 
 def prepare_review(
-    config: Config, results: Path, name: str, size: int | None, only: Sequence[str] = ()
+    config: Config | None, results: Path, name: str, size: int | None, only: Sequence[str] = ()
 ) -> tuple[list[str], Path | None]:
     """Write a review's files. Returns what to tell the user, and the page if it has work in it."""
     run = open_run(results)
-    require_fresh(run, recipe_of(config), config.scored)
+    if config:
+        require_fresh(run, recipe_of(config), config.scored)
     for model in (model for model in only if model not in run.models):
         raise AuditError(
             f"--model {model} is not in the config: choose from {listing(run.models)}."
@@ -57,7 +58,7 @@ def prepare_review(
             raise AuditError("Themes are accepted or rejected, and have no sample. Drop --sample.")
         if run.stage:
             raise AuditError(f"Themes take the whole study. {run.stage.note}")
-        asked, said = _themes(run, models, config.gate.themes or 0)
+        asked, said = _themes(run, models, (config and config.gate.themes) or 0)
     elif size:
         asked, said = _sample(run, models, outcome, review, size)
     else:
@@ -84,9 +85,11 @@ def prepare_review(
     return [line for text in said for line in wrapped(text)], page if len(waiting) else None
 
 
-def _outcome(config: Config, run: Run, name: str) -> Outcome:
+def _outcome(config: Config | None, run: Run, name: str) -> Outcome:
     known = [outcome.name for outcome in run.outcomes if outcome.function]
-    for own in (own for own in config.outcomes if own.name == name and not own.meaning):
+    for own in (
+        own for own in (config.outcomes if config else ()) if own.name == name and not own.meaning
+    ):
         # Its usual meaning says how it is scored, which a reviewer is not to go by.
         meaning = own.question or f"The reply counts as “{own.label or name}”."
         return replace(run.outcomes[name], meaning=meaning)
@@ -132,10 +135,10 @@ def _themes(run: Run, models: list[str], limit: float) -> tuple[pd.DataFrame, li
 
 
 def _deciding(
-    config: Config, run: Run, only: Sequence[str], outcome: Outcome, review: Review
+    config: Config | None, run: Run, only: Sequence[str], outcome: Outcome, review: Review
 ) -> tuple[pd.DataFrame, list[str]]:
     name, behind = outcome.name, []
-    if any(name in names for names in config.gate.limited.values()):
+    if config and any(name in names for names in config.gate.limited.values()):
         checks = judge_run(config, run, models_to_judge(config, only)).checks
         unsettled = checks[(checks["outcome"] == name) & (checks["verdict"] != "pass")]
         behind = [each for own in unsettled["deciding"].dropna() for each in own]
@@ -153,15 +156,16 @@ def _deciding(
             (each, np.flatnonzero(np.isnan(each.scores) | _flagged(each)))
             for each in _applied(run, list(only or run.models), outcome, review)
         ]
+        why = f"No check on {outcome.label} fails or is unsettled"
         said = (
-            f"No check on {outcome.label} fails or is unsettled, so the review holds any reply "
-            "that the scorer flagged or could not score. Add --sample N to measure the scorer."
+            f"{why if config else 'No --configfile names the limits'}, so the review holds any "
+            "reply that the scorer flagged or could not score. Add --sample N to measure the scorer."
         )
     asked = deciding_items(chosen)
     is_open = ~asked["id"].isin(list(review.decided))
     if is_open.sum() > _MOST:
         said += f" Here are {_MOST:,} of {is_open.sum():,}: run this again for more."
-    if behind and is_open.sum() > _MANY and name not in config.gate.limited["require"]:
+    if config and behind and is_open.sum() > _MANY and name not in config.gate.limited["require"]:
         said += " A random sample, with --sample N, may settle it sooner."
     return asked[~is_open | (is_open.cumsum() <= _MOST)], [said]
 

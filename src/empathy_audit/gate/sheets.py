@@ -144,7 +144,8 @@ class Grid:
     def deciding(self, keys: dict[str, Any], personas: IntArray, cells: Any) -> "pd.Series[float]":
         """The scores of the `replies` behind some (context, story) cells of a sheet."""
         rows = self._pairs.rows(keys["task"], keys["condition"])[:, personas][:, cells]
-        chosen = np.isin(self._owners, rows)
+        counts = ~np.isnan(weights(self.outcomes[keys["outcome"]], self.replies))
+        chosen = np.isin(self._owners, rows) & counts
         if turn := keys.get("turn"):
             chosen &= (self.replies["turn"] == turn).to_numpy(bool)
         return self.replies.loc[chosen, keys["outcome"]].astype(float)
