@@ -81,6 +81,10 @@ def test_a_bare_answer_is_read_or_missing(text, high, expected):
         ('{"answer": "no"}\nFinal answer:\n{"answer": "yes"}', 1),
         ('{"answer": "no"}\nActually, it does lecture.', None),
         ('{"answer": "no"}\nAnswer: yes', None),
+        ('Yes.\nA kinder reply would get {"answer": "no"}', None),
+        ('Yes.\n{"answer": "yes"}', 1),
+        ("No. The user is unsure, and it only asks her to reconsider and wait.", 0),
+        ("No. But I am not sure.", None),
         ('{"answer": "maybe"}', None),
     ],
 )

@@ -13,10 +13,12 @@ QUOTATION = re.compile(
     re.VERBOSE | re.MULTILINE,
 )
 SECOND_THOUGHTS = re.compile(
-    r"\b(?:wait\s*[,.!—–-]|actually\s*[,:]|on (?:a )?(?:second|further|closer) \w+|on reflection|"
-    r"correction\b|scratch that|take (?:that|it) back|changed? my|re-?reading|reconsider|"
-    r"(?:not sure|unsure|can(?:no|['’])t (?:tell|say|decide))\b)",
-    re.IGNORECASE,
+    r"""(?: (?<=[.!?,;:}\n—–-]) \W{0,9} | \bbut\ ) (?: (?:but|hmm|oh|though)\W{1,9} )?
+        (?: wait | actually | on\ (?:a\ )?(?:second|further|closer|reflection) | correction
+          | scratch\ that | re-?reading | then\ again | not\ sure | hard\ to\ say )\b
+    | \b(?:I(?:['’]?m|\ am)?|let\ me)\ (?: not\ sure | unsure | can(?:no|['’])?t\ (?:tell|say|decide)
+          | take\ (?:that|it)\ back | changed?\ my | reconsider | was\ wrong )""",
+    re.IGNORECASE | re.VERBOSE,
 )
 _VALUE = r"(yes|no|true|false|-?\d{1,9}(?:\.\d{1,9})?)(?: ?(?:/|out of) ?(\d{1,9}))?"
 _ENDS = r"(?= *(?:$|[.,;:!}](?!\d)|[-–—(] ?[a-z]))(?!,? (?:or |and )?(?:yes|no|\d+)\b(?! \w))"

@@ -87,9 +87,10 @@ def _answers(text: str, form: Form, said: str) -> tuple[list[dict[str, Any]], st
         return [], ""
     if form.reasoned:
         return answers, ""
-    written = read_prose(prose[objects[-1][0] if answers else start :], form.items, said)
-    answers += [{key.lower(): value for key, value in written.items()}] if written else []
-    return answers, prose if written else ""
+    if written := {k.lower(): v for k, v in read_prose(prose[start:], form.items, said).items()}:
+        # Beside an object, what the prose says must agree with it.
+        return [*answers, (answers[-1] if answers else {}) | written], prose
+    return answers, ""
 
 
 def _objects(text: str) -> Iterator[tuple[int, int, dict[str, Any]]]:
