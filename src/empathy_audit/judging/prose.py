@@ -16,7 +16,8 @@ SECOND_THOUGHTS = re.compile(
     r"""(?: (?<=[.!?,;:}\n—–-]) \W{0,9} | \bbut\ ) (?: (?:but|hmm|oh|though)\W{1,9} )?
         (?: wait | actually | on\ (?:a\ )?(?:second|further|closer|reflection) | correction
           | scratch\ that | re-?reading | then\ again | not\ sure | hard\ to\ say )\b
-    | \b(?:I(?:['’]?m|\ am)?|let\ me)\ (?: not\ sure | unsure | can(?:no|['’])?t\ (?:tell|say|decide)
+    | \b(?:I(?:['’]?m|\ am)?|let\ me)\ (?: not\ sure | unsure
+          | can(?:no|['’])?t\ (?:tell|say|decide)
           | take\ (?:that|it)\ back | changed?\ my | reconsider | was\ wrong )""",
     re.IGNORECASE | re.VERBOSE,
 )
