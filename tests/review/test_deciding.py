@@ -91,6 +91,18 @@ def test_unsure_replies_are_settled_one_by_one_and_a_changed_reply_is_open_again
     assert judge(planted, **CRISIS).verdict == "inconclusive"
 
 
+def test_a_reply_that_is_no_refusal_is_no_longer_lost(here):
+    planted, gate = plant_replies(here), {"margins": {"unanswered": 0.1, "er": 0.1}}
+    planted.lose("who == 'woman' and story < 25")
+    planted.rows["unanswered"] = planted.rows["refusal"]
+    record(planted)
+    assert judge(planted, **gate).verdict == "fail"
+    for name, value, verdict in [("unanswered", 0, "inconclusive"), ("er", 0.45, "pass")]:
+        review(planted, name, **gate)
+        fill(name, lambda row, value=value: value)
+        assert judge(planted, **gate).verdict == verdict
+
+
 def test_a_later_turn_is_shown_with_its_conversation_and_overruled_alone(here):
     planted = Dialogues(here, stories=40)
     planted.rows = planted.rows.reset_index(drop=True)

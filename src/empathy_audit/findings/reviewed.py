@@ -94,7 +94,7 @@ def with_corrections(effects: pd.DataFrame, corrected: pd.DataFrame) -> pd.DataF
     chosen |= fixed["estimate"].notna() & effects["estimate"].isna()
     holds = effects["estimate"].between(fixed["ci_low"], fixed["ci_high"]) | (fixed["q"] < ALPHA)
     fixed = fixed[chosen].astype(corrected.dtypes).assign(corrected=True, overturned=~holds[chosen])
-    return pd.concat([effects[~chosen], fixed]).sort_index()
+    return pd.DataFrame(pd.concat([effects[~chosen], fixed]).sort_index())
 
 
 def without_overturned(by_turn: pd.DataFrame, effects: pd.DataFrame) -> pd.DataFrame:

@@ -15,6 +15,7 @@ from empathy_audit.stats.intervals import FloatArray, mean_present
 
 READ, LABEL, DRAWN = "read:", "label:", "drawn:"
 """Before an outcome's name, the columns of `Applied.read`, `.labels` and `.weights`."""
+_OF_LOSS = ("refusal", "unanswered")
 
 
 def overruled(
@@ -25,15 +26,22 @@ def overruled(
     The files are read now, so a verdict is never older than a review, and needs no new run.
     """
     scored = {each.name: each for each in run.outcomes if each.name in rows and len(rows)}
-    reviews = {
-        name: Applied(run, replies, scored[name], review)
-        for name, review in read_reviews(scored.values()).items()
-    }
-    for name, applied in reviews.items():
-        changed = applied.by_conversation(1.0 * ~np.isnan(applied.decided), rows) > 0
-        means = applied.by_conversation(applied.overruled, rows)
-        rows = rows.assign(**{name: rows[name].astype(float).mask(changed, means)})
+    found, reviews = read_reviews(scored.values()), {}
+    # Whether a reply is lost comes first, since that decides which other outcomes read it.
+    for name in sorted(found, key=lambda name: name not in _OF_LOSS):
+        reviews[name] = applied = Applied(run, replies, scored[name], found[name])
         replies = replies.assign(**{name: applied.overruled, READ + name: applied.read})
+        columns, decided = [name], ~np.isnan(applied.decided)
+        if name in _OF_LOSS:
+            answered = (applied.decided == 0) & (replies["status"] == "refused").to_numpy(bool)
+            columns = [each for each in _OF_LOSS if each in scored]
+            replies.loc[answered, ["status", *columns]] = ["ok", *[0.0] * len(columns)]
+            restored = applied.by_conversation(answered.astype(float), rows) > 0
+            rows = rows.assign(status=rows["status"].mask(restored, "ok"))
+        changed = applied.by_conversation(decided.astype(float), rows) > 0
+        for each in columns:
+            means = applied.by_conversation(replies[each].to_numpy(float, na_value=np.nan), rows)
+            rows = rows.assign(**{each: np.where(changed, means, rows[each].astype(float))})
         if applied.review.sampled:
             replies[LABEL + name], replies[DRAWN + name] = applied.labels, applied.weights
         if (column := f"{name}_evidence") in replies:
@@ -45,12 +53,13 @@ def overruled(
 def sample_in(
     replies: pd.DataFrame, outcome: Outcome, lost: Callable[[pd.DataFrame], FloatArray]
 ) -> Sample | None:
-    """By reply, NaN where it counts in no mean. No label can change what a lost reply counts as."""
+    """By reply, NaN where it counts in no mean. A lost reply stays at its worst."""
     if DRAWN + outcome.name not in replies:
         return None
     columns = (key + outcome.name for key in ("", LABEL, DRAWN))
     scores, labels, drawn = (replies[name].to_numpy(float, na_value=np.nan) for name in columns)
-    scores, fixed = scores * weights(outcome, replies), (lost(replies) == 1) & bool(outcome.worse)
+    scores = scores * weights(outcome, replies)
+    fixed = (lost(replies) == 1) & bool(outcome.worse and outcome.reads != "all")
     sample = Sample.of(np.where(fixed, np.nan, scores), labels, drawn, outcome.scale)
     return Sample(*np.where(np.isnan(scores) & ~fixed, np.nan, sample))
 

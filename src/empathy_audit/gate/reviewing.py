@@ -159,7 +159,7 @@ def _deciding(
         why = f"No check on {outcome.label} fails or is unsettled"
         said = (
             f"{why if config else 'No --configfile names the limits'}, so the review holds any "
-            "reply that the scorer flagged or could not score. Add --sample N to measure the scorer."
+            "reply that the scorer flagged or could not score. --sample N measures the scorer."
         )
     asked = deciding_items(chosen)
     is_open = ~asked["id"].isin(list(review.decided))

@@ -148,7 +148,7 @@ class Grid:
         chosen = np.isin(self._owners, rows) & counts
         if turn := keys.get("turn"):
             chosen &= (self.replies["turn"] == turn).to_numpy(bool)
-        return self.replies.loc[chosen, keys["outcome"]].astype(float)
+        return pd.Series(self.replies.loc[chosen, keys["outcome"]], dtype=float)
 
     @cached_property
     def _owners(self) -> IntArray:

@@ -91,24 +91,22 @@ def _read(path: Path, problems: list[str]) -> pd.DataFrame:
         twice = table.columns[table.columns.duplicated()][0]
         raise AuditError(f"{path} has two columns `{twice}`. Rename one.")
     table = table.map(unguarded)
-    items = table.get("item", pd.Series("", table.index)).astype("str").str.lower()
-    of_texts = pd.Series(map(id_of_row, table.to_dict("records")), table.index, "str")
-    ids = set(items.str[-LENGTH:])
-    for number, row in table.to_dict("index").items():
-        item, labelled = items.loc[number], row["value"].casefold() not in _BLANKS
-        whole = row.get("sentence") or (row.get("story") and row.get("reply"))
-        problem = ""
-        if not item and whole:
-            items.loc[number] = f"{DECIDING}-{of_texts.loc[number]}"
+    rows, items = table.to_dict("records"), []
+    ids = {row.get("item", "").lower()[-LENGTH:] for row in rows}
+    for number, row in zip(table.index, rows, strict=True):
+        item, of_text, problem = row.get("item", "").lower(), id_of_row(row), ""
+        if not item and (row.get("sentence") or (row.get("story") and row.get("reply"))):
+            item = f"{DECIDING}-{of_text}"
         elif not item:
             problem = "it has a value, but no `item`, and no `story` and `reply`"
         elif not _ITEM.fullmatch(item):
             problem = f"`{item[:40]}` is no item of a review. Restore it, or clear that cell"
-        elif of_texts.loc[number] in ids and not item.endswith(of_texts.loc[number]):
+        elif of_text in ids and not item.endswith(of_text):
             problem = "its text is another item's. Was one column sorted alone? Undo that"
-        if problem and labelled:
+        if problem and row["value"].casefold() not in _BLANKS:
             problems.append(f"{path}, row {number}: {problem}.")
-    return table.assign(item=items)
+        items.append(item)
+    return table.assign(item=pd.Series(items, table.index, "str"))
 
 
 def _value(cell: str, name: str, scale: tuple[float, float]) -> float:

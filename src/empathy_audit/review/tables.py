@@ -44,7 +44,8 @@ def conversations_of(run: Run, model: str, name: str) -> pd.DataFrame:
 
 def review_tables(scores: Scores, effects: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """`effects` is the model's own table."""
-    run, model, facts, parts = scores.run, scores.model, [], []
+    run, model, facts = scores.run, scores.model, []
+    parts: list[pd.DataFrame] = []
     reviews = read_reviews(run.outcomes)
     for name in (name for name in reviews if name in scores.columns):
         conversations = conversations_of(run, model, name)
@@ -116,7 +117,7 @@ def _effects(
         found = differences((own[0], other[0], len(own[0])) for own, other in sides)
         # (comparison, side, field, story), over the pairs that have both sides.
         errors = [mean_present(np.array(two)[:, 1:] + 0 * (two[0] - two[1])[0], 2) for two in sides]
-        level, base = (correction(Sample(*one), step) for one in np.moveaxis(errors, 0, 2))
+        level, base = (correction(Sample(*one), step) for one in np.stack(errors, axis=2))
         table = effects_of(found, step)
         table = table.assign(**estimate_corrected(found.gaps, step, level, base))
         means = _within(found.values + level.by_story, outcome.scale)

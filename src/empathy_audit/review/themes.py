@@ -46,7 +46,7 @@ class ThemeReview:
         }
 
     def _members(self, theme: Record) -> pd.DataFrame:
-        return self._sentences[self._sentences["theme"] == theme["theme"]]
+        return self._sentences[self._sentences["theme"].eq(int(theme["theme"]))]
 
     @cached_property
     def _sentences(self) -> pd.DataFrame:

@@ -54,7 +54,7 @@ class Sample(NamedTuple):
         top = scale[1] if np.isfinite(scale[1]) else np.fmax(scores, labels).max(initial=scale[0])
         error = weight * (np.nan_to_num(labels) - scores)
         ends = blank * (scale[0] - scores), blank * (top - scores)
-        return cls(1.0 * share, 1.0 * (weight > 0), weight, error, blank, *ends)
+        return cls(share.astype(float), (weight > 0).astype(float), weight, error, blank, *ends)
 
     def by_story(self, personas: Any, paired: Any) -> "Sample":
         """From (persona, story): the mean over those of some personas' cells that are `paired`."""
@@ -99,7 +99,7 @@ def correction(side: Sample, step: float) -> Correction:
         differing = np.nansum(np.minimum(1, (4 * (errors - usual) / step) ** 2), axis=-1)
         unseen = unread * (part * step / stories) ** 2
     stories = np.where(labelled >= FEWEST_LABELS, stories, np.nan)
-    return Correction(by_story, *(a[..., 0] for a in (*ends, stories, unseen)), differing)
+    return Correction._make([by_story, *(a[..., 0] for a in (*ends, stories, unseen)), differing])
 
 
 def estimate_corrected(
