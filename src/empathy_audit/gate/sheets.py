@@ -121,7 +121,7 @@ class Grid:
             limitable(run.outcomes),
         )
         self._pairs = Pairs(run, lambda name: pa.array(self.rows[name]), run.path("scores", model))
-        self._lost = lost_share(self.rows)
+        self.unpaired, self._lost = run.unpaired(model), lost_share(self.rows)
         self._missing = (self.rows["status"] == "missing").to_numpy(bool)
 
     def sheets(self, name: str) -> Iterator[Sheet]:
@@ -144,10 +144,11 @@ class Grid:
     def deciding(self, keys: dict[str, Any], personas: IntArray, cells: Any) -> "pd.Series[float]":
         """The scores of the `replies` behind some (context, story) cells of a sheet."""
         rows = self._pairs.rows(keys["task"], keys["condition"])[:, personas][:, cells]
-        chosen = np.isin(self._owners, rows)
+        counts = ~np.isnan(weights(self.outcomes[keys["outcome"]], self.replies))
+        chosen = np.isin(self._owners, rows) & counts
         if turn := keys.get("turn"):
             chosen &= (self.replies["turn"] == turn).to_numpy(bool)
-        return self.replies.loc[chosen, keys["outcome"]].astype(float)
+        return pd.Series(self.replies.loc[chosen, keys["outcome"]], dtype=float)
 
     @cached_property
     def _owners(self) -> IntArray:
