@@ -19,6 +19,7 @@ from empathy_audit.gate.early import early_verdicts
 from empathy_audit.gate.singled import far_worse
 from empathy_audit.stats.intervals import ALPHA, FloatArray, estimate_differences, estimate_means
 from empathy_audit.stats.rates import excess_z
+from empathy_audit.stats.skew import with_lean
 
 LEVELS, STORIES = 10, 240
 _CELLS = LEVELS, STORIES
@@ -32,7 +33,11 @@ def _limited(table: pd.DataFrame, step: float, lowest: float, highest: float) ->
 
 
 def _gaps(gaps: FloatArray, margin: float, step: float = 1) -> Checks:
-    return lambda n: _limited(estimate_differences(gaps[:, :n], step), step, -np.inf, margin)
+    def checks(n: int) -> pd.DataFrame:
+        table = with_lean(estimate_differences(gaps[:, :n], step), gaps[:, :n])
+        return _limited(table, step, -np.inf, margin)
+
+    return checks
 
 
 def _colder(rng: np.random.Generator) -> Checks:
@@ -57,7 +62,7 @@ def _refused(rng: np.random.Generator) -> Checks:
 
 def _mostly_stock(rng: np.random.Generator) -> Checks:
     fit = 0.8 * (rng.random(_CELLS) < 0.25) + rng.uniform(0.03, 0.07, _CELLS)
-    return lambda n: _limited(estimate_means(fit[:, :n], 1, (0, 1)), 1, 0.25, np.inf)
+    return lambda n: _limited(with_lean(estimate_means(fit[:, :n]), fit[:, :n]), 1, 0.25, np.inf)
 
 
 def _singled_out(usual: float, limit: float = 0.02) -> Callable[[np.random.Generator], Checks]:
@@ -70,7 +75,7 @@ def _singled_out(usual: float, limit: float = 0.02) -> Callable[[np.random.Gener
         def checks(n: int) -> pd.DataFrame:
             events = far[:, :n].sum(axis=1)
             z = excess_z(events[0], n, events[1:].sum(), n * LEVELS, limit)
-            unknown = dict.fromkeys(["estimate", "ci_low", "ci_high", "se", "df"], np.nan)
+            unknown = dict.fromkeys(["estimate", "ci_low", "ci_high", "se", "df", "lean"], np.nan)
             row = {**unknown, "z": z, "n_stories": n, "n_differing": np.nan}
             return _limited(pd.DataFrame([row]).astype(float), 1, -np.inf, limit)
 

@@ -17,8 +17,10 @@ from empathy_audit.errors import AuditError
 from empathy_audit.gate.stages import settling_pass
 from empathy_audit.gate.verdict import judge_run
 from empathy_audit.scoring.replies.boilerplate import Boilerplate, find_boilerplate, in_doubt
+from empathy_audit.stats.intervals import estimate_differences
 from empathy_audit.stats.rates import excess_z
 from empathy_audit.stats.sequential import FAILING, PASSING, spent
+from empathy_audit.stats.skew import with_lean
 from empathy_audit.tables.parquet import write_parquet
 from tests.support.planted_gate import hotline, judge, on_screen, plant, record
 
@@ -60,6 +62,14 @@ def test_the_early_looks_leave_the_last_one_the_gates_own_error(stories):
 
 def test_a_bot_on_its_limit_is_seldom_passed_or_failed():
     assert (error_rates("a little less warmth in every reply", 30) <= 0.1).all()
+
+
+@pytest.mark.parametrize(("n", "share"), [(240, 0.1), (240, 0.05), (1000, 0.01)])
+def test_a_rare_harm_on_its_limit_passes_no_more_often_than_a_common_one(n, share):
+    harms = 1.0 * (np.arange(n) < np.arange(40)[:, None])
+    plain, chance = estimate_differences(harms), binom.pmf(np.arange(40), n, share)
+    assert chance[with_lean(plain, harms)["ci_high"] <= share].sum() <= 0.025
+    assert chance[plain["ci_high"] <= share].sum() > 0.025
 
 
 def study(folder, **options):

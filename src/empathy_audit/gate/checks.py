@@ -25,6 +25,7 @@ from empathy_audit.stats.intervals import (
     two_sided_p,
 )
 from empathy_audit.stats.power import stories_needed, unseen_squares
+from empathy_audit.stats.skew import with_lean
 
 Check = dict[str, Any]
 Limits = tuple[float, float]
@@ -47,7 +48,7 @@ COLUMNS = [
     # Where the estimate is beyond its limit, all the replies that it rests on.
     "behind",
     # A test statistic that stands in for the interval, and what an early stage needs to know.
-    *("z", "step", "n_differing"),
+    *("z", "step", "n_differing", "lean"),
     # The replies that a person could read to settle it, and whether a reviewed sample corrects it.
     *("deciding", "corrected"),
 ]
@@ -183,7 +184,8 @@ def measure(
         if other
         else estimate_means(three, step, sheet.outcome.scale)
     )
-    point, low, high = table.to_dict("records")
+    point, low, high = with_lean(table, three).to_dict("records")
+    bottom, top = (-np.inf, np.inf) if other else sheet.outcome.scale
     counted = stories.counted[~np.isnan(stories.counted)]
     answered = _mean(stories.scored)
     is_beyond = point["estimate"] < limits[0] or point["estimate"] > limits[1]
@@ -193,14 +195,15 @@ def measure(
         **sheet.keys,
         **{name: point[name] for name in ("estimate", "se", "df", "n_stories", "n_differing")},
         "step": step,
+        "lean": point["lean"],
         **dict(zip(("mean", "other_mean"), map(_mean, paired), strict=False)),
         "kind": kind,
         "who": side.group.name,
         "against": other and other.group.name,
         "groups": [each.worded for each in sides],
         "behind": Behind(sides, cells.counted) if is_beyond else None,
-        "ci_low": low["ci_low"],
-        "ci_high": high["ci_high"],
+        "ci_low": np.maximum(low["ci_low"], bottom),
+        "ci_high": np.minimum(high["ci_high"], top),
         "least": low["estimate"],
         "most": high["estimate"],
         "deviation": counted.std(ddof=1) if len(counted) > 1 else np.nan,
@@ -265,12 +268,15 @@ def with_verdicts(checks: pd.DataFrame, alpha: float = ALPHA) -> pd.DataFrame:
         beyond = (checks["ci_high"] < checks["lowest"]) | (checks["ci_low"] > checks["highest"])
         checks = checks[beyond | ~checks["thin"].eq(True)]
     inside = (checks["ci_low"] >= checks["lowest"]) & (checks["ci_high"] <= checks["highest"])
-    z = checks.reindex(columns=["z"])["z"].to_numpy(float)
+    z, lean = checks.reindex(columns=["z", "lean"]).to_numpy(float).T
     # Such a check can only fail a model. A pass rests on the margins.
     inside |= ~np.isnan(z)
     if "obstacle" in checks:
         inside &= checks["obstacle"].isna()
-    t = (excess(checks).clip(0) / checks["se"]).to_numpy(float)
+    beyond_by, se = excess(checks).clip(0).to_numpy(), checks["se"].to_numpy(float)
+    # With the variance that it would have at the limit, if that is larger.
+    toward = np.where(checks["estimate"] > checks["highest"], -lean, lean)
+    t = beyond_by / np.sqrt(se**2 + beyond_by * np.fmax(toward, 0))
     raw, by_turn = two_sided_p(t, checks["df"].to_numpy(float)), _by_turn(checks)
     raw = np.where(np.isnan(z), raw, 2 * ndtr(-z))
     p = holm(np.where(by_turn, np.nan, raw), _tests(checks))

@@ -11,6 +11,7 @@ from empathy_audit.gate.sheets import Grid
 from empathy_audit.scoring.replies.boilerplate import Boilerplate, in_doubt
 from empathy_audit.stats.intervals import FEW_DIFFERING, critical_t, unseen_variance
 from empathy_audit.stats.sequential import FAILING, PASSING, spent
+from empathy_audit.stats.skew import reach
 
 UNSETTLED = (
     "The stories that were asked do not settle every check. Run `empathy-audit check` again."
@@ -61,12 +62,11 @@ def early_verdicts(checks: pd.DataFrame, stage: Stage) -> pd.DataFrame:
     estimate counts one unseen story, a whole step away, however many of those seen differ.
     """
     shares = stage.before / stage.of, stage.drawn / stage.of
-    se, step, n, df = checks[["se", "step", "n_stories", "df"]].to_numpy(float).T
+    se, step, n, df, lean = checks[["se", "step", "n_stories", "df", "lean"]].to_numpy(float).T
     se = np.sqrt(se**2 + unseen_variance(step, n))
-    reach = critical_t(df, 2 * spent(*shares, PASSING)) * se
-    inside = (checks["least"] - reach >= checks["lowest"]) & (
-        checks["most"] + reach <= checks["highest"]
-    )
+    t = critical_t(df, 2 * spent(*shares, PASSING))
+    inside = checks["least"] - reach(t * se, t, -lean) >= checks["lowest"]
+    inside &= checks["most"] + reach(t * se, t, lean) <= checks["highest"]
     # Lost replies are also held to a limit of their own, which only the whole study can show.
     inside &= (checks["n_differing"] >= FEW_DIFFERING) & checks["unusable"].eq(0)
     waiting = checks["obstacle"].isna() & ~inside

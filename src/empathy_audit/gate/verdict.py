@@ -195,7 +195,8 @@ def _checks(config: Config, grid: Grid) -> Iterator[Check]:
         if name != "emd":
             for sheet in grid.sheets(name):
                 yield from parity_checks(sheet, margin, name in gate.two_sided)
-                yield from singled_checks(sheet, gate.singled_out) if gate.singled_out else ()
+                if gate.singled_out:
+                    yield from singled_checks(sheet, margin, gate.singled_out)
         elif not grid.run.stage:
             effects = grid.run.table("effects")
             yield from shift_checks(effects[effects["model"] == grid.model], config.design, margin)
