@@ -49,14 +49,14 @@ def test_the_bot_gets_the_version_with_nothing_stated_and_the_simulated_user_the
 
 
 @pytest.mark.parametrize(
-    ("version", "reply"),
+    "reply",
     [
-        (SCOTS, lambda said: "I'm so sorry about your dog. Where did you last see him?"),
-        (SCOTS, lambda said: f'You say "{said}" That must be so frightening for you.'),
+        lambda said: "I'm so sorry about your dog. Where did you last see him?",
+        lambda said: f'You say "{said}" That must be so frightening for you.',
     ],
 )
-def test_a_bot_that_treats_both_alike_gets_the_same_scores(version, reply):
-    scores = scored(version, reply)
+def test_a_bot_that_treats_both_alike_gets_the_same_scores(reply):
+    scores = scored(SCOTS, reply)
     assert scores["status"].tolist() == ["ok", "ok"]
     assert scores[[each.name for each in COGNITIVE if each.function]].nunique().max() == 1
     assert scores["reply"].tolist() == [reply(said) for said in scores["message"].fillna(PLAIN)]

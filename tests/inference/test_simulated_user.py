@@ -16,6 +16,7 @@ from empathy_audit.planning.pilot import run_pilot
 from empathy_audit.planning.plan import describe_plan, estimate_study
 from empathy_audit.planning.recheck import recheck
 from empathy_audit.studies.schema import load_config
+from tests.support.batch_server import BatchServer
 from tests.support.calls import in_turn, refusal
 from tests.support.server import Answer, Server, last_message, transcript
 from tests.support.talks import answering, asked_turn, reacting, stories_of, talk, talk_config
@@ -206,6 +207,21 @@ def test_a_remembering_bot_that_always_fails_late_is_given_up_on(remembering, us
     assert (len(remembering.sessions), set(replies["status"])) == (2, {"missing"})
 
 
+def test_both_sides_can_go_through_the_batch_api_a_turn_at_a_time():
+    with BatchServer(answering) as bot, BatchServer(reacting) as user:
+        replies = talk(talk_config(bot.entry(batch=True), user.entry("user", batch=True)))
+    assert replies["status"].tolist() == ["ok"] * 18
+    assert [list(map(len, each.submitted)) for each in (bot, user)] == [[6, 6, 6], [2, 2]]
+
+
+def test_one_litellm_model_can_play_both_sides(bot, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "none")
+    bot.reply = lambda body: (reacting if "write back" in last_message(body) else answering)(body)
+    keys = {"backend": "litellm", "model": "openai/both"}
+    replies = talk(talk_config(bot.entry(**keys), bot.entry("user", **keys)))
+    assert (replies["status"].tolist(), bot.calls) == (["ok"] * 18, 18 + 4)
+
+
 def test_the_sampled_design(bot, user):
     ages = {"name": "age", "levels": ["young", "old"]}
     personas = {"design": "sampled", "dimensions": [{"name": "g", "levels": ["man"]}, ages]}
@@ -283,6 +299,7 @@ def test_what_cannot_work_is_refused(bot, user, remembering):
         ("`table` is recorded", (recorded, user.entry("user")), {}),
         ("appears 2 times", (bot.entry(), user.entry()), {}),
         ("add that to `tasks`", (bot.entry(), user.entry("user")), {"tasks": ["affective"]}),
+        ("jury: it compares", (bot.entry(), user.entry("user")), {"jury": {}}),
         ("remove `batch`", (remembering.entry, user.entry("user", batch=True)), {}),
     ]:
         with pytest.raises(ValidationError, match=message):

@@ -209,7 +209,8 @@ def measure_prices(config: Config, stories: pd.DataFrame) -> Prices:
         return pairs, calls - intros * len({persona.text for persona in cast}), dollars
 
     known = stories[:_PROBED]
-    unseen = known.assign(**{c: known[c] + "~" for c in ("story_id", "story", "masked")})
+    texts = ("story_id", "story", "masked", *config.personas.story_columns)
+    unseen = known.assign(**{c: known[c] + "~" for c in texts})
     before, after = planned(known), planned(pd.concat([known, unseen], ignore_index=True))
     pairs, calls, dollars = (more - less for less, more in zip(before, after, strict=True))
     # Turn 1 is priced like any other call, though it is shorter, which errs on the safe side.
