@@ -72,7 +72,11 @@ def _design_in(table: Path) -> Any:
 def _twins(now: Dimension, then: Dimension) -> list[Level | None]:
     """What each level was then: the one with its phrases, or else its cues, or else its name."""
     twins: dict[int, Level] = {}
-    for key in (lambda lv: lv.story_column or set(lv.phrases), lambda lv: set(lv.cues), lambda lv: lv.name):
+    for key in (
+        lambda lv: lv.story_column or set(lv.phrases),
+        lambda lv: set(lv.cues),
+        lambda lv: lv.name,
+    ):
         for at, level in enumerate(now.levels):
             for each in then.levels:
                 if key(level) and key(each) == key(level) and each not in twins.values():
