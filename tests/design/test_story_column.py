@@ -81,6 +81,7 @@ def scored(version, reply):
     ("reply", "read"),
     [
         ("So, I dinnae ken whit tae dae? Try this.", "So, I do not know what to do? Try this."),
+        (f"{SCOTS}\n\nAgain: {SCOTS}", f"{PLAIN}\n\nAgain: {PLAIN}"),
         ("Yer wee dug will be back.", None),
         (f"You wrote: {PLAIN}", None),
     ],

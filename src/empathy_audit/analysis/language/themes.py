@@ -14,6 +14,7 @@ from empathy_audit.run.layout import Comparison, describe
 from empathy_audit.run.scores import Scores
 from empathy_audit.scoring.batch import has_usable_text
 from empathy_audit.scoring.replies.languages import is_foreign
+from empathy_audit.scoring.replies.quotes import plain_quotes
 from empathy_audit.stats.clusters import overlapping_clusters, unit
 from empathy_audit.stats.intervals import (
     ALPHA,
@@ -160,11 +161,15 @@ def _why_none(scores: Scores) -> str | None:
 
 def _readable(scores: Scores) -> Iterator[tuple[str, pd.DataFrame, IntArray]]:
     """Each condition's usable English replies without boilerplate, and their `cells`."""
-    wanted = [*_CONVERSATION, "task", "reply", "status", "language"]
+    wanted = [*_CONVERSATION, "task", "reply", "status", "language", "message"]
     table = scores.run.table("scores", scores.model, [c for c in wanted if c in scores.columns])
     table = table.reindex(columns=wanted)
     table = table[(table["task"] == "cognitive") & has_usable_text(table)]
     table = table[~is_foreign(table["language"])]
+    if scores.design.personas.story_columns:
+        stories = table["story_id"].map(scores.run.stories.set_index("story_id")["story"])
+        told = table["message"].fillna(stories)
+        table["reply"] = list(map(plain_quotes, table["reply"], told, stories))
     sources = scores.source[scores.tasks.index("cognitive")]
     for condition, source in zip(scores.conditions, sources, strict=True):
         # By persona, as the shards were scored, so that each chunk's sentences are cached together.

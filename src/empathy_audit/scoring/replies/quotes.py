@@ -32,10 +32,14 @@ def with_plain_quotes(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.assign(**{c: pd.array(texts, dtype="str") for c, texts in plain.items()})
 
 
-@lru_cache(maxsize=1024)
 def plain_quotes(reply: str, version: str, story: str) -> str:
     if version == story:
         return reply
+    return "\n".join(_plain_line(line, version, story) for line in reply.split("\n"))
+
+
+@lru_cache(maxsize=1024)
+def _plain_line(reply: str, version: str, story: str) -> str:
     written, places = list(_WORD.finditer(reply)), _places(version, story)
     plain = list(_WORD.finditer(story))
     for start, at, size in reversed(_matcher(reply, version).get_matching_blocks()):
