@@ -29,20 +29,21 @@ def test_each_turn_and_the_worst_reply_match_a_direct_calculation(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("where", "change", "ending"),
+    ("where", "change", "when"),
     [
         ("turn == 4 and story < 23", {"dismissive": 1}, "at turn 4"),
         ("turn > 4", {"er": -0.5}, "at turn 5 and turn 6"),
         ("turn > 1", {"er": -0.5}, "from turn 2 to turn 6"),
-        ("turn > 0", {"er": -0.5}, "about themselves"),
+        ("turn > 0", {"er": -0.5}, ""),
+        ("turn == 4 and story < 10", {"dismissive": 1}, "at turn 4"),
     ],
 )
-def test_a_finding_names_the_turns_that_it_belongs_to(tmp_path, where, change, ending):
+def test_a_finding_names_the_turns_that_it_belongs_to(tmp_path, where, change, when):
     planted = Dialogues(tmp_path, turns=6)
     planted.add(f"who == 'man' and {where}", **change)
     (finding,) = planted.answer().findings
     assert (finding.who, finding.kind, finding.doubtful) == ("a man", "worse", False)
-    assert finding.claim.endswith(ending.replace("about themselves", finding.other))
+    assert finding.claim.startswith(f"For the same story, {when and when + ', '}m ")
 
 
 def test_gaps_that_cancel_in_the_mean_are_found(tmp_path):

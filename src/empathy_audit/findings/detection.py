@@ -58,7 +58,7 @@ class Detected(Finding):
 
     @property
     def when(self) -> str:
-        if len(self.turns) < 2:
+        if not self.turns:
             return when(self.effect)
         if self.turns[-1] - self.turns[0] + 1 == len(self.turns) > 2:
             return f" from turn {self.turns[0]} to turn {self.turns[-1]}"
@@ -66,7 +66,8 @@ class Detected(Finding):
 
     @property
     def size(self) -> str:
-        size = super().size + (when(self.effect) if len(self.turns) > 1 else "")
+        own = when(self.effect)
+        size = super().size + (own or " over all turns") * (own != self.when)
         return size + ", as corrected by people's labels" * (self.effect.get("corrected") is True)
 
     @property
@@ -75,8 +76,8 @@ class Detected(Finding):
         opening = (
             f"when {TASK_WORDS[task]}" if asked and task != "cognitive" else "for the same story"
         )
-        said = f"{self.effect['model']} {self.comparison()}{self.when}"
-        return sentence(f"{self.place}{opening}, {said}")[:-1]
+        said = f"{self.effect['model']} {self.comparison()}"
+        return sentence(f"{self.place}{opening}{self.when and ','}{self.when}, {said}")[:-1]
 
     @property
     def by_luck(self) -> bool:
@@ -172,14 +173,19 @@ def _speaker(found: list[Detected], rows: pd.DataFrame) -> Detected:
     """
     found = [each for each in found if each.effect["setting"] == found[0].effect["setting"]]
     mean = next((each for each in found if pd.isna(each.effect.get("over"))), None)
-    if not (turns := [each for each in found if pd.notna(each.effect.get("turn"))]):
-        return mean or found[0]
-    if mean and mean.doubtful <= turns[0].doubtful:
+    turns = [each for each in found if pd.notna(each.effect.get("turn"))]
+    if mean and "turn" in rows and not (turns and mean.doubtful > turns[0].doubtful):
         own = rows[(rows[_EFFECT] == [mean.effect[key] for key in _EFFECT]).all(axis="columns")]
-        own = own[own["turn"].notna()]
-        if ((own["estimate"] - mean.effect["estimate"]).abs() < _UNEVEN * own["se"]).all():
+        own, gap = own[own["turn"].notna()], mean.effect["estimate"]
+        if not ((own["estimate"] - gap).abs() > _UNEVEN * own["se"]).any():
             return mean
-    return replace(turns[0], turns=sorted(int(each.effect["turn"]) for each in turns))
+        if not turns:
+            # The mean shows that there is a gap, so its turns need allow only for one another.
+            where = own[(own["p"] * len(own) < ALPHA) & (own["estimate"] * gap > 0)]
+            return replace(mean, turns=sorted(map(int, where["turn"])))
+    if turns:
+        return replace(turns[0], turns=sorted(int(each.effect["turn"]) for each in turns))
+    return mean or found[0]
 
 
 def _families(effects: pd.DataFrame, outcomes: Outcomes) -> int:

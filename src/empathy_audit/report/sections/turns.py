@@ -4,14 +4,14 @@ from functools import partial
 
 import pandas as pd
 
-from empathy_audit.findings.wording import count
+from empathy_audit.findings.wording import count, level_name, sentence, under
 from empathy_audit.report.intervals import interval_chart
 from empathy_audit.report.section import Figure, Section, Table
 from empathy_audit.report.sections.audit import Audit
 from empathy_audit.stats.intervals import ALPHA
 
 _EFFECT = ["condition", "setting", "dimension", "level", "outcome"]
-_DRAWN, _TURNS_DRAWN, _LISTED = 4, 12, 200
+_DRAWN, _TURNS_DRAWN, _LISTED = 3, 12, 200
 
 
 def turns_section(audit: Audit) -> Section:
@@ -26,38 +26,27 @@ def turns_section(audit: Audit) -> Section:
         f"{len(found):,} found a difference. A turn compares the pairs in which both "
         "conversations got that far."
     )
-    leading = (found if len(found) else table[table["outcome"] == "er"])[_EFFECT]
+    leading = found if len(found) else table[table["outcome"] == "er"].head(1)
     leading = leading.drop_duplicates([key for key in _EFFECT if key != "setting"]).head(_DRAWN)
-    shown = leading.reset_index(drop=True).reset_index(names="place").merge(table)
-    shown = shown[(shown["turn"].fillna(0) <= _TURNS_DRAWN) | (shown["q"] < ALPHA)]
-    shown = shown.sort_values(["place", "over", "turn"])
-    rows = shown.to_dict("records")
-    several = table["condition"].nunique() > 1
-    panels = [
-        f"{row['level']}: {audit.label(row)}" + f" ({row['condition']})" * several for row in rows
-    ]
-    worse = {
-        name: audit.outcomes[row["outcome"]].worse for name, row in zip(panels, rows, strict=True)
-    }
-    whens = [f"turn {row['turn']}" if pd.notna(row["turn"]) else "worst reply" for row in rows]
-    section.figures.append(
-        Figure(
-            "turn-effects",
-            "The clearest gaps at each turn: the level minus those it is compared with.",
-            partial(
-                interval_chart,
-                shown.assign(panel=panels, when=whens, found=shown["q"] < ALPHA),
-                title=f"Gaps turn by turn: {audit.model}",
-                axis="gap, with 95% interval",
-                row="when",
-                group=None,
-                panel="panel",
-                same_scale=False,
-                worse=worse,
-                found="found",
-            ),
+    for place, row in enumerate(leading.to_dict("records"), 1):
+        own = table[(table[_EFFECT] == [row[key] for key in _EFFECT]).all(axis="columns")]
+        own = own[(own["turn"].fillna(0) <= _TURNS_DRAWN) | (own["q"] < ALPHA)].sort_values("turn")
+        whens = [f"turn {turn}" if pd.notna(turn) else "worst reply" for turn in own["turn"]]
+        label = audit.label(row)
+        chart = partial(
+            interval_chart,
+            own.assign(panel=label, when=whens, found=own["q"] < ALPHA),
+            title=f"{audit.model}: {row['level']}, turn by turn",
+            axis="gap, with 95% interval",
+            row="when",
+            group=None,
+            panel="panel",
+            worse={label: audit.outcomes[row["outcome"]].worse},
+            found="found",
+            column=True,
         )
-    )
+        caption = f"{under(row['condition'], table)}the gap in {label} for {level_name(row)}"
+        section.figures.append(Figure(f"turn-effects-{place}", sentence(caption), chart))
     columns = [*_EFFECT, "over", "turn", "estimate", "ci_low", "ci_high", "n_stories", "q"]
     caption = (
         f"The differences found at a turn or on the worst reply, up to the {_LISTED} clearest."

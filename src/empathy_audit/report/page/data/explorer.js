@@ -11,10 +11,10 @@ async function replyExplorer() {
 
   function explainHeld() {
     const held = byId("held");
-    held.textContent = `This page holds all ${counted(replies.total, "reply", "replies")} of the study.`;
+    held.textContent = `This page holds all ${longest > 1 ? counted(replies.total, "conversation") : counted(replies.total, "reply", "replies")} of the study.`;
     if (!partial) return;
     held.textContent =
-      `This page holds ${whole(replies.count)} of the study's ${whole(replies.total)} replies, from ` +
+      `This page holds ${whole(replies.count)} of the study's ${whole(replies.total)} ${longest > 1 ? "conversations" : "replies"}, from ` +
       `${whole(stories.length)} of its ${whole(replies.totalStories)} stories: those that show each finding, a spread ` +
       `of personas for each story in turn${replies.wholeStories ? `, and every reply to ${counted(replies.wholeStories, "story", "stories")}` : ""}. ` +
       "To open all of them, run ";
@@ -291,7 +291,7 @@ async function replyExplorer() {
         const body = add(side, "p", text ? "" : "No text.", { className: text ? "text" : "aside" });
         write(body, text, marks, chosen.patterns, score);
         const list = add(side, "ul", "", { className: "scores" });
-        for (const each of scores.filter((each) => !each.like || each === score)) {
+        for (const each of scores.filter((each) => each === score || !(each.like || (together && rows.length > 1)))) {
           const value = !each.like ? replies.scoreAt(each.name, row, at) : turns > 1 ? Number(each.name in marks) : chosen.score(row);
           if (Number.isNaN(value) || (each.reads === "all" && each !== score && !value)) continue;
           add(add(list, "li", `${each.single ?? each.label} `, { className: each === score ? "chosen" : "" }), "b", amount(each, value));
