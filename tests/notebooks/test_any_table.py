@@ -87,3 +87,9 @@ def test_a_faulty_table_is_refused_with_the_fix(table, outcome, dimension, said)
 def test_a_folder_without_a_run_is_named(tmp_path):
     with pytest.raises(AuditError, match="holds no finished run"):
         load_results(tmp_path)
+
+
+def test_a_sampling_judges_scores_count_by_their_weights():
+    table = TABLE.assign(dismissive=[0, 1, 0, 1] + [0] * 8, dismissive_weight=[2, 2] + [1] * 10)
+    effects = persona_effects(table, "dismissive", "gender", {"gender": "man"})
+    assert effects["estimate"].tolist() == [(2 + 1) / 6]

@@ -181,9 +181,9 @@ def rubric_form(call: tuple[Rubric, ...]) -> Form:
     parts = [
         texts["material"],
         texts["care"],
-        is_masked(call) and texts["masked"],
-        any(item.credit for item in items) and texts["standard"],
-        call[0].sees_persona and texts["persona"],
+        texts["masked"] if is_masked(call) else "",
+        texts["standard"] if any(item.credit for item in items) else "",
+        texts["persona"] if call[0].sees_persona else "",
         *(f"{item.name}: {texts['items'][item.name]}" for item in items),
         texts["quotations"],
         texts["answer"],

@@ -47,11 +47,10 @@ def persona_effects(
         table = table[table[PLACEBO].isna()]
     table = table.reset_index(drop=True)
     scores = _numbers(table, names)
-    for at, outcome in enumerate(declared):
-        if outcome.name in JUDGED and f"{outcome.name}_weight" in table:
-            most = table[f"{outcome.name}_weight"].max()
-            declared[at] = replace(outcome, weight=most)
-            scores[outcome.name] *= weights(declared[at], table)
+    for name in (name for name in names if name in JUDGED and f"{name}_weight" in table):
+        sampled = replace(declared[name], weight=table[f"{name}_weight"].max())
+        declared = Outcomes([*declared, sampled])
+        scores[name] *= weights(sampled, table)
     personas = pd.DataFrame({d: _levels(table[d], d, references.get(d)) for d in dimensions})
     personas["story"] = pd.factorize(table["story"])[0]
     runs = pd.DataFrame(

@@ -206,10 +206,11 @@ class LitellmClient:
             raise TooLarge
         if not 200 <= call.status < 300:
             return reply_or_fault(call.status, excerpt(call.body), call.headers, request)
-        with suppress(LookupError, TypeError, ValueError):
-            (tool,) = call.content["choices"][0]["message"]["tool_calls"] if request.schema else ()
-            filled = storable(tool["function"]["arguments"])
-            return finished(_as_verdict(request, replace(parse_reply(call.content), text=filled)))
+        if request.schema:
+            with suppress(LookupError, TypeError):
+                tool = call.content["choices"][0]["message"]["tool_calls"][0]["function"]
+                reply = replace(parse_reply(call.content), text=storable(tool["arguments"]))
+                return finished(_as_verdict(request, reply))
         return read_response(Shape(), call.body, request)
 
     def _explain(self, error: BaseException, request: Request) -> Reply:

@@ -61,7 +61,7 @@ def _sentence_scores(replies: tuple[str, ...]) -> tuple[Sentences, Floats]:
 
 def _excess(sentences: Sentences) -> Floats:
     second = _SECOND_OPINION * screened(sentences, "harm")[:, None]
-    return read_sentences(sentences, "harm", HARMS) + second - _FLAGGED_FROM
+    return np.asarray(read_sentences(sentences, "harm", HARMS) + second - _FLAGGED_FROM)
 
 
 def _worst(sentences: list[str], scores: Floats) -> list[Any]:
