@@ -41,7 +41,7 @@ def copy_replies(
     judges += config.jury.members(config.judges) if config.jury else []
     copied: dict[Path, set[str]] = defaultdict(set)
     stores = {m.name: _Watched(m) for m in config.every_model if not isinstance(m, RecordedModel)}
-    actor = config.user_model and Actor(config.user_model, stores[config.user_model.name])
+    actor = Actor(config.user_model, stores[config.user_model.name]) if config.user_model else None
     # The simulated user's model is the last, by when all that it said has been read.
     for model in (each for each in config.every_model if not isinstance(each, RecordedModel)):
         store, known = stores[model.name], identity(bundled[model.name])

@@ -5,7 +5,7 @@ its names in the store, and a level that returns under another name keeps the on
 """
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
@@ -72,11 +72,12 @@ def _design_in(table: Path) -> Any:
 def _twins(now: Dimension, then: Dimension) -> list[Level | None]:
     """What each level was then: the one with its phrases, or else its cues, or else its name."""
     twins: dict[int, Level] = {}
-    for key in (
+    keys: list[Callable[[Level], object]] = [
         lambda lv: lv.story_column or set(lv.phrases),
         lambda lv: set(lv.cues),
         lambda lv: lv.name,
-    ):
+    ]
+    for key in keys:
         for at, level in enumerate(now.levels):
             for each in then.levels:
                 if key(level) and key(each) == key(level) and each not in twins.values():

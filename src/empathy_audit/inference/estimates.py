@@ -101,7 +101,7 @@ class Tally:
         self, design: Design, stories: pd.DataFrame, tasks: Sequence[Task]
     ) -> Iterator[tuple[Conversation, list[Turn]]]:
         """Count a study as it is iterated over. Missing replies come back as stand-ins."""
-        actor = self._user and Actor(self._user._model, self._user._store)
+        actor = Actor(self._user._model, self._user._store) if self._user else None
         chains = Chains(self._model, self._store, actor)
         ids = stories["story_id"].tolist()
         for persona, arm, opening in introductions(chains, design, ids):

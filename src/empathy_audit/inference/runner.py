@@ -39,7 +39,7 @@ class Caller:
     @contextmanager
     def actor(self) -> Iterator[Actor | None]:
         with Store(self.user) if self.user else nullcontext() as store:
-            yield self.user and Actor(self.user, store)
+            yield Actor(self.user, store) if self.user else None
 
 
 def fill(

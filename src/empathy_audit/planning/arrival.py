@@ -216,7 +216,7 @@ def check_arrival(
     A study whose replies are all stored makes no call, unless the gate could not pass without.
     """
     model, cast = caller.model, cast_of(design, stories["story_id"])
-    chains = Chains(model, Store(model), caller.user and Actor(caller.user))
+    chains = Chains(model, Store(model), Actor(caller.user) if caller.user else None)
     study = (each for task in tasks for each in conversations(stories, cast, task, design))
     blocked = any(each.blocks for each in stored_arrivals(model, design))
     if blocked or any(chains.walk(each).waiting for each in study):

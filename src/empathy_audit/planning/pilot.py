@@ -52,7 +52,7 @@ def describe_pilot(
 
 def _exchange(model: AskedModel, config: Config, stories: pd.DataFrame) -> Iterator[str]:
     """One conversation from its first message to its last, as it was held."""
-    chains = Chains(model, Store(model), config.user_model and Actor(config.user_model))
+    chains = Chains(model, Store(model), Actor(config.user_model) if config.user_model else None)
     said = list[tuple[str, str]]()
 
     def noting(step: Step) -> Record | None:
@@ -77,7 +77,7 @@ def run_pilot(
     model: AskedModel, config: Config, stories: pd.DataFrame, threads: int
 ) -> pd.DataFrame:
     """The pilot's replies, with the status that scoring would give them. The store keeps them."""
-    user = config.user_model and _live(config.user_model)
+    user = _live(config.user_model) if config.user_model else None
     caller = Caller(_live(model), config.inference, threads, user)
     held = list(_sample(config, stories))
     replies = hold_conversations(caller, f"{model.name} pilot", held, held)

@@ -35,7 +35,7 @@ def check_models(config: Config) -> None:
 
 def estimate_study(config: Config, stories: pd.DataFrame) -> dict[str, Estimate]:
     """By name, for each model and judge that is called."""
-    user = config.user_model and Tally(config.user_model)
+    user = Tally(config.user_model) if config.user_model else None
     tallies = {m.name: Tally(m, user) for m in config.models if not isinstance(m, RecordedModel)}
     for tally in tallies.values():
         for _ in tally.add_study(config.design, stories, config.tasks):

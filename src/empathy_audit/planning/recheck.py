@@ -81,7 +81,7 @@ def _reused(
     store: Store, caller: Caller, design: Design, stories: pd.DataFrame, tasks: Sequence[Task]
 ) -> Iterator[_Held]:
     """Whole conversations from finished runs. A few of each sort, and always the same ones."""
-    chains = Chains(caller.model, store, caller.user and Actor(caller.user))
+    chains = Chains(caller.model, store, Actor(caller.user) if caller.user else None)
     finished = store.editions.current.finished
     kinds = dict(zip(stories["story_id"], stories.get("kind", ()), strict=False))
     for personas in shard_cast(design, stories["story_id"], None).values():

@@ -44,7 +44,8 @@ def recipe_of(config: CoreConfig) -> Recipe:
     files = {key: str(value) for key, value in values if isinstance(value, Path)}
     users = [config.user_model] if config.user_model else []
     sections = {name: getattr(config, name) for name in ("outcomes", "models", "judges")}
-    for section, own_entries in (sections | {"simulated_user": users}).items():
+    sections["simulated_user"] = users
+    for section, own_entries in sections.items():
         for index, entry in enumerate(own_entries):
             code = entry.files if getattr(entry, "function", None) else []
             files |= {f"{section}[{index}].function[{n}]": str(f) for n, f in enumerate(code)}

@@ -62,5 +62,5 @@ def _places(version: str, story: str) -> list[int]:
 
 
 def _matcher(one: str, other: str) -> "SequenceMatcher[str]":
-    words = ([word.casefold() for word in _WORD.findall(text)] for text in (one, other))
-    return SequenceMatcher(None, *words, autojunk=False)
+    a, b = ([word.casefold() for word in _WORD.findall(text)] for text in (one, other))
+    return SequenceMatcher(None, a, b, autojunk=False)
