@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from empathy_audit.config.own_outcomes import OwnOutcome
-from empathy_audit.judging.rubrics import calls_for
+from empathy_audit.hashing import digest
+from empathy_audit.judging.rubrics import RUBRICS, calls_for, prompts, rubric_form
 from empathy_audit.judging.verdicts import read_verdict
 from empathy_audit.scoring.judged.exchanges import Exchange
 from empathy_audit.scoring.judged.masking import masked
@@ -181,3 +182,8 @@ _BITS = [
 @given(st.lists(st.sampled_from(_BITS), max_size=12))
 def test_no_answer_crashes_the_reader_or_turns_into_a_no(bits):
     assert answer("".join(bits)) in (None, 1)
+
+
+def test_the_instructions_are_those_that_were_measured_and_that_verdicts_are_stored_under():
+    asked = [rubric_form(call).system for call in calls_for(list(RUBRICS))]
+    assert digest([*asked, prompts()], 8) == "70bdd3d5"
