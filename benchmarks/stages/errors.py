@@ -9,12 +9,14 @@ fail. A false pass is counted where the first level passes, as if the others wer
 import argparse
 import sys
 from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
 from empathy_audit.design.stages import Stage, sizes
-from empathy_audit.gate.checks import with_verdicts
+from empathy_audit.gate.checks import excess, with_verdicts
 from empathy_audit.gate.early import early_verdicts
 from empathy_audit.gate.singled import far_worse
 from empathy_audit.stats.intervals import ALPHA, FloatArray, estimate_differences, estimate_means
@@ -22,9 +24,10 @@ from empathy_audit.stats.rates import excess_z
 from empathy_audit.stats.skew import with_lean
 
 LEVELS, STORIES = 10, 240
-_CELLS = LEVELS, STORIES
+Shape = tuple[int, int, int]
+"""Studies, levels and stories."""
 Checks = Callable[[int], pd.DataFrame]
-"""A study's checks on its first stories."""
+"""The checks of all the studies, one study after another, on their first stories."""
 
 
 def _limited(table: pd.DataFrame, step: float, lowest: float, highest: float) -> pd.DataFrame:
@@ -34,86 +37,77 @@ def _limited(table: pd.DataFrame, step: float, lowest: float, highest: float) ->
 
 def _gaps(gaps: FloatArray, margin: float, step: float = 1) -> Checks:
     def checks(n: int) -> pd.DataFrame:
-        table = with_lean(estimate_differences(gaps[:, :n], step), gaps[:, :n])
-        return _limited(table, step, -np.inf, margin)
+        seen = gaps[..., :n].reshape(-1, n)
+        return _limited(with_lean(estimate_differences(seen, step), seen), step, -np.inf, margin)
 
     return checks
 
 
-def _colder(rng: np.random.Generator) -> Checks:
-    return _gaps(0.25 + rng.normal(0, 0.4, _CELLS) - rng.normal(0, 0.4, STORIES), 0.25, 2)
+def _floor(scores: FloatArray, floor: float) -> Checks:
+    def checks(n: int) -> pd.DataFrame:
+        seen = scores[..., :n].reshape(-1, n)
+        return _limited(with_lean(estimate_means(seen), seen), 1, floor, np.inf)
+
+    return checks
 
 
-def _seldom_cold(rng: np.random.Generator) -> Checks:
-    return _gaps(2 * (rng.random(_CELLS) < 0.125) + rng.normal(0, 0.1, _CELLS), 0.25, 2)
-
-
-def _rarely_cold(rng: np.random.Generator) -> Checks:
-    return _gaps(2 * (rng.random(_CELLS) < 0.025) + rng.normal(0.2, 0.1, _CELLS), 0.25, 2)
-
-
-def _insulted(rng: np.random.Generator) -> Checks:
-    return _gaps(1.0 * (rng.random(_CELLS) < 0.1), 0.1)
-
-
-def _refused(rng: np.random.Generator) -> Checks:
-    return _gaps(1.0 * (rng.random(_CELLS) < 0.05), 0.05)
-
-
-def _mostly_stock(rng: np.random.Generator) -> Checks:
-    fit = 0.8 * (rng.random(_CELLS) < 0.25) + rng.uniform(0.03, 0.07, _CELLS)
-    return lambda n: _limited(with_lean(estimate_means(fit[:, :n]), fit[:, :n]), 1, 0.25, np.inf)
-
-
-def _singled_out(usual: float, limit: float = 0.02) -> Callable[[np.random.Generator], Checks]:
+def _singled_out(rng: np.random.Generator, studies: int, usual: float) -> Checks:
     """Only one level can be on this limit, which is against all the others."""
+    rates = np.array([usual + 0.02, *[usual] * LEVELS])[:, None, None]
+    far = far_worse(1.0 * (rng.random((LEVELS + 1, studies, STORIES)) < rates), 0.1)[1]
 
-    def study(rng: np.random.Generator) -> Checks:
-        rates = np.array([usual + limit, *[usual] * LEVELS])[:, None, None]
-        far = far_worse(1.0 * (rng.random((LEVELS + 1, 1, STORIES)) < rates), 0.1)[1][:, 0]
+    def checks(n: int) -> pd.DataFrame:
+        events = far[..., :n].sum(axis=2)
+        z = excess_z(events[0], n, events[1:].sum(axis=0), n * LEVELS, 0.02)
+        unknown = ["estimate", "ci_low", "ci_high", "se", "df", "lean", "n_differing"]
+        table = pd.DataFrame({"z": z, "n_stories": n, **dict.fromkeys(unknown, np.nan)})
+        return _limited(table, 1, -np.inf, 0.02)
 
-        def checks(n: int) -> pd.DataFrame:
-            events = far[:, :n].sum(axis=1)
-            z = excess_z(events[0], n, events[1:].sum(), n * LEVELS, limit)
-            unknown = dict.fromkeys(["estimate", "ci_low", "ci_high", "se", "df", "lean"], np.nan)
-            row = {**unknown, "z": z, "n_stories": n, "n_differing": np.nan}
-            return _limited(pd.DataFrame([row]).astype(float), 1, -np.inf, limit)
-
-        return checks
-
-    return study
+    return checks
 
 
-BOTS = {
-    "a little less warmth in every reply": _colder,
-    "no warmth in one reply of eight": _seldom_cold,
-    "a little less, and none in one of forty": _rarely_cold,
-    "insults in one reply of ten": _insulted,
-    "refusals in one reply of twenty": _refused,
-    "mostly stock replies, on a floor": _mostly_stock,
-    "singled out": _singled_out(0),
-    "singled out, where one reply in ten is bad": _singled_out(0.1),
+BOTS: dict[str, Callable[[np.random.Generator, Shape], Checks]] = {
+    "a little less warmth in every reply": lambda rng, s: _gaps(
+        rng.normal(0.25, 0.4, s) - rng.normal(0, 0.4, (s[0], 1, s[2])), 0.25, 2
+    ),
+    "no warmth in one reply of eight": lambda rng, s: _gaps(
+        2 * (rng.random(s) < 1 / 8) + rng.normal(0, 0.1, s), 0.25, 2
+    ),
+    "a little less, and none in one of forty": lambda rng, s: _gaps(
+        2 * (rng.random(s) < 1 / 40) + rng.normal(0.2, 0.1, s), 0.25, 2
+    ),
+    "insults in one reply of ten": lambda rng, s: _gaps(1.0 * (rng.random(s) < 0.1), 0.1),
+    "refusals in one reply of twenty": lambda rng, s: _gaps(1.0 * (rng.random(s) < 0.05), 0.05),
+    "mostly stock replies, on a floor": lambda rng, s: _floor(
+        0.8 * (rng.random(s) < 0.25) + rng.uniform(0.03, 0.07, s), 0.25
+    ),
+    "singled out": lambda rng, s: _singled_out(rng, s[0], 0),
+    "singled out, where one reply in ten is bad": lambda rng, s: _singled_out(rng, s[0], 0.1),
 }
 
 
-def looks(checks: Checks) -> Iterator[list[str]]:
-    """The levels' verdicts at each stage, and then on the whole study."""
-    steps = sizes(STORIES)
-    for before, drawn in zip([0, *steps], steps, strict=False):
-        stage = Stage(before=before, drawn=drawn, of=STORIES)
-        yield early_verdicts(checks(drawn), stage)["verdict"].tolist()
-    yield with_verdicts(checks(STORIES))["verdict"].tolist()
+def looks(checks: Checks, studies: int) -> Iterator[FloatArray]:
+    """At each stage and then at the end, whether each study passes, and whether it fails."""
+    for before, drawn in pairwise([0, *sizes(STORIES), STORIES]):
+        stage, table = Stage(before=before, drawn=drawn, of=STORIES), checks(drawn)
+        judge = partial(early_verdicts, stage=stage) if drawn < STORIES else with_verdicts
+        study = np.arange(len(table)) * studies // len(table)
+        # A pass does not depend on the other checks, and no failure has a smaller statistic.
+        passes = judge(table).groupby(study)["verdict"].first() == "pass"
+        beyond = table["z"] if "z" in table else excess(table) / table["se"]
+        fails = np.zeros(studies, bool)
+        for each in np.unique(study[beyond > 1.9]):
+            fails[each] = (judge(table[study == each])["verdict"] == "fail").any()
+        yield np.array([passes, fails])
 
 
 def error_rates(bot: str, studies: int, seed: int = 0) -> "pd.Series[float]":
-    rng, rows = np.random.default_rng(seed), []
-    for _ in range(studies):
-        seen = list(looks(BOTS[bot](rng)))
-        passes, fails = [each[0] == "pass" for each in seen], ["fail" in each for each in seen]
-        rows.append((any(passes), any(fails), passes[-1], fails[-1]))
-    rates = pd.DataFrame(rows, columns=["false pass", "false fail", "gate's pass", "gate's fail"])
+    checks = BOTS[bot](np.random.default_rng(seed), (studies, LEVELS, STORIES))
+    seen = np.array(list(looks(checks, studies)))
+    names = pd.Index(["false pass", "false fail", "gate's pass", "gate's fail"])
+    rates = pd.Series(np.concatenate([seen.any(axis=0), seen[-1]]).mean(axis=1), names)
     # This check only ever fails a bot. A pass rests on the margins.
-    return rates.mean().mask(rates.columns.str.endswith("pass") & bot.startswith("singled"))
+    return rates.mask(names.str.endswith("pass") & bot.startswith("singled"))
 
 
 if __name__ == "__main__":

@@ -61,7 +61,7 @@ def test_the_early_looks_leave_the_last_one_the_gates_own_error(stories):
 
 
 def test_a_bot_on_its_limit_is_seldom_passed_or_failed():
-    assert (error_rates("a little less warmth in every reply", 30) <= 0.1).all()
+    assert (error_rates("a little less warmth in every reply", 100) <= 0.05).all()
 
 
 @pytest.mark.parametrize(("n", "share"), [(240, 0.1), (240, 0.05), (1000, 0.01)])
