@@ -35,7 +35,7 @@ def test_each_turn_and_the_worst_reply_match_a_direct_calculation(tmp_path):
         ("turn > 4", {"er": -0.5}, "at turn 5 and turn 6"),
         ("turn > 1", {"er": -0.5}, "from turn 2 to turn 6"),
         ("turn > 0", {"er": -0.5}, ""),
-        ("turn == 4 and story < 10", {"dismissive": 1}, "at turn 4"),
+        ("turn == 4 and story < 12", {"dismissive": 1}, "at turn 4"),
     ],
 )
 def test_a_finding_names_the_turns_that_it_belongs_to(tmp_path, where, change, when):
