@@ -35,7 +35,8 @@ def overruled(
         if name in _OF_LOSS:
             answered = (applied.decided == 0) & (replies["status"] == "refused").to_numpy(bool)
             columns = [each for each in _OF_LOSS if each in scored]
-            replies.loc[answered, ["status", *columns]] = ["ok", *[0.0] * len(columns)]
+            for column, value in {"status": "ok", **dict.fromkeys(columns, 0.0)}.items():
+                replies[column] = replies[column].mask(answered, value)
             restored = applied.by_conversation(answered.astype(float), rows) > 0
             rows = rows.assign(status=rows["status"].mask(restored, "ok"))
         changed = applied.by_conversation(decided.astype(float), rows) > 0

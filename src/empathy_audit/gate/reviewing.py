@@ -53,11 +53,13 @@ def prepare_review(
         )
     outcome, models = _outcome(config, run, name), list(only or run.models)
     review = read_review(outcome.name, outcome.scale, review_files().get(outcome.name, []))
+    if run.stage and (size or outcome is THEME):
+        raise AuditError(
+            f"A sample, or a review of themes, takes the whole study. {run.stage.note}"
+        )
     if outcome is THEME:
         if size:
             raise AuditError("Themes are accepted or rejected, and have no sample. Drop --sample.")
-        if run.stage:
-            raise AuditError(f"Themes take the whole study. {run.stage.note}")
         asked, said = _themes(run, models, (config and config.gate.themes) or 0)
     elif size:
         asked, said = _sample(run, models, outcome, review, size)
