@@ -12,7 +12,10 @@ rule estimate_effects:
         turns=rules.collect_scores.output.turns,
         stories=rules.sample_stories.output.stories,
     output:
-        **{name: f"results/models/{{model}}/{name}.parquet" for name in EFFECT_TABLES + REVIEW_TABLES},
+        **{
+            name: f"results/models/{{model}}/{name}.parquet"
+            for name in EFFECT_TABLES + REVIEW_TABLES
+        },
     log:
         "logs/estimate_effects/{model}.log",
     conda:
