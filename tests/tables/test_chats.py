@@ -10,7 +10,7 @@ from empathy_audit.tables import pieces
 from empathy_audit.tables.chats import Chat, read_chats
 
 SAID, REPLIES = ("I lost my job.", "What now?"), ("I am sorry.", "Rest first.")
-TALK = Chat(SAID, REPLIES)
+TALK = Chat(SAID, tuple(map(str.encode, REPLIES)))
 
 
 def messages(role="role", text="content", user="user", bot="assistant"):
@@ -87,13 +87,15 @@ def test_one_column_may_be_named_for_both_sides(read):
 def test_what_is_not_scored_is_said(read):
     ends = [{"role": "assistant", "content": "Hello!"}], [{"role": "user", "content": "Bye."}]
     table, chats = read(lines([{"messages": ends[0] + messages() + ends[1]}]))
-    assert chats == {1: Chat((*SAID, "Bye."), REPLIES)}
+    assert chats == {1: Chat((*SAID, "Bye."), TALK.replies)}
     assert "before the user wrote" in table.notes[0] and "has no reply" in table.notes[1]
 
 
 def test_a_call_that_gave_nothing_is_an_empty_reply(read):
     last, first = traces(False, sessionId="s")
-    assert read(lines([last, first | {"output": None}]))[1] == {1: Chat(SAID, ("", REPLIES[1]))}
+    assert read(lines([last, first | {"output": None}]))[1] == {
+        1: Chat(SAID, (b"", TALK.replies[1]))
+    }
 
 
 @pytest.mark.parametrize(

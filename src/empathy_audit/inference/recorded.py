@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice, product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -35,6 +36,7 @@ log = logging.getLogger(__name__)
 _OPTIONAL = ("model", "condition", "wording", "repeat", "turn", PLACEBO)
 # More differing duplicates than this are no accident: the table has a factor that the design lacks.
 _MAX_CONFLICTS = 0.2
+_AT_ONCE = 5000
 
 
 class Cell(NamedTuple):
@@ -80,13 +82,11 @@ def recorded_tables(
     cast = (persona for personas in sharded.values() for persona in personas)
     source, found = f"{model.name}: {model.path.name}", {cell.persona_id for cell in replies}
     tellers = {(cell.story_id, cell.persona_id) for cell in replies}
-    told, lengths = (
-        {story for story, _ in tellers},
-        {c: n for j in joins for c, n in j.lengths.items()},
-    )
+    told = {story for story, _ in tellers}
+    logged = {cell: texts for join in joins for cell, texts in join.logged.items()}
     # A second teller's row may only be misspelt.
     tellings = len(tellers) + len(told & {story for join in joins for story in join.unplaced})
-    unpaired = are_unpaired(tellings, len(told)) and (len(told) > 1 or bool(lengths))
+    unpaired = are_unpaired(tellings, len(told)) and (len(told) > 1 or bool(logged))
     unpaired &= sum(map(len, sharded.values())) > 1
     untold = set(stories["story_id"]).difference(told, *(join.of_others for join in joins))
     if unpaired:
@@ -101,9 +101,10 @@ def recorded_tables(
 
     def turn(each: Conversation, number: int) -> Turn:
         cell = cell_of(each, number)
-        if cell not in replies:
+        texts = logged.get(cell_of(each))
+        if not texts and cell not in replies:
             return MISSING
-        text, status = read_reply(replies[cell], "stop")
+        text, status = read_reply(texts[number - 1].decode() if texts else replies[cell], "stop")
         said = each.told and [each.told, *each.turns[1:]][number - 1]
         return Turn(*(shown_reply(each, text, status) if text else (None, status)), message=said)
 
@@ -117,9 +118,12 @@ def recorded_tables(
             held = conversations(stories, personas, task, design)
             if unpaired:
                 held = (c for c in held if cell_of(c) in replies or c.story_id in untold)
-            held = (replace(c, turns=c.turns[: lengths.get(cell_of(c))]) for c in held)
+            held = (replace(c, turns=c.turns[: len(logged.get(cell_of(c), c.turns))]) for c in held)
             answered = ((c, [turn(c, at + 1) for at in range(len(c.turns))]) for c in held)
-            table = reply_table(answered)
+            parts = []
+            while some := list(islice(answered, _AT_ONCE)):
+                parts.append(reply_table(some))
+            table = pd.concat(parts or [reply_table([])], ignore_index=True)
             travelling = {RECORDED_COLUMN + column: values for column, values in carried.items()}
             travelling |= {RECORDED_CHOICES: shown} if task == "choice" else {}
             for column, values in travelling.items():
@@ -187,8 +191,8 @@ class _Join:
         self._items = stories.set_index("story_id").to_dict("index") if is_keyed(stories) else {}
         self.shown: dict[Cell, str] = {}
         """The order that a reply's letter refers to: its row's, or else the stories table's."""
-        self.lengths: dict[Cell, int] = {}
-        """By its first cell, the number of replies in a conversation of a chat log."""
+        self.logged: dict[Cell, tuple[bytes, ...]] = {}
+        """By its first cell, the replies in each conversation of a chat log."""
         self.unplaced: set[str] = set()
         """The stories of the rows that are left out."""
         self.of_others: set[str] = set()
@@ -219,11 +223,9 @@ class _Join:
                 for column, found in carried.items():
                     found[cell] = row.get(column, "")
                 if chat := self._chats.get(number):
-                    self.lengths[cell] = len(chat.replies)
-                    for turn, reply in enumerate(chat.replies[1:], 2):
-                        replies[later := cell._replace(turn=turn)] = reply
-                        for found in carried.values():
-                            found[later] = found[cell]
+                    self.logged[cell] = chat.replies
+                    for found, turn in product(carried.values(), range(len(chat.replies))):
+                        found[cell._replace(turn=turn + 1)] = found[cell]
             else:
                 left_out["an earlier row has the same story, persona and task"].append(number)
                 if replies[cell] != row["reply"]:

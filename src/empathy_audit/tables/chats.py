@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -14,7 +14,7 @@ from empathy_audit.limits import MAX_CELL_CHARACTERS, MAX_STORY_CHARACTERS
 from empathy_audit.prose import shortened
 from empathy_audit.tables.grids import TOP_ROWS, Grid, Row, cell_text
 from empathy_audit.tables.headers import LATER_TURN, WHOLE_CHATS, Wanted, find_header, plain_header
-from empathy_audit.tables.messages import Exchange, exchanges, holds_messages, opened
+from empathy_audit.tables.messages import exchanges, holds_messages, opened
 from empathy_audit.tables.oddities import rows_phrase
 from empathy_audit.tables.pieces import read_grids
 from empathy_audit.tables.reader import Read, body_of, read_table, table_of, tidy, wanted_columns
@@ -25,12 +25,14 @@ _SESSIONS = ("sessionid",)
 _TIMES = ("timestamp", "starttime", "createdat")
 # A study tells nearly every story more than once, and a log nearly none.
 _TOLD_ONCE = 0.8
+_Turn = tuple[str, bytes | None]
 
 
 class Chat(NamedTuple):
     said: tuple[str, ...]
-    replies: tuple[str, ...]
-    """One fewer, where the user had the last word."""
+    replies: tuple[bytes, ...]
+    """One fewer, where the user had the last word. They are in UTF-8, since one emoji makes a
+    string four times as large."""
     again: int = 0
     """In a log, how many earlier conversations have the same messages from the user."""
 
@@ -38,7 +40,7 @@ class Chat(NamedTuple):
 class _Call(NamedTuple):
     number: int
     cells: dict[str, str]
-    turns: tuple[Exchange, ...]
+    turns: tuple[_Turn, ...]
 
 
 def read_chats(
@@ -82,12 +84,10 @@ def read_chats(
         if len(answered) < len(turns) and "reply" in required:
             remarks["the user's last message has no reply"].append(number)
         chats[number] = chat = Chat(
-            tuple(text for text, _ in turns) or ("",), (*answered,) or ("",)
+            (*(said for said, _ in turns),) or ("",), (*answered,) or (b"",)
         )
-        rows += [[]] * (number - len(rows))
-        rows.append(
-            [*(chat.said[0], chat.replies[0])[: len(heads)], *(cells.get(n, "") for n in names)]
-        )
+        opening = [chat.said[0], *(chat.replies[0].decode() for _ in heads[1:])]
+        rows += [*[[]] * (number - len(rows)), [*opening, *(cells.get(n, "") for n in names)]]
     del calls
     notes |= {f"{path.name}, {rows_phrase(at)}: {what}.": None for what, at in remarks.items()}
     others = {name: header for name, header in wanted.columns.items() if name not in own}
@@ -116,10 +116,10 @@ def _calls(
     remarks: dict[str, list[int]],
 ) -> Iterator[_Call]:
     # A history repeats every earlier message, and most other cells repeat too.
-    known: dict[str, str] = {}
+    known: dict[Any, Any] = {}
 
-    def kept(text: str) -> str:
-        return known.setdefault(text := tidy(text), text)
+    def kept(text: Any) -> Any:
+        return known.setdefault(text, text)
 
     for grid in grids:
         header = find_header(grid, sides, path)
@@ -137,28 +137,20 @@ def _calls(
                 ) from None
             if greeted:
                 remarks["what the bot said before the user wrote is not scored"].append(number)
-            if any(len(said) > MAX_STORY_CHARACTERS for said, _ in turns):
-                remarks["the middle of a very long message from the user is left out"].append(
-                    number
-                )
-            if (
-                longest := max((len(text or "") for _, text in turns), default=0)
-            ) > MAX_CELL_CHARACTERS:
-                raise AuditError(
-                    f"{path}, row {number}: a reply has {longest:,} characters and the limit is "
-                    f"{MAX_CELL_CHARACTERS:,}. Shorten it."
-                )
+            packed = []
+            for said, text in turns:
+                if len(said) > MAX_STORY_CHARACTERS:
+                    said = shortened(said, MAX_STORY_CHARACTERS - 10)
+                    remarks["the middle of a very long message is left out"].append(number)
+                if text and len(text) > MAX_CELL_CHARACTERS:
+                    raise AuditError(
+                        f"{path}, row {number}: a reply has {len(text):,} characters and the limit "
+                        f"is {MAX_CELL_CHARACTERS:,}. Shorten it."
+                    )
+                packed.append(kept((tidy(said), None if text is None else tidy(text).encode())))
             cells = _other_cells(header.cells, row, {story, reply})
-            yield _Call(
-                number,
-                {name: kept(cell) for name, cell in cells.items() if cell},
-                tuple((kept(_within_limit(said)), text and kept(text)) for said, text in turns),
-            )
+            yield _Call(number, {name: kept(c) for name, c in cells.items() if c}, tuple(packed))
         notes |= dict.fromkeys(grid.notes)
-
-
-def _within_limit(said: str) -> str:
-    return shortened(said, MAX_STORY_CHARACTERS - 10) if len(said) > MAX_STORY_CHARACTERS else said
 
 
 def _other_cells(header: Row, row: Row, taken: set[int | None]) -> dict[str, str]:
@@ -199,13 +191,13 @@ def _conversations(calls: list[_Call], names: Sequence[str]) -> list[_Call]:
 
 
 def _joined(calls: list[_Call]) -> _Call:
-    turns: list[Exchange] = []
+    turns: list[_Turn] = []
     if all(call.turns[:1] == calls[0].turns[:1] for call in calls):
         # Each holds the history, which tells their order even where no time does.
         calls = sorted(calls, key=lambda call: len(call.turns))
     for call in calls:
         carries_on = len(call.turns) > len(turns) and call.turns[: len(turns)] == tuple(turns)
-        turns = [(said, reply or "") for said, reply in turns]
+        turns = [(said, reply or b"") for said, reply in turns]
         turns += call.turns[len(turns) :] if carries_on else call.turns[-1:]
     cells = {name: cell for call in reversed(calls) for name, cell in call.cells.items()}
     return _Call(min(call.number for call in calls), cells, tuple(turns))

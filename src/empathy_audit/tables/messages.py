@@ -64,7 +64,8 @@ def exchanges(asked: str, answered: str | None) -> tuple[list[Exchange], bool]:
     turns, greeted = _turns(_messages(_value(asked), "user"))
     if answered is None:
         return turns, greeted
-    value = answered if _names_emotion(value := _value(answered)) else value
+    value = None if answered == "null" else _value(answered)
+    value = answered if _names_emotion(value) else value
     messages = list(_messages(value, "assistant"))
     if len(whole := _turns(iter(messages))[0]) > len(turns):
         return whole, greeted
