@@ -160,7 +160,8 @@ def _other_cells(header: Row, row: Row, taken: set[int | None]) -> dict[str, str
         for at, (name, cell) in enumerate(zip(header, row, strict=False))
         if at not in taken
     }
-    metadata = opened(cells.pop("metadata", ""))
+    named = next((name for name in cells if plain_header(name) == "metadata"), "")
+    metadata = opened(cells.pop(named, ""))
     if isinstance(metadata, dict):
         cells = {key: cell_text(v) for key, v in metadata.items() if key not in header} | cells
     skipped = ("", "story", "reply", "turn", *WHOLE_CHATS)

@@ -139,7 +139,7 @@ def _speaker(value: Any) -> str:
     if not isinstance(value, dict):
         return ""
     typed = _kind(value) if _kind(value) in ("human", "ai", "system", "tool") else ""
-    return str(value.get("role") or value.get("from") or typed).lower()
+    return str(value.get("role") or value.get("from") or typed).strip().lower()
 
 
 def _text(value: Any, role: str) -> str:
