@@ -34,4 +34,5 @@ def init(
     if study == "chatbot":
         typer.echo(write_workflow(output))
     option = "" if output == DEFAULT_CONFIG else f" --configfile {output}"
-    typer.echo(f"Wrote {output}. Edit it, then run: empathy-audit run{option}")
+    command = "check" if study == "chatbot" else "run"
+    typer.echo(f"Wrote {output}. Edit it, then run: empathy-audit {command}{option}")
