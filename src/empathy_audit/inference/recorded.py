@@ -274,8 +274,9 @@ class _Join:
                     f"{self._path} has no row whose `model` is `{self._name}`. Give the entry one "
                     f"of these as its `name`: {', '.join(sorted(set(names))[:20])}."
                 )
-            others = table.loc[names != self._name, "story"].to_dict() if self._chats else {}
-            self.of_others = {_id_of(story, self._chats[row]) for row, story in others.items()}
+            others = table.loc[(names != self._name) & bool(self._chats), "story"]
+            chats = (self._chats[row] for row in others.index)
+            self.of_others = set(map(_id_of, others, chats))
             table = table[names == self._name]
         counted = set(table["repeat"].str.strip()) if "repeat" in table else {""}
         self._first_repeat = 0 if counted & {"", "0", "0.0"} else 1

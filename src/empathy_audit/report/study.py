@@ -13,7 +13,7 @@ from empathy_audit.findings.wording import count
 from empathy_audit.outcomes import THEME
 from empathy_audit.prose import listing
 from empathy_audit.report.page.example import example_of
-from empathy_audit.report.page.replies import Replies
+from empathy_audit.report.page.replies import PACKING, Replies
 from empathy_audit.report.section import QUALITY, Pair, Section, read_sections
 from empathy_audit.run.run import Run
 
@@ -76,6 +76,7 @@ class Study:
                 for row in themes
             ],
             "files": self.manifest.results,
+            "packing": PACKING,
         }
 
     @cached_property

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from empathy_audit.errors import AuditError
 from empathy_audit.fingerprints import of_content
-from empathy_audit.report.page.replies import Replies
+from empathy_audit.report.page.replies import PACKING, Replies
 from empathy_audit.run.opening import open_tables
 
 MARK = "<!-- replies -->"
@@ -23,9 +23,9 @@ def write_all_replies(results: Path, output: Path) -> int:
     if output.resolve() == report.resolve():
         raise AuditError(f"{output} is the report itself. Name another file with --output.")
     parts = report.read_text(encoding="utf-8", errors="replace").split(MARK)
-    if len(parts) != 3 or not (found := _CATALOGUE.search(parts[0])):
-        raise AuditError(f"{report} has no reply explorer: an earlier release wrote it. {_RUN}")
-    catalogue = json.loads(found[1])
+    found = _CATALOGUE.search(parts[0]) if len(parts) == 3 else None
+    if (catalogue := json.loads(found[1]) if found else {}).get("packing") != PACKING:
+        raise AuditError(f"{report} needs renewing: an earlier release wrote it. {_RUN}")
     for name, sha256 in catalogue["files"].items():
         if not (results / name).is_file() or of_content(results / name) != sha256:
             raise AuditError(f"{results / name} is not the file that the report is about. {_RUN}")

@@ -20,6 +20,8 @@ from empathy_audit.run.run import Run
 from empathy_audit.stats.intervals import IntArray
 from empathy_audit.terms import Status, Task
 
+PACKING = 2
+"""Rises whenever an earlier page's script could not unpack these."""
 # The browser unpacks a block of replies only when it shows or searches one of them.
 _BLOCK = 200
 _LONGEST = 20_000
