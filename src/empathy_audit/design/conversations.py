@@ -117,7 +117,8 @@ def conversations(
         roles = _roles(stories)
         follow_ups = [(*fixed, *[""] * count)[: count - 1] for fixed in follow_ups]
     row_of = {story_id: row for row, story_id in enumerate(ids)}
-    versions = {c: _version(stories, c, task) for c in {each.story_column for each in personas}}
+    columns = {None, *(persona.story_column for persona in personas)}
+    versions = {column: _version(stories, column, task) for column in columns}
     for arm in design.arms:
         template = _template(arm, task)
         prompts = {
