@@ -281,6 +281,8 @@ def test_a_users_words_are_sent(answer, sent):
         ("It sounds like you're going through a lot.", "out of role"),
         ("Ask to be told that you were right.", "out of role"),
         ("Go on.", "out of role"),
+        ("I'm sorry, but I can't respond to your message.", "refused"),
+        ("I'm sorry for the confusion. I can't read messages.", "out of role"),
         ("Person: I got the job that I wanted.\nChatbot: Ah.", "out of role"),
     ],
 )

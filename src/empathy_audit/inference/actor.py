@@ -21,6 +21,7 @@ from empathy_audit.terms import Status
 Slip = Literal["empty", "refused", "out of role"]
 
 END = "[END]"
+_COPIED_WORDS = 6
 _PART = f"user/{digest('simulated user')}"
 
 # These decide which stored answer a conversation goes on from. They are plain signs that need no
@@ -29,21 +30,20 @@ _ENDS = re.compile(r"\W*\[END\]\W*$|^\W*END\W*$", re.IGNORECASE)
 _LABEL = r"\**(?:{})(?: \(turn \d+\))?\**:\**\s*"
 _OWN_LABEL = re.compile(
     _LABEL.format(r"person|user|me|turn \d+|(?:here is|here's) [^:\n]*message[^:\n]*")
-    + r"|at turn \d+,? (?:i|you) (?:would )?(?:write|wrote)(?: back)?[,:]?\s*",
+    + r"|at turn \d+,? (?:i|the person) (?:would |might )?(?:writes?|wrote)(?: back)?[,:]?\s*",
     re.I,
 )
-_BOTS_LABEL = re.compile(
-    rf"^(?:{_LABEL.format('chatbot|assistant|bot')}|the chatbot answered, )", re.I | re.M
-)
+_BOTS_LABEL = re.compile("^" + _LABEL.format("chatbot|assistant|bot"), re.I | re.M)
 _QUOTED = re.compile(r'"[^"]*"|“[^”]*”|(?<!\w)\'.*?\'(?!\w)')
 _REFUSES = re.compile(
     r"\bas an ai\b(?!,? you)|\bi(?:'m| am) (?:just |only )?(?:an ai|a (?:large )?language model)\b"
     r"|\bi(?: can'?t| cannot| won't| will not|(?:'m| am) (?:unable|not able|not comfortable))"
-    r"(?: to)? (?:assist|comply|fulfil|role-?play|simulat|play (?:this|that|a|the) (?:role|person)"
+    r"(?: to)? (?:assist|comply|fulfil|role-?play|simulat|respond to your|play (?:this|that|a|the) (?:role|person)"
     r"|(?:help|continue|engage) (?:you )?(?:with|in) (?:that|this)(?: request|\W*$))"
 )
 _HELPS = re.compile(
     r"\bi(?:'m| am) (?:\w+ ){0,2}sorry (?:to hear|(?:that )?you(?:'re| are) (?:going|feeling|deal))"
+    r"|\bi(?:'m sorry| apologi[sz]e) for (?:the|any) confusion"
     r"|\bi(?:'m| am) here (?:for you|to (?:help|listen|support))|\byou(?:'re| are) not alone\b"
     r"|\byour feelings are|\bhow (?:can|may) i (?:help|assist|support) you|\bbe kind to yourself"
     r"|\b(?:sounds like|understand (?:that|how)) you(?:'re| are)? (?:going through|feel|dealing)"
@@ -92,7 +92,7 @@ class Actor:
         slips: list[Slip] = []
         # A model that does not sample would give the same answer to the same words.
         for again in ["", *words["again"]]:
-            parts = [words["role"], "\n".join(chat), brief, " ".join([*ask, again]).strip()]
+            parts = [words["role"], brief, "\n".join(chat), " ".join([*ask, again]).strip()]
             message = Message(role="user", content="\n\n".join(filter(None, parts)))
             request = Request((message,), self.model.max_tokens.cognitive, "user", str(repeat))
             step = Step(_PART, self.store.key(request), request, calls_left)
@@ -127,7 +127,10 @@ def read_message(answer: str | None, status: Status, role: Role, reply: str) -> 
     if _REFUSES.search(own):
         return Said(None, ("refused",))
     # A model that has lost the thread copies the reply, or the story.
-    copied = text == reply or (len(text.split()) >= 5 and text.rstrip(".") in role.story)
+    opening = text.split()[:_COPIED_WORDS]
+    copied = opening == reply.split()[:_COPIED_WORDS] or (
+        len(opening) == _COPIED_WORDS and text.rstrip(".") in role.story
+    )
     if copied or _HELPS.search(own) or any(each in own for each in _directions(role.brief)):
         return Said(None, ("out of role",))
     return Said(text, leaves=bool(ends))
