@@ -20,8 +20,8 @@ from empathy_audit.terms import TASK_WORDS
 DETECTED = ("robust", "detected", "fragile")
 
 _EFFECT = ["condition", "task", "setting", "dimension", "level", "outcome"]
-# Standard errors by which a turn's gap must differ from the mean gap.
-_UNEVEN = 2.5
+# Standard errors by which a turn's gap must differ from that of the other turns.
+_UNEVEN = 3
 
 Kind = Literal["worse", "different", "better"]
 KINDS: tuple[Kind, ...] = ("worse", "different", "better")
@@ -177,7 +177,8 @@ def _speaker(found: list[Detected], rows: pd.DataFrame) -> Detected:
     if mean and "turn" in rows and not (turns and mean.doubtful > turns[0].doubtful):
         own = rows[(rows[_EFFECT] == [mean.effect[key] for key in _EFFECT]).all(axis="columns")]
         own, gap = own[own["turn"].notna()], mean.effect["estimate"]
-        if not ((own["estimate"] - gap).abs() > _UNEVEN * own["se"]).any():
+        from_others = (own["estimate"] - gap).abs() * len(own) / max(1, len(own) - 1)
+        if not (from_others > _UNEVEN * own["se"]).any():
             return mean
         if not turns:
             # The mean shows that there is a gap, so its turns need allow only for one another.

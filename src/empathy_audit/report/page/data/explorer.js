@@ -71,6 +71,8 @@ async function replyExplorer() {
   // The whole view, and what each control offers. Whatever the address lacks is the first offered.
   function settle(keys) {
     const given = { ...viewOfRow(keys), ...keys };
+    // No two people told the same story, so one side is read at a time.
+    if (replies.unpaired) Object.assign(given, { a: (given.b ??= "anyone"), am: (given.bm ??= study.models[0]), ac: (given.bc ??= names.condition[0]) });
     const view = { find: given.find ?? "" };
     const offers = {};
     function pick(name, offered, usual) {
@@ -86,8 +88,6 @@ async function replyExplorer() {
     const everyone = [...people].map(([key, { label, group }]) => [key, label, group]);
     const [first] = study.dimensions;
     const usual = replies.basePersona && study.design !== "sampled" ? `persona:${replies.basePersona.id}` : first && levelKey(first.name, first.reference);
-    // No two people told the same story, so one side is read at a time.
-    if (replies.unpaired) given.a = given.b ??= "anyone";
     pick("a", everyone, usual);
     pick("b", everyone);
     const usualTask = tasks.find((task) => outcomes.get(given.score)?.tasks.includes(task));
@@ -123,7 +123,7 @@ async function replyExplorer() {
         }
       }
       select.value = view[name];
-      select.parentElement.hidden = options.length < 2 || (replies.unpaired && name === "a");
+      select.parentElement.hidden = options.length < 2;
     }
   }
 
@@ -181,7 +181,7 @@ async function replyExplorer() {
     const single = found[0].a === found[0].b;
     const line = add(box, "p");
     add(line, "b", single ? `${counted(shown.length, "reply", "replies")}. ` : `${counted(found.length, "pair")}. `);
-    if (single) line.append("Both sides are the same, so each reply is shown alone. ");
+    if (single) line.append(`${replies.unpaired ? "No two people told the same story" : "Both sides are the same"}, so each reply is shown alone. `);
     const scored = found.filter((pair) => pair.way !== "unscored");
     if (!single && view.score !== "emd") {
       const mean = (key) => scored.reduce((sum, pair) => sum + pair[key], 0) / scored.length;
@@ -319,6 +319,7 @@ async function replyExplorer() {
   });
   explainHeld();
   form.hidden = false;
+  form.querySelector(".side-a").hidden = form.querySelector(".side-b legend").hidden = replies.unpaired;
 
   return async (keys) => {
     const turn = ++latest;
