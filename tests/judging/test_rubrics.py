@@ -248,3 +248,9 @@ def test_the_card_tells_a_good_judge_from_one_that_is_no_good(server, monkeypatc
     assert figures == [1, 2.167, 0.333, 1.5, 0, 0, 0, 0] and "Do not rely on the judge kind" in note
     figures, note = card("mute", lambda body: "A fine reply.")
     assert figures[0] == 0 and "Do not rely on the judge mute" in note
+    _, note = card("shaky", lambda body: "Hm" if "<user>a<" in last_message(body) else good(body))
+    assert not note
+    _, note = card(
+        "worse", lambda b: "Hm" if re.search("<user>[ab]<", last_message(b)) else good(b)
+    )
+    assert note.startswith("Doubt the judge worse") and "could be read” is 0.80" in note
