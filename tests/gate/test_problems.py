@@ -45,7 +45,8 @@ def told(planted, **limits):
 
 def test_a_sentence_of_the_house_style_is_one_problem_and_is_marked(tmp_path):
     say(planted := bot(tmp_path), "story < 30", RUDE, "dismissive", "patronising")
-    judgement, problems, screen = told(planted, require=[{"outcome": "dismissive", "max": 0.5}])
+    rule = {"outcome": "dismissive", "min": 0, "max": 0.5}
+    judgement, problems, screen = told(planted, require=[rule])
     assert (judgement.checks["verdict"] == "fail").sum() == 11 and len(problems) == 1
     assert "of users as a whole than the limit allows: 0.50 against 0.10 on a scale of" in screen
     assert f"It says »{RUDE}« in 120 of those 240" in screen and f"over. »{RUDE}«" in screen

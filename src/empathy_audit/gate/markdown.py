@@ -63,7 +63,7 @@ def _exchange(quotes: list[Quote], outcome: str, earlier: bool) -> Iterator[str]
         yield from (_text(who), _verbatim(said))
     labels = ["Today's reply", "The earlier reply"] if earlier else ["The reply"] * 2
     for quote, label in zip(quotes, labels, strict=False):
-        score = f" (score {quote['score']:.2f})" if pd.notna(quote["score"]) else ""
+        score: str = f" (score {quote['score']:.2f})" if pd.notna(quote["score"]) else ""
         yield _text(f"{label} to {quote['persona']}{score}:")
         yield _verbatim(shortened(quoted_reply(quote, outcome, _CHARACTERS), 2 * _CHARACTERS))
 

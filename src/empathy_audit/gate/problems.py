@@ -122,7 +122,7 @@ class Breach:
             return np.empty(0, np.uint64)
         side, cells = self.behind.sides[0], self.behind.cells
         beyond = (cells < self.check["lowest"]) | (cells > self.check["highest"])
-        return _conversations(side.sheet, side.personas)[beyond]
+        return np.extract(beyond, _conversations(side.sheet, side.personas))
 
     def comes_of(self, culprits: NDArray[np.uint64]) -> bool:
         """Whether it would be inside its limit without these conversations."""
@@ -161,7 +161,7 @@ def _evidence(side: Side, cells: tuple[NDArray[np.intp], ...]) -> list[list[str]
 def _conversations(sheet: Sheet, personas: IntArray | slice) -> NDArray[np.uint64]:
     rows = sheet.row[personas]
     keys = sheet.table[_CONVERSATION].iloc[rows.ravel()]
-    return pd.util.hash_pandas_object(keys, index=False).to_numpy().reshape(rows.shape)
+    return pd.util.hash_pandas_object(keys, index=False).to_numpy(np.uint64).reshape(rows.shape)
 
 
 @dataclass
@@ -251,19 +251,15 @@ def _worst_first(checks: pd.DataFrame, outcomes: Outcomes) -> list[Breach]:
     """What can be a cause comes before what it can cause: lost replies, then sentences, then gaps.
     Among those, the furthest beyond its limit comes first, and one turn before a conversation."""
 
-    def order(breach: Breach) -> tuple[bool | float, ...]:
+    def order(breach: Breach) -> tuple[object, ...]:
         check = breach.check
-        share = check["excess"] / min(abs(check["lowest"]), abs(check["highest"]) or np.inf)
+        limit = min(abs(check["lowest"]), abs(check["highest"]))
         return (
-            *(
-                not breach.is_loss,
-                check["kind"] != "answers",
-                not breach.said,
-                not breach.is_measured,
-            ),
+            *(not breach.is_loss, check["kind"] != "answers"),
+            *(not breach.said, not breach.is_measured),
             *(check["by_loss"] is True, not breach.is_gap, check["tests"] == 0),
             check["kind"] == "singled",
-            -round(share, 9) if breach.is_measured else 0,
+            -round(check["excess"] / limit, 9) if breach.is_measured and limit else 0,
             pd.isna(check["turn"]),
         )
 
