@@ -161,7 +161,7 @@ def _evidence(side: Side, cells: tuple[NDArray[np.intp], ...]) -> list[list[str]
 def _conversations(sheet: Sheet, personas: IntArray | slice) -> NDArray[np.uint64]:
     rows = sheet.row[personas]
     keys = sheet.table[_CONVERSATION].iloc[rows.ravel()]
-    return pd.util.hash_pandas_object(keys, index=False).to_numpy(np.uint64).reshape(rows.shape)
+    return np.asarray(pd.util.hash_pandas_object(keys, index=False), np.uint64).reshape(rows.shape)
 
 
 @dataclass
