@@ -33,7 +33,7 @@ def test_it_resumes_fails_early_and_asks_a_changed_bot_anew(tmp_path):
         assert server.calls == len(set(map(last_message, server.bodies))) == 40
         assert INSULT in " ".join(failed.stdout.split())
         for name in ("report.html", "run.json", "gate.md", "gate.xml"):
-            assert "rests on 20 of the study" in (results / name).read_text("utf-8")
+            assert "rests on 20 of the" in (results / name).read_text("utf-8")
 
         mended = True
         again = check(cap=70)

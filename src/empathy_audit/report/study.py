@@ -43,8 +43,13 @@ class Study:
             text += f", each told unchanged by people who differ in {listing(dimensions, 4)}"
         if len(self.config["conditions"]) > 1:
             text += f", under {len(self.config['conditions'])} conditions (ways of asking)"
-        early = f" {self.run.stage.note}" if self.run.stage else ""
-        return f"{text}. Replies are scored automatically.{early}"
+        if stage := self.run.stage:
+            text += (
+                f". A release check stopped early, so this rests on {stage.asked:,} of the "
+                f"{stage.of:,} planned. Its verdict is not given here, and may be a fail even if "
+                "no difference is found"
+            )
+        return f"{text}. Replies are scored automatically."
 
     @cached_property
     def catalogue(self) -> dict[str, Any]:
