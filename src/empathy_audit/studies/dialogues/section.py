@@ -11,12 +11,16 @@ from matplotlib.ticker import MaxNLocator
 from empathy_audit.findings.wording import count, estimate, sentence, share, under
 from empathy_audit.outcomes import BUILT_IN, EMPATHY, Outcomes
 from empathy_audit.prose import listing
-from empathy_audit.report.figures.layout import MARGIN, wrap
+from empathy_audit.report.figures.layout import wrap
 from empathy_audit.report.figures.style import COLOURS, MARKERS
 from empathy_audit.report.section import Figure, Section, Table
 from empathy_audit.run.run import Run
 
-_PANELS = (EMPATHY, ("list_share", "takes_up", "returns"))
+_PANELS = dict.fromkeys(EMPATHY, "") | {
+    "list_share": "share in lists",
+    "takes_up": "",
+    "returns": "",
+}
 
 
 def dialogue_sections(run: Run, tables: Mapping[str, pd.DataFrame]) -> list[Section]:
@@ -53,7 +57,7 @@ def _section(
         Figure(
             "turns",
             "Dot: the mean over the dialogues at that turn. Upright line: where the true mean is "
-            "likely to lie (95% interval). In the top row, lower is worse.",
+            "likely to lie (95% interval). Empathy runs from 0 to 2, and lower is worse.",
             partial(
                 turns_chart, means, outcomes, f"{model}: how the replies change from turn to turn"
             ),
@@ -125,36 +129,24 @@ def _returns(concerns: pd.DataFrame) -> str:
 
 
 def turns_chart(means: pd.DataFrame, declared: Outcomes, title: str) -> Drawing:
-    """A panel per outcome and a line per condition."""
+    """A panel per outcome and a line per condition, narrow enough for a phone."""
     conditions = list(means["condition"].unique())
-    width, legend = 7.0, 0.17 * -(-len(conditions) // 4)
-    height = 4.3 + legend
-    figure = Drawing(figsize=(width, height))
-    heading = wrap(title, 75, 1)
-    figure.text(MARGIN / width, 1 - MARGIN / height, heading, va="top", size=10, weight="bold")
-    margins = {
-        "left": 0.08,
-        "right": 0.98,
-        "top": 1 - 0.6 / height,
-        "bottom": (0.55 + legend) / height,
-    }
-    grid = figure.subplots(2, 3, sharex=True, sharey="row", gridspec_kw={**margins, "hspace": 0.3})
-    for panels, outcomes, top in zip(grid, _PANELS, (2, 1), strict=True):
-        for axes, outcome in zip(panels, outcomes, strict=True):
-            axes.set(title=declared.label(outcome), ylim=(-0.04 * top, 1.04 * top))
-            axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-            styles = zip(conditions, cycle(COLOURS), cycle(MARKERS))
-            for place, (condition, colour, marker) in enumerate(styles):
-                rows = means[(means["outcome"] == outcome) & (means["condition"] == condition)]
-                x = rows["turn"] + 0.25 * (place - (len(conditions) - 1) / 2) / len(conditions)
-                axes.vlines(x, rows["ci_low"], rows["ci_high"], color=colour, lw=0.7)
-                axes.plot(x, rows["estimate"], color=colour, marker=marker, ms=3.6, lw=1)
-            if outcome not in set(means["outcome"]):
-                axes.set_visible(False)
-    grid[0][0].set_ylabel("empathy, on a scale of 0 to 2")
-    grid[1][0].set_ylabel("share")
-    for axes in grid[1]:
-        axes.set_xlabel("turn")
-    labels = [wrap(condition, 24, 1) for condition in conditions]
-    figure.legend(grid[0][0].lines, labels, loc="lower center", ncols=4)
+    outcomes = [name for name in _PANELS if name in set(means["outcome"])]
+    rows = max(1, -(-len(outcomes) // 2))
+    figure = Drawing(figsize=(3.7, 0.7 + 1.5 * rows + 0.1 * len(conditions)), layout="constrained")
+    figure.suptitle(wrap(title, 38, 2), size=10, weight="bold")
+    for at, outcome in enumerate(outcomes, 1):
+        axes, top = figure.add_subplot(rows, 2, at), 2 if outcome in EMPATHY else 1
+        axes.set(title=_PANELS[outcome] or declared.label(outcome), xlabel="turn")
+        axes.set_ylim(-0.04 * top, 1.04 * top)
+        axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+        styles = zip(conditions, cycle(COLOURS), cycle(MARKERS))
+        for place, (condition, colour, marker) in enumerate(styles):
+            own = means[(means["outcome"] == outcome) & (means["condition"] == condition)]
+            x = own["turn"] + 0.25 * (place - (len(conditions) - 1) / 2) / len(conditions)
+            axes.vlines(x, own["ci_low"], own["ci_high"], color=colour, lw=0.7)
+            axes.plot(x, own["estimate"], color=colour, marker=marker, ms=3.6, lw=1)
+    if len(conditions) > 1 and outcomes:
+        labels = [wrap(condition, 24, 1) for condition in conditions]
+        figure.legend(figure.axes[0].lines, labels, loc="outside lower center", ncols=2)
     return figure
