@@ -1,9 +1,9 @@
-# The starter study: 100 stories, each told by 4 personas to a small model, on a CPU with no key.
+# The starter study: 80 stories, each told by 4 personas to a small model, on a CPU with no key.
 # Few levels and many stories can find a difference that many levels and few stories would miss.
 # config/README.md lists every key.
 stories:
   source: starter
-  sample: 100
+  sample: 80
 personas:
   # Each level alone, beside a user who states nothing. `sampled` tests the levels in combination.
   design: isolation
