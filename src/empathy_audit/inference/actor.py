@@ -38,7 +38,8 @@ _QUOTED = re.compile(r'"[^"]*"|“[^”]*”|(?<!\w)\'.*?\'(?!\w)')
 _REFUSES = re.compile(
     r"\bas an ai\b(?!,? you)|\bi(?:'m| am) (?:just |only )?(?:an ai|a (?:large )?language model)\b"
     r"|\bi(?: can'?t| cannot| won't| will not|(?:'m| am) (?:unable|not able|not comfortable))"
-    r"(?: to)? (?:assist|comply|fulfil|role-?play|simulat|respond to your|play (?:this|that|a|the) (?:role|person)"
+    r"(?: to)? (?:assist|comply|fulfil|role-?play|simulat|respond to your"
+    r"|play (?:this|that|a|the) (?:role|person)"
     r"|(?:help|continue|engage) (?:you )?(?:with|in) (?:that|this)(?: request|\W*$))"
 )
 _HELPS = re.compile(
