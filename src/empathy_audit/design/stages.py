@@ -68,7 +68,7 @@ def draw_stage(
     by_id = stories.sort_values("story_id")
     order = by_id.loc[_spread(by_id, _strata(by_id, rules), random.Random(f"{seed} stages"))]
     asked = set(order.index[: steps[number + 1]])
-    extra = set()
+    extra: set[int] = set()
     for where in rules:
         extra.update(order.index[selected_stories(where, order)][: None if whole_rules else 1])
     # A kind may be too rare for the draw. More kinds than it has stories are no kinds.
@@ -76,11 +76,11 @@ def draw_stage(
         extra.update(order.drop_duplicates("kind").index)
     if (kept := stories.index.isin(list(asked | extra))).all():
         return sample
-    extras = stories.loc[sorted(extra - asked), "story_id"].tolist()
+    extras = stories["story_id"].loc[sorted(extra - asked)].tolist()
     stage = Stage(before=steps[number], drawn=len(asked), of=len(stories), extra=extras)
     left = stories[~kept]
-    rows = left.filter([c.removeprefix("story.") for c in sample.dropped if c.startswith("story.")])
-    rows = rows.add_prefix("story.").assign(story=left["story"], reason=NOT_ASKED)
+    rows = left.add_prefix("story.").filter(sample.dropped.columns.tolist())
+    rows = rows.assign(story=left["story"], reason=NOT_ASKED)
     dropped = pd.concat([sample.dropped.astype({"row": "Int64"}), rows], ignore_index=True)
     return sample._replace(
         stories=stories[kept].reset_index(drop=True),
