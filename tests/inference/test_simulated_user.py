@@ -263,6 +263,7 @@ ROLE = Role("I got the job that I wanted, and I dread it.", BRIEF, 1)
         ("😭", None),
         ('"I miss him."', "I miss him."),
         ("**Person (turn 2):** I miss him.\nChatbot: I see.\nPerson: Yes.", "I miss him."),
+        ("Person: I miss him.\n\nPerson: I", "I miss him."),
         ("Here is my next message:\nI miss him.", "I miss him."),
     ],
 )

@@ -114,7 +114,8 @@ def read_message(answer: str | None, status: Status, role: Role, reply: str) -> 
     text, *others = _BOTS_LABEL.split((answer or "").strip())
     while label := _OWN_LABEL.match(text):
         text = text[label.end() :]
-    if status == "truncated" and not others:
+    text, *later = re.split(rf"\n\s*{_LABEL.format('Person|User')}", text)
+    if status == "truncated" and not (others or later):
         text = re.sub(r"(?<=[.!?…。])\s[^.!?…。]*$", "", text)
     if ends := _ENDS.search(text := text.strip()):
         text = text[: ends.start()] + re.split(r"[\s\[*]", ends[0])[0] * bool(ends.start())
