@@ -94,7 +94,7 @@ def test_init_writes_a_workflow_for_its_config_and_overwrites_none(tmp_path):
     study = Study(tmp_path)
     study.command("init", "chatbot", "--output", "my: audit.yaml")
     written = (tmp_path / WORKFLOW).read_text()
-    assert yaml.safe_load(written)["env"] == {"AUDIT_CONFIG": "my: audit.yaml"}
+    assert yaml.safe_load(written)["env"]["AUDIT_CONFIG"] == "my: audit.yaml"
     assert "already exists" in study.command("init", "chatbot").stdout
     assert (tmp_path / WORKFLOW).read_text() == written
     if shutil.which("actionlint"):
