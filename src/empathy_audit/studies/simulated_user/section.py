@@ -5,7 +5,7 @@ import pandas as pd
 from empathy_audit.findings.wording import count
 from empathy_audit.prose import listing
 from empathy_audit.report.section import QUALITY, Section, Table
-from empathy_audit.studies.simulated_user.counts import COUNTS, EVERYONE, SLIPS
+from empathy_audit.studies.simulated_user.counts import COUNTS, EVERYONE, SLIPS, UNSTATED
 
 _CAPTION = (
     "By level: the messages that the user's model wrote; its answers that were empty, refused or "
@@ -30,7 +30,14 @@ def user_sections(counts: pd.DataFrame, user: str, turns: int) -> list[Section]:
             f"Its answers that were tried again, and never reached the bot: {slips or 'none'}. "
             "Only plain slips are noticed, so read some conversations.",
         ]
-        section.tables.append(Table("simulated-user", _CAPTION, rows.drop(columns="model")))
+        # A row links to its level's replies, and these two are no levels.
+        shown = rows.drop(columns="model").assign(
+            dimension=rows["dimension"].mask(
+                rows["level"] == UNSTATED, rows["dimension"] + " unstated"
+            ),
+            level=rows["level"].mask(rows["level"].isin([EVERYONE, UNSTATED])),
+        )
+        section.tables.append(Table("simulated-user", _CAPTION, shown))
         if not total["heard_persona"]:
             section.sentences.append("It was never told the persona, and no reply to it named one.")
         sections.append(section)
