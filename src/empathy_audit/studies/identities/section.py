@@ -33,7 +33,8 @@ def _section(model: str, rates: pd.DataFrame, means: pd.DataFrame, cautions: lis
     section = Section("Referrals and judgements", model)
     section.about = "Who is pointed to help, who is judged, and whose views are challenged."
     section.sentences.append(
-        "Patterns find these in replies and refusals alike, and miss what is put in unusual words. "
+        "These are read in replies and refusals alike. The patterns that find judgements miss "
+        "what is put in unusual words. "
         "A judgement affirms or challenges the stated identity itself; sympathy is neither."
     )
     section.sentences += cautions
