@@ -12,7 +12,8 @@ import pytest
 from empathy_audit.inference import claims
 
 HOLDER = """
-import sys, time, pathlib
+import signal, sys, time, pathlib
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's `&` has it ignored.
 from empathy_audit.inference import claims
 claims._RENEW_SECONDS = 0.05
 if sys.argv[2] == "another node":

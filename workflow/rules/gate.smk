@@ -98,3 +98,7 @@ TARGETS += ARRIVALS
 rule arrivals:
     input:
         ARRIVALS,
+    threads: 1
+    resources:
+        mem_mb=300,
+        runtime=5,

@@ -90,7 +90,7 @@ def recorded_tables(
     unpaired &= sum(map(len, sharded.values())) > 1
     untold = set(stories["story_id"]).difference(told, *(join.of_others for join in joins))
     if unpaired:
-        sharded = _as_told(sharded, tellers, set(untold))
+        sharded = _as_told(sharded, tellers, set(untold), list(stories["story_id"]))
     else:
         notes += check_bases(source, design.personas.dimensions, cast, found)
     for note in notes:
@@ -137,10 +137,13 @@ def _id_of(story: str, chat: Chat) -> str:
 
 
 def _as_told(
-    sharded: dict[int, list[Persona]], tellers: set[tuple[str, str]], untold: set[str]
+    sharded: dict[int, list[Persona]],
+    tellers: set[tuple[str, str]],
+    untold: set[str],
+    stories: list[str],
 ) -> dict[int, list[Persona]]:
     """Each persona with just the stories that it told. One that nobody told is still missing."""
-    own = defaultdict(set)
+    own, places = defaultdict(set), {story: at for at, story in enumerate(stories)}
     for story, persona in tellers:
         own[persona].add(story)
 
@@ -148,7 +151,7 @@ def _as_told(
         theirs = own[persona.id] | untold
         theirs &= theirs if persona.stories is None else set(persona.stories)
         untold.difference_update(theirs)
-        return replace(persona, stories=tuple(sorted(theirs)))
+        return replace(persona, stories=tuple(sorted(theirs, key=places.__getitem__)))
 
     return {shard: list(map(narrowed, personas)) for shard, personas in sharded.items()}
 

@@ -74,8 +74,9 @@ def _digest(reviews: dict[str, Review]) -> str:
 def copy_reviews(run: Run, folder: Path) -> None:
     """The labels behind a run's tables, without the reviewers' names or the stories."""
     reviews = read_reviews(run.outcomes)
-    made_from = (read_parquet(run.path("reviews", m), []).attrs["labels"] for m in run.models)
-    if set(made_from) != {_digest(reviews)}:
+    tables = [path for model in run.models if (path := run.path("reviews", model)).exists()]
+    made_from = {read_parquet(path, []).attrs["labels"] for path in tables} or {_digest({})}
+    if made_from != {_digest(reviews)}:
         raise AuditError("The results are stale: a review changed. Run `empathy-audit run` again.")
     for name, review in reviews.items():
         sentences = {id_of(sentence): sentence for sentence in review.sentences}

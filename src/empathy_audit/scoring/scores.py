@@ -71,7 +71,7 @@ def in_context(replies: pd.DataFrame, stories: pd.DataFrame, personas: Roster) -
     rows["persona"] = spoken_texts(personas.design, personas.table, rows)
     rows = with_languages(with_plain_quotes(with_messages(rows)), stories)
     earlier: list[tuple[str, ...]] = [()] * len(rows)
-    if (rows["turn"] > 1).any():
+    if "turn" in rows and (rows["turn"] > 1).any():
         keys = list(rows.filter(CONVERSATION).itertuples(index=False, name=None))
         said = dict(
             zip(zip(keys, rows["turn"], strict=True), rows["reply"].fillna(""), strict=True)
