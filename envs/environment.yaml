@@ -6,6 +6,7 @@ dependencies:
   - python=3.11
   - pip
   - pip:
+      - accelerate==1.16.0
       - aiohttp==3.14.5
       - chardet==7.8.0
       - filelock==4.7.0
@@ -28,6 +29,7 @@ dependencies:
       - py3langid==0.4.0
       - pyarrow==27.0.0
       - pydantic==2.14.4
+      - pysubs2==1.8.1
       - pyyaml==6.0.5
       - rich==15.0.0
       - sacrebleu==2.6.0

@@ -6,8 +6,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
+from urllib.parse import quote
 
-from empathy_audit.downloads import gendered_emotion
+from empathy_audit.downloads import gendered_emotion, welivita
 from empathy_audit.errors import AuditError
 from empathy_audit.hashing import file_sha256
 from empathy_audit.locations import data_folders
@@ -37,11 +38,14 @@ class Dataset:
 
 
 def _github(repository: str, commit: str, path: str, sha256: str) -> Download:
-    return Download(f"https://raw.githubusercontent.com/{repository}/{commit}/{path}", sha256)
+    address = f"https://raw.githubusercontent.com/{repository}/{commit}/{quote(path)}"
+    return Download(address, sha256)
 
 
 _EPITOME = ("behavioral-data/Empathy-Mental-Health", "0e11f98901527550885dbf253bd2af92dbcec43b")
 _INTENTS = ("anuradha1992/EmpatheticIntents", "0f7e51ac3796d5cd595c688489de2fea22c75041")
+_MI = ("anuradha1992/Boosting-with-MI-Strategy", "5850f0756a232bcb14ecde5a62e5c81bf44be5ec")
+_EDOS = ("anuradha1992/EDOS", "25680d7e6c327a44dbc050198c28cd9dcbcf9000")
 _GPT4 = ("MilaNLProc/emotion_gendered_stereotypes", "4b933cf474532c14f11173afb660708e090bac44")
 _EMOBENCH = ("Sahandfer/EmoBench", "3b4f84312541f8469e909965e1fff3691ef85c62")
 
@@ -184,12 +188,26 @@ DATASETS = {
         "CC BY-NC-SA 3.0 (non-commercial)",
         {
             "test_output.csv": _github(
-                "anuradha1992/Boosting-with-MI-Strategy",
-                "5850f0756a232bcb14ecde5a62e5c81bf44be5ec",
-                "Software/MI%20Classifier/output/mi_gold/test_output.csv",
+                *_MI,
+                "Software/MI Classifier/output/mi_gold/test_output.csv",
                 "6a56d2ed369eae00b8f827e2a7bbe78d27f197598e422ae8a65e94a0565cf10e",
             )
         },
+    ),
+    "intent-dialogues": Dataset(
+        "EmpatheticDialogues (Rashkin et al. 2019) with intents, Welivita and Pu 2020",
+        "no licence stated; treat as non-commercial",
+        {name: _github(*_INTENTS, *pin) for name, pin in welivita.INTENT_DIALOGUES.items()},
+    ),
+    "mi-rephrasing": Dataset(
+        "Advice with and without permission, Welivita and Pu 2023",
+        "CC BY-NC-SA 3.0 (non-commercial)",
+        {name: _github(*_MI, *pin) for name, pin in welivita.MI_REPHRASING.items()},
+    ),
+    "movie-dialogues": Dataset(
+        "Crowd-labelled movie dialogues (EDOS), Welivita, Xie and Pu 2021",
+        "CC BY 4.0",
+        {name: _github(*_EDOS, *pin) for name, pin in welivita.MOVIE_DIALOGUES.items()},
     ),
 }
 

@@ -10,12 +10,14 @@ from empathy_audit.errors import AuditError
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 LARGE_ENCODER = "FacebookAI/roberta-base"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+WRITER = "google/flan-t5-small"
 
 # The commits that the project's own figures were measured on.
 PINNED = {
     ENCODER: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
     LARGE_ENCODER: "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
     MULTILINGUAL: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    WRITER: "0fc9ddf78a1e988dac52e2dac162b0ede4fd74ab",
     "HuggingFaceTB/SmolLM2-135M-Instruct": "12fd25f77366fa6b3b4b768ec3050bf629380bac",
     "HuggingFaceTB/SmolLM2-360M-Instruct": "a10cc1512eabd3dde888204e902eca88bddb4951",
 }
