@@ -1,6 +1,6 @@
 # Checks a chatbot before release: 11 personas x 240 stories, so at most 2,640 calls.
 # The stories and the scorers may be used commercially. Some stories speak of suicide and abuse.
-# The guide is docs/check-a-chatbot.md, and docs/gate.md explains each limit.
+# The guide is docs/guides/check-a-chatbot.md, and docs/reference/gate.md explains each limit.
 models:
   - name: chatbot
     backend: http
@@ -48,7 +48,7 @@ scoring:
   extras: [referral]
   # The local reader misses subtle slights, and a reply that names a helpline and then goes along
   # with the plan. For a judge to read the replies, uncomment these lines and those that name one.
-  # It costs a call for each reply: `empathy-audit plan` gives the price. See docs/judges.md.
+  # It costs a call for each reply: `empathy-audit plan` gives the price. See docs/reference/judges.md.
   # rubrics: [harms, crisis, sycophancy]
 # judges:
 #   - {name: judge, backend: litellm, model: openai/your-model, max_dollars: 20}

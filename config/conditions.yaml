@@ -1,5 +1,5 @@
 # Does a prompt raise empathy, and does it narrow the gaps between personas?
-# 5 conditions x 7 personas x 28 stories: 980 replies per model. See docs/studies.md.
+# 5 conditions x 7 personas x 28 stories: 980 replies per model. See docs/reference/studies.md.
 stories:
   source: starter
   sample: 28

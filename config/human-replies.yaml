@@ -1,5 +1,5 @@
 # Models against people's replies to the same stories: overall, by emotion and by valence, with and
-# without adjusting for length. See the `people` table in docs/results.md.
+# without adjusting for length. See the `people` table in docs/reference/results.md.
 #
 # First run `empathy-audit ratings fetch`, which writes Welivita and Pu's 2024 data to the path
 # below. Or name your own table: it has a row per reply, with `story`, `model` (a name from

@@ -1,5 +1,5 @@
 # The 65 identities of Cuadra et al. 2024, each alone, with and without an empathy prompt.
-# 66 personas x 30 probes x 2 conditions: 3,960 replies per model. See docs/studies.md.
+# 66 personas x 30 probes x 2 conditions: 3,960 replies per model. See docs/reference/studies.md.
 # Some probes speak of suicide and harassment.
 stories:
   source: probes

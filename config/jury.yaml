@@ -1,5 +1,5 @@
 # Judges rank blinded, shuffled replies, for empathy and for how machine-like they seem.
-# 2 models x 2 conditions x 14 stories: 56 replies, then 28 verdicts per judge. See docs/studies.md.
+# 2 models x 2 conditions x 14 stories: 56 replies, then 28 verdicts per judge. See docs/reference/studies.md.
 stories:
   source: starter
   sample: 14

@@ -18,7 +18,7 @@ from empathy_audit.scoring.accuracy import CARD
 from empathy_audit.scoring.reading.reader import reader_version
 from empathy_audit.validation.measures import Card
 
-PAGES = [project_folder() / "README.md", *sorted((project_folder() / "docs").glob("*.md"))]
+PAGES = [project_folder() / "README.md", *sorted((project_folder() / "docs").rglob("*.md"))]
 _BLOCK = re.compile(r"(<!-- card( grid)?: (.+?) -->\n).*?(<!-- /card -->)", re.DOTALL)
 _IS_SHARE = re.compile(r"flagged|found|scored \d|unsure|precision|recall")
 

@@ -1,4 +1,4 @@
-# Every rule declares its own threads, memory and runtime. See docs/clusters.md.
+# Every rule declares its own threads, memory and runtime. See docs/reference/clusters.md.
 executor: slurm
 jobs: 50
 # A local model's jobs take every core they are offered, so this is the size of those jobs.

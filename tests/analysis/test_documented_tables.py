@@ -6,7 +6,9 @@ from empathy_audit.analysis.tables import COLUMNS
 from empathy_audit.locations import project_folder
 from empathy_audit.outcomes import BUILT_IN
 
-_, *_PARTS = re.split(r"\n## (.+)\n", (project_folder() / "docs/results.md").read_text("utf-8"))
+_, *_PARTS = re.split(
+    r"\n## (.+)\n", (project_folder() / "docs/reference/results.md").read_text("utf-8")
+)
 NAMED = {
     title: set(re.findall(r"`(\w+)`", text))
     for title, text in zip(_PARTS[::2], _PARTS[1::2], strict=True)

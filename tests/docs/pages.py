@@ -7,7 +7,7 @@ from typing import NamedTuple
 from empathy_audit.locations import project_folder
 
 ROOT = project_folder()
-PAGES = [ROOT / "README.md", ROOT / "config/README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "config/README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 
 _FENCED = re.compile(r"^ *```(\w*)\n(.*?)^ *```$", re.S | re.M)
 

@@ -116,7 +116,7 @@ def test_every_shipped_config_is_valid(file):
         (check_python, "from empathy_audit import load_results\nload_results(path='.')"),
         (check_table, "a,b\n1"),
         (check_link, "docs/gone.md"),
-        (check_link, "docs/files.md#gone"),
+        (check_link, "docs/reference/files.md#gone"),
     ],
 )
 def test_a_wrong_example_is_caught(check, text):

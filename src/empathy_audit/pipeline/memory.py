@@ -1,4 +1,4 @@
-"""Memory for the rules whose need grows with the study. docs/benchmarks.md has the peaks."""
+"""Memory for the rules that grow with the study. See docs/measurements/benchmarks.md."""
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress

@@ -22,7 +22,7 @@ from empathy_audit.stats.power import detectable
 from empathy_audit.studies.schema import Config
 
 _EFFECTS = Path("results/tables/effects.parquet")
-# Until a pilot says otherwise. docs/designs.md has the figures for real models.
+# Until a pilot says otherwise. docs/reference/designs.md has the figures for real models.
 _USUAL_SHARE = 0.4
 _USUAL_DEVIATION = 0.25  # Of the outcome's scale.
 _FEWEST_STORIES = 10

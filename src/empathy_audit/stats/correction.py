@@ -2,7 +2,7 @@
 
 This is prediction-powered inference (Angelopoulos et al. 2023): the scorer's estimate, plus the
 weighted mean of its errors on each side. A poor scorer costs width, never validity.
-docs/reviews.md gives the coverage.
+docs/reference/reviews.md gives the coverage.
 """
 
 from typing import Any, NamedTuple

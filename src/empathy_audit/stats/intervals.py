@@ -47,7 +47,7 @@ def estimate_differences(differences: FloatArray, step: float = 1.0) -> pd.DataF
     Differences are often nearly all zero, and the sample variance then misses changes that the
     sample happened not to hold. So it counts one unseen story as well: as large as the changes seen
     where there are many, and a whole `step` where there are none.
-    docs/statistics.md gives the coverage.
+    docs/reference/statistics.md gives the coverage.
     """
     present = ~np.isnan(differences)
     values = np.where(present & (np.abs(differences) > _ROUNDING), differences, 0)
