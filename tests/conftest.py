@@ -5,6 +5,7 @@ import pytest
 from hypothesis import settings
 
 from tests.support.study import Study
+from tests.support.trained import own_cache, tiny_cache, tiny_labeller  # noqa: F401
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")

@@ -5,4 +5,4 @@ from empathy_audit.pipeline.job import start
 from empathy_audit.studies.moves.training import trained_labeller
 
 start(snakemake)
-write_arrays(Path(snakemake.output.weights), trained_labeller(snakemake.wildcards.labeller))
+write_arrays(Path(snakemake.output.weights), trained_labeller(snakemake.wildcards.labeller).weights)

@@ -26,7 +26,6 @@ def label(
 
     from empathy_audit.downloads.datasets import DATASETS
     from empathy_audit.studies.moves.corpus import Corpus, label_corpus, survey
-    from empathy_audit.studies.moves.labellers import describe_accuracy
     from empathy_audit.studies.moves.training import trained_labeller
     from empathy_audit.tables.cells import write_csv
 
@@ -39,7 +38,7 @@ def label(
     found = survey(corpus)
     data = DATASETS["intents"]
     typer.echo(f"Using {data.credit}. Terms: {data.terms}.")
-    weights = trained_labeller("intents")
+    labeller = trained_labeller("intents")
 
     with tqdm(desc="Labelled", total=found.turns, unit=" turns", mininterval=2) as bar:
 
@@ -50,14 +49,14 @@ def label(
             bar.update(done - bar.n)
 
         try:
-            transitions = label_corpus(corpus, found, weights, output, progress)
+            transitions = label_corpus(corpus, found, labeller, output, progress)
             write_csv(transitions.table(), pairs)
         except OSError as error:
             raise AuditError(
                 f"Cannot write {output}: {error.strerror}. Labels made so far are kept."
             ) from None
 
-    typer.echo(f"Wrote {output}. {describe_accuracy('Held-out', weights)}")
+    typer.echo(f"Wrote {output}. {labeller.accuracy}")
     within = f"each `{found.dialogue}`"
     if not found.dialogue:
         within = "the whole file, taken as one dialogue. If it holds several, use --dialogue"

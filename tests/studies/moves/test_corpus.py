@@ -1,12 +1,10 @@
-import numpy as np
 import pandas as pd
 import pytest
 
 from empathy_audit.errors import AuditError
 from empathy_audit.studies.moves import corpus
-from empathy_audit.studies.moves.classifier import fit, predict
+from empathy_audit.studies.moves.classifier import Labeller
 from empathy_audit.studies.moves.corpus import Corpus, label_corpus, survey
-from empathy_audit.studies.moves.taxonomy import TURN_LABELS
 from empathy_audit.tables import pieces
 
 SAID = {
@@ -16,10 +14,9 @@ SAID = {
 }
 
 
-@pytest.fixture(scope="module")
-def weights():
-    rows = [(text.format(n), TURN_LABELS.index(k)) for k, text in SAID.items() for n in range(5)]
-    return fit([text for text, _ in rows], np.array([label for _, label in rows]))
+@pytest.fixture
+def labeller(tiny_labeller):
+    return tiny_labeller("intents")
 
 
 @pytest.fixture
@@ -33,30 +30,33 @@ def turns(tmp_path, monkeypatch):
     return Corpus(tmp_path / "turns.csv")
 
 
-def run(turns, weights, stop_at=None):
+def run(turns, labeller, stop_at=None):
     def progress(done, earlier):
         if stop_at and done >= stop_at:
             raise KeyboardInterrupt
 
-    return label_corpus(turns, survey(turns), weights, turns.path.with_name("out.csv"), progress)
+    return label_corpus(turns, survey(turns), labeller, turns.path.with_name("out.csv"), progress)
 
 
 def counting(monkeypatch):
-    asked = []
-    monkeypatch.setattr(
-        corpus, "predict", lambda w, texts, memo: asked.extend(texts) or predict(w, texts)
-    )
+    asked, predict = [], Labeller.predict
+
+    def counted(self, texts, **options):
+        asked.extend(texts)
+        return predict(self, texts, **options)
+
+    monkeypatch.setattr(Labeller, "predict", counted)
     return asked
 
 
-def test_a_stopped_run_labels_each_turn_once(turns, weights, tmp_path, monkeypatch):
+def test_a_stopped_run_labels_each_turn_once(turns, labeller, tmp_path, monkeypatch):
     asked = counting(monkeypatch)
     with pytest.raises(KeyboardInterrupt):
-        run(turns, weights, stop_at=75)
+        run(turns, labeller, stop_at=75)
     assert not (tmp_path / "out.csv").exists()
     (saved,) = tmp_path.glob("*/*.labels")
     saved.write_bytes(saved.read_bytes() + b"\0\0")
-    transitions = run(turns, weights)
+    transitions = run(turns, labeller)
 
     assert len(asked) == len(set(asked)) == 120
     table = pd.read_csv(tmp_path / "out.csv", keep_default_na=False)
@@ -70,11 +70,11 @@ def test_a_stopped_run_labels_each_turn_once(turns, weights, tmp_path, monkeypat
     assert sorted(path.name for path in tmp_path.iterdir()) == ["out.csv", "turns.csv"]
 
 
-def test_another_file_takes_up_no_labels(turns, weights, tmp_path):
+def test_another_file_takes_up_no_labels(turns, labeller, tmp_path):
     with pytest.raises(KeyboardInterrupt):
-        run(turns, weights, stop_at=50)
+        run(turns, labeller, stop_at=50)
     pd.read_csv(turns.path)[::-1].to_csv(turns.path, index=False)
-    run(turns, weights)
+    run(turns, labeller)
     assert pd.read_csv(tmp_path / "out.csv")["turn_label"][1:41].eq("wishing").all()
 
 

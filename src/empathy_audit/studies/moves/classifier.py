@@ -4,12 +4,15 @@ Embeddings know the topic and the words know the form ("maybe you", "?"), which 
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from empathy_audit.encoder.embeddings import compute_embeddings, embed
+from empathy_audit.encoder.running import arithmetic
+from empathy_audit.hashing import digest
 
 Weights = dict[str, NDArray[Any]]
 
@@ -60,3 +63,34 @@ def predict(
         scores[:, ~np.isin(weights["classes"], among)] = -np.inf
     classes: NDArray[np.int64] = weights["classes"][scores.argmax(axis=1)]
     return classes
+
+
+@dataclass(frozen=True)
+class Labeller:
+    weights: Weights
+    labels: Sequence[str]
+
+    def predict(
+        self,
+        texts: Sequence[str],
+        among: Sequence[str] | None = None,
+        memo: bool = True,
+        earlier: Sequence[Sequence[str]] | None = None,
+    ) -> list[str]:
+        """The likeliest label of each text, of all labels or `among` some."""
+        some = None if among is None else [self.labels.index(label) for label in among]
+        return [self.labels[n] for n in predict(self.weights, texts, some, memo)]
+
+    @property
+    def identity(self) -> str:
+        """Changes whenever a label could."""
+        return digest([arithmetic(True, f"{__name__}:Labeller"), self.weights["bias"].tolist()])
+
+    @property
+    def accuracy(self) -> str:
+        figures = [
+            f"{tally[0] / tally[1]:.1%} of {tally[1]:,} {name.removeprefix('accuracy:')}"
+            for name, tally in sorted(self.weights.items())
+            if name.startswith("accuracy:") and tally[1]
+        ]
+        return f"Held-out accuracy, on people's sentences, is {'; '.join(figures)}."

@@ -9,12 +9,11 @@ from pathlib import Path
 import pandas as pd
 from filelock import FileLock, Timeout
 
-from empathy_audit.encoder.running import arithmetic
 from empathy_audit.errors import AuditError
-from empathy_audit.fingerprints import of_content
+from empathy_audit.fingerprints import of_code, of_content
 from empathy_audit.hashing import digest
 from empathy_audit.scoring.sentences import plain
-from empathy_audit.studies.moves.classifier import Weights, predict
+from empathy_audit.studies.moves.classifier import Labeller
 from empathy_audit.studies.moves.taxonomy import TURN_LABELS
 from empathy_audit.tables.cells import write_csv
 from empathy_audit.tables.headers import Wanted, plain_header
@@ -102,7 +101,7 @@ class Transitions:
 def label_corpus(
     corpus: Corpus,
     found: Survey,
-    weights: Weights,
+    labeller: Labeller,
     output: Path,
     progress: Callable[[int, bool], object],
 ) -> Transitions:
@@ -114,8 +113,8 @@ def label_corpus(
     work.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(work / "lock", timeout=0):
-            saved = work / _identity(corpus, weights)
-            transitions = _label(corpus, found, weights, saved, work / "table.csv", progress)
+            saved = work / _identity(corpus, labeller)
+            transitions = _label(corpus, found, labeller, saved, work / "table.csv", progress)
             (work / "table.csv").replace(output)
     except Timeout:
         raise AuditError(f"Another command is writing {output}. Wait for it, or stop it.") from None
@@ -128,7 +127,7 @@ def label_corpus(
 def _label(
     corpus: Corpus,
     found: Survey,
-    weights: Weights,
+    labeller: Labeller,
     saved: Path,
     table: Path,
     progress: Callable[[int, bool], object],
@@ -142,7 +141,7 @@ def _label(
         for number, (piece, _, names) in enumerate(corpus.pieces()):
             texts = piece["text"].tolist()
             while len(codes) < done + len(texts):
-                new = _codes(weights, texts[len(codes) - done :][:_STEP])
+                new = _codes(labeller, texts[len(codes) - done :][:_STEP])
                 file.write(new)
                 codes += new
                 progress(len(codes), False)
@@ -154,20 +153,20 @@ def _label(
                 piece[found.dialogue].tolist() if found.dialogue else whole_file, labels
             )
             write_csv(piece.assign(turn_label=labels).rename(columns=names), table, number > 0)
-    if saved.name != _identity(corpus, weights):
+    if saved.name != _identity(corpus, labeller):
         saved.unlink()
         raise AuditError(f"{corpus.path} changed while it was being labelled. Run again.")
     return transitions
 
 
-def _codes(weights: Weights, turns: Sequence[str]) -> bytes:
+def _codes(labeller: Labeller, turns: Sequence[str]) -> bytes:
     texts = list(map(plain, turns))
     distinct = [text for text in dict.fromkeys(texts) if text]
-    classes = dict(zip(distinct, predict(weights, distinct, memo=False).tolist(), strict=True))
-    return bytes(classes[text] + _BLANK + 1 if text else _BLANK for text in texts)
+    labels = dict(zip(distinct, labeller.predict(distinct, memo=False), strict=True))
+    return bytes(_SAVED.index(labels[text]) if text else _BLANK for text in texts)
 
 
-def _identity(corpus: Corpus, weights: Weights) -> str:
+def _identity(corpus: Corpus, labeller: Labeller) -> str:
     """Labels are taken up again only for the same turns and the same labeller."""
-    labeller = [arithmetic(True, f"{__name__}:_codes"), weights["bias"].tolist()]
-    return digest([of_content(corpus.path), corpus.column, corpus.encoding, labeller]) + ".labels"
+    made_by = [of_code(f"{__name__}:_codes"), labeller.identity]
+    return digest([of_content(corpus.path), corpus.column, corpus.encoding, made_by]) + ".labels"

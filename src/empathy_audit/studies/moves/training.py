@@ -12,12 +12,13 @@ from empathy_audit.encoder.memo import read_arrays, write_arrays
 from empathy_audit.encoder.running import arithmetic
 from empathy_audit.locations import cache_folder
 from empathy_audit.scoring.sentences import plain
-from empathy_audit.studies.moves.classifier import Weights, fit, predict
+from empathy_audit.studies.moves.classifier import Labeller, Weights, fit, predict
 from empathy_audit.studies.moves.taxonomy import (
     ADHERENT,
     MI_CODES,
     NON_ADHERENT,
     RESPONSE_CLASSES,
+    TURN_LABELS,
     UNASKED_ADVICE,
 )
 from empathy_audit.tables.reader import read_table
@@ -27,9 +28,16 @@ log = logging.getLogger(__name__)
 Labelled = tuple[list[str], NDArray[np.intp]]
 
 
-def trained_labeller(name: str) -> Weights:
+def trained_labeller(name: str) -> Labeller:
+    """The labeller for `intents`, `miti` or `movie-dialogues`."""
+    if name == "miti":
+        return Labeller(_weights(name), MI_CODES)
+    return Labeller(_weights("intents"), TURN_LABELS)
+
+
+def _weights(name: str) -> Weights:
     """The weights for the data set `intents` or `miti`, trained now unless the cache has them."""
-    recipe = arithmetic(True, f"{__name__}:trained_labeller")
+    recipe = arithmetic(True, f"{__name__}:_weights")
     path = cache_folder() / "scorers" / f"{name}-{recipe}.safetensors"
     with suppress(OSError):
         return read_arrays(path)
