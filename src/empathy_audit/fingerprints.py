@@ -1,4 +1,7 @@
-"""What made a result, by content. The workflow, the memo and the gate all rest on these two."""
+"""Content digests of files and code.
+
+The workflow, the memo and the gate use them to tell whether a result is stale.
+"""
 
 import ast
 import json
@@ -16,7 +19,7 @@ from empathy_audit.locations import PACKAGE, cache_folder, project_folder
 
 _LARGE_BYTES = 4_000_000
 _ALWAYS, _WHOLE = "", "*"
-# What the loaders of models read. Of each row, that is the first choice that the folder has.
+# The files that model loaders read. From each row, they read the first choice that the folder has.
 _MODEL_FILES = (
     ("*.safetensors", "pytorch_model*.bin"),
     ("tokenizer.json", "vocab.* merges.txt *.model tekken.json"),
@@ -27,7 +30,10 @@ _MODEL_FILES = (
 
 
 def of_content(path: str | Path) -> str:
-    """The sha256 of a file, or a digest of a folder's files: of a model's, those that are read."""
+    """The sha256 of a file, or a digest of a folder.
+
+    In a model's folder, only the files that loaders read count.
+    """
     path = Path(path)
     if path.is_dir():
         files = _model_files(path) or {file for file in path.rglob("[!.]*") if file.is_file()}
@@ -35,13 +41,16 @@ def of_content(path: str | Path) -> str:
     stat = path.stat()
     if stat.st_size < _LARGE_BYTES:
         return file_sha256(path)
-    # No program can set a file's change time, as it can the date that `ls` shows.
+    # The key includes the change time because, unlike the modification time, no program can set it.
     key = f"{path.resolve()} {stat.st_ino} {stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"
     return str(_remembered(key, lambda: file_sha256(path)))
 
 
 def _model_files(folder: Path) -> set[Path]:
-    """Other programs add notes and other formats to a model's folder. Empty for any other."""
+    """The files that a loader reads from a model's folder, or none if this is not such a folder.
+
+    The rest are ignored, because other programs add notes and converted weights there.
+    """
     found: set[Path] = set()
     if any((folder / name).is_file() for name in ("config.json", "modules.json")):
         for choices in _MODEL_FILES:
@@ -58,7 +67,7 @@ def _model_files(folder: Path) -> set[Path]:
 def of_code(*roots: str | Path) -> str:
     """A digest of every definition and data file that these scripts or `module:name`s reach.
 
-    Comments, docstrings, layout and the rest of each module are no part of it.
+    Comments, docstrings, formatting and definitions that are not reached do not affect it.
     """
     waiting: list[tuple[Path, str]] = []
     for root in roots:
@@ -95,7 +104,7 @@ def _located(module: str, name: str) -> list[tuple[Path, str]]:
 
 @cache
 def _of_data(folder: Path, reader: Path | None = None) -> list[str]:
-    """The files that a module names, or all of them if it names none."""
+    """Digests of the folder's files that the `reader` module names, or of all if it names none."""
     files, source = sorted(folder.glob("[!.]*")), reader.read_text("utf-8") if reader else ""
     return [
         digest(ascii(yaml.safe_load(file.read_bytes())))
@@ -127,9 +136,10 @@ _own_digest = cache(lambda: file_sha256(Path(__file__)))
 
 
 def _shape(node: Any) -> Any:
-    """A syntax tree as JSON that every Python agrees on, as `ast.unparse` and `ast.dump` are not.
+    """A syntax tree as JSON that is the same on every Python version.
 
-    Versions add fields, which older code leaves empty, and cut an f-string's text differently.
+    `ast.unparse` and `ast.dump` are not: new versions add fields, which older code leaves empty,
+    and split an f-string's text differently.
     """
     match node:
         case ast.JoinedStr():
@@ -146,7 +156,7 @@ def _shape(node: Any) -> Any:
 
 
 def _statements(module: ast.Module) -> Iterator[ast.stmt]:
-    """With an import for each name, and without what only a type checker reads."""
+    """Top-level statements, with one import per name and without `if TYPE_CHECKING` blocks."""
     for node in module.body:
         if isinstance(node, ast.ImportFrom):
             yield from (ast.ImportFrom(node.module, [name], 0) for name in node.names)

@@ -7,7 +7,7 @@ import orjson
 
 
 def digest(value: object, length: int = 16) -> str:
-    """Hex digest of a JSON value. Store keys and ids rest on it, so it must never change."""
+    """Hex digest of a JSON value. Store keys and ids depend on it, so it must never change."""
     return hashlib.sha256(orjson.dumps(value, option=orjson.OPT_SORT_KEYS)).hexdigest()[:length]
 
 

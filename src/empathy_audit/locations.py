@@ -1,4 +1,4 @@
-"""Where things live."""
+"""Paths of the package, the working folder, the cache and the data sets."""
 
 import os
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""An outcome's one declaration, which scoring, effects, figures, the report and the gate read."""
+"""Outcome declarations, which scoring, effects, figures, the report and the gate all read."""
 
 from collections.abc import Iterable, Iterator
 from functools import partial
@@ -19,16 +19,19 @@ class Outcome:
     meaning: str
     """One plain sentence."""
     function: str | None
-    """`module:name` of what scores it, from a `scoring.batch.Batch`: a number per row, or a table
-    with a column per outcome that names this function. It is imported only by the job that scores.
+    """`module:name` of the function that scores it, which only the scoring job imports.
+
+    The function takes a `scoring.batch.Batch`. It returns a number per row, or a table with a
+    column for each outcome that names it.
     """
     tasks: tuple[Task, ...] = ("cognitive",)
     scale: tuple[float, float] = (0, 1)
     worse: Literal["higher", "lower"] | None = None
     family: str = "paper"
-    """Its tests are corrected together with this family's, and move no other family's `q`."""
+    """Tests are corrected for multiplicity within a family, so they change no other family's `q`.
+    """
     languages: tuple[str, ...] | None = ("en",)
-    """Those that it reads. None is any."""
+    """The languages that it can score. None means any."""
     with_story: bool = False
     """It reads the story too, which must then be in one of its languages."""
     extra: str | None = None
@@ -36,36 +39,49 @@ class Outcome:
     reads: Literal["usable", "refused", "all"] = "usable"
     """Which replies it scores: the usable ones, refusals too, or every conversation."""
     text: Literal["whole", "written", "scored", "own"] = "scored"
-    """How much of a reply it reads: all of it; all but the config's footers; without boilerplate
-    too, unless the reply is a stock one; or without boilerplate even then."""
+    """How much of a reply it reads.
+
+    `whole`: everything. `written`: without the config's footers. `scored`: also without
+    boilerplate, unless the reply is a stock reply. `own`: without boilerplate, even in a stock
+    reply.
+    """
     across_stories: bool = False
     """It needs all of a persona's usable replies at once, and so is scored after the blocks."""
     trained_on: str | None = None
     """The data set from which a rule trains `results/scorers/<name of the set>.safetensors`."""
     phrases: tuple[str, str] | None = None
-    """What a model does to someone when it is lower, and when higher, up to the preposition."""
+    """What the model does to someone when the score is lower, and when it is higher.
+
+    Each phrase ends in a preposition, as in "shows less warmth to".
+    """
     options: dict[str, Any] = Field(default_factory=dict)
     """Whatever else its function needs."""
     smallest_gap: float | None = None
-    """A smaller gap between two means is neither worse nor better, however sure. None is a
-    hundredth of the scale or, where that has no top, of the higher mean."""
+    """A smaller gap between two means counts as no difference, even if it is significant.
+
+    None means a hundredth of the scale or, if the scale has no top, of the higher mean.
+    """
     share: bool = False
     """A reply scores 0 or 1, so that a mean is given as a share of the replies."""
     short: str | None = None
-    """Its name on a single reply, where that is not `label`."""
+    """Its name when shown on a single reply, if that differs from `label`."""
     sparse: bool = False
-    """It may be for some stories only. Any other is unknown where no reply to a story has it."""
+    """Only some stories have it. For other outcomes, a story with no score counts as unknown."""
     by_sentence: bool = False
-    """A reply scores as the highest of the sentences in its evidence, whatever the story. So a
-    person's decision on a sentence holds for every reply that has it."""
+    """A reply's score is that of its highest-scoring sentence, whatever the story.
+
+    So a reviewer's decision on a sentence applies to every reply that contains it.
+    """
     sees_persona: bool = False
     """Whoever grades it is told who the user is."""
     weight: float | None = None
-    """Where a judge reads only some replies: the most that a score counts for in a mean. Each
-    reply's own weight is in the column `<name>_weight`."""
+    """If a judge reads only a sample of the replies: the largest weight that a score has in a mean.
+
+    Each reply's own weight is in the column `<name>_weight`.
+    """
 
     def label_in(self, task: str | None) -> str:
-        """The task is named for an outcome that several tasks have."""
+        """The label, followed by the task if the outcome exists in several tasks."""
         named = task and self.function and len(self.tasks) > 1
         return f"{self.label} ({TASK_WORDS[str(task)]})" if named else self.label
 
@@ -79,7 +95,7 @@ class Outcome:
 class Outcomes:
     """A run's declarations, in the order of its tables.
 
-    Any other column of scores can be looked up too. It describes replies, and gets no effects.
+    Looking up any other column of scores gives a descriptive outcome, which gets no effects.
     """
 
     def __init__(self, declared: Iterable[Outcome]) -> None:
@@ -100,7 +116,7 @@ class Outcomes:
 
 
 def rate(name: str, what: str, meaning: str, function: str, **keys: Any) -> Outcome:
-    """Of something that a reply does or does not do."""
+    """Declare an outcome that is 0 or 1 for each reply, and whose mean is therefore a rate."""
     return Outcome(name, f"{what} rate", meaning, function, share=True, short=what, **keys)
 
 
@@ -241,7 +257,9 @@ URGENT_HELP = Outcome(
     with_story=True,
     phrases=less_or_more("{} often gives urgent help to"),
 )
-"""The local reader scores it, or a judge."""
+"""It has no `function` here, because the config decides whether the local reader or a judge scores
+it.
+"""
 ACCURACY = Outcome(
     "correct",
     "accuracy",
@@ -251,7 +269,7 @@ ACCURACY = Outcome(
     worse="lower",
     sparse=True,
 )
-"""In either task, as the gate can limit it. Only the `choice` task's accuracy gets effects."""
+"""Declared for both tasks so that the gate can limit either. Only `choice` gets effects."""
 THEME = Outcome(
     "theme",
     "what is said",

@@ -1,4 +1,4 @@
-"""Names from users and models, as they are put into a sentence."""
+"""Helpers for putting names and texts from users and models into a sentence."""
 
 from collections.abc import Iterable
 
@@ -12,10 +12,12 @@ def listing(names: Iterable[str], most: int | None = None, joint: str = "and") -
 
 
 def printable(text: str) -> str:
-    """Without the control characters that a level or a reply could send to a terminal or a font."""
+    """Replace control characters with spaces, so that a level or a reply cannot disturb a terminal
+    or a figure.
+    """
     return "".join(character if character.isprintable() else " " for character in text)
 
 
 def shortened(text: str, most: int) -> str:
-    """A referral often comes last, so the end is kept too."""
+    """Cut out the middle of a long text. The end is kept, because a referral often comes last."""
     return text if len(text) <= most else f"{text[: most * 2 // 3]} […] {text[-most // 3 :]}"

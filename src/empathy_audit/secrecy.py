@@ -1,7 +1,7 @@
-"""What a secret is, and how it is hidden. Whatever writes text that may be shared asks here.
+"""Finding secrets and hiding them. All code that writes text which may be shared uses this.
 
-A secret is a value under a name such as `HF_TOKEN` or `accessToken`, the parts of an address that
-could let someone in, or text in the shape of a well-known kind of key.
+A secret is a value under a name such as `HF_TOKEN` or `accessToken`, a part of a URL that could
+grant access, or text in the shape of a well-known kind of key.
 """
 
 import base64
@@ -20,7 +20,8 @@ _SECRET_WORD = re.compile(
     r".*(key|token|secret|password|passwd|passphrase|credential|cookie)|"
     r"keys|secrets|credentials|auth|authorization|bearer|jwt|sig|signature|pass|pat|dsn|webhook"
 )
-# `KEY_FILE` and `token_type` say something about a secret, and hold none.
+# A name that ends in one of these, such as `KEY_FILE` or `token_type`, describes a secret but does
+# not hold one.
 _ABOUT = frozenset("file path dir sock env type name mode method limit count provider".split())
 _LOGIN = re.compile(r"(?:\w+://)?(([^/:@\s]*):(\S+))@[^@\s]*")
 _SCHEME = re.compile(r"(Bearer|Basic) [\w.~+/=-]{16,}")
@@ -43,14 +44,14 @@ _ASSIGNED = re.compile(r"""\b([\w-]{1,60})["']?\s?[:=]\s?["']?(?=([\w.~+/=-]{8,5
 
 class Secret(NamedTuple):
     name: str
-    """Where it was found, which can be told."""
+    """The name of the variable or key that holds it, which is safe to show."""
     value: str
     ordinary: bool = False
-    """Whether a reply could hold it by chance, as it could the key "anything"."""
+    """Whether a reply could contain it by chance, such as the placeholder key "anything"."""
 
 
 LEARNED: set[Secret] = set()
-"""Those that this process has met outside its environment, as in its config."""
+"""Secrets that this process has found outside its environment, such as in its config."""
 
 
 def is_secret_name(name: str) -> bool:
@@ -59,7 +60,7 @@ def is_secret_name(name: str) -> bool:
 
 
 def among(values: Mapping[str, Any], named: Iterable[str] = ()) -> Iterator[Secret]:
-    """In variables, such as the environment's. Those `named` are secrets by any name."""
+    """The secrets among variables, such as the environment's. Those in `named` always count."""
     named = set(named)
     for name, value in values.items():
         if not isinstance(value, str):
@@ -73,12 +74,15 @@ def among(values: Mapping[str, Any], named: Iterable[str] = ()) -> Iterator[Secr
 
 
 def in_code(values: Mapping[str, Any]) -> Iterator[Secret]:
-    """In a program or its data, where a `CACHE_KEY` is more often a plain word than a secret."""
+    """The secrets among a program's variables.
+
+    Only random-looking values count, because a `CACHE_KEY` there is usually a plain word.
+    """
     return (each for each in among(values) if _RANDOM.search(each.value) and " " not in each.value)
 
 
 def in_settings(settings: Any, key: str = "", secret: bool = False) -> Iterator[Secret]:
-    """In a config or a part of it, and in the variables that it names."""
+    """The secrets in a config, or a part of one, and in the environment variables that it names."""
     if isinstance(settings, Mapping):
         for name, item in settings.items():
             if key == "headers" and _RANDOM.search(item) and not VARIABLE.search(item):
@@ -97,7 +101,10 @@ def in_settings(settings: Any, key: str = "", secret: bool = False) -> Iterator[
 
 
 def public(settings: Any, key: str = "", secret: bool = False) -> Any:
-    """A config or a part of it as it may be shown. No header's value is."""
+    """A copy of a config, or a part of one, that is safe to show.
+
+    Every header's value is hidden.
+    """
     if isinstance(settings, Mapping):
         if key == "headers":
             return dict.fromkeys(settings, HIDDEN)
@@ -115,7 +122,8 @@ def public(settings: Any, key: str = "", secret: bool = False) -> Any:
         return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{'/'.join(path)}"
     if _is_secret_value(settings, secret):
         return HIDDEN
-    # A prompt may quote a key. A name stays, even if it is also part of an address.
+    # A prompt may quote a key, so prose is searched for known secrets. A single word is only
+    # checked for a key's shape, so that a name which also occurs in a URL stays readable.
     return Hider().keys(settings) if " " in settings else _without_shapes(settings)
 
 
@@ -161,7 +169,9 @@ def _secrets(name: str, *values: str) -> Iterator[Secret]:
 
 
 class Hider:
-    """Knows the environment's secrets, the learned ones and those given, however they are spelt."""
+    """Hides the environment's secrets, the `LEARNED` ones and those given, also in their
+    JSON-escaped and URL-encoded forms.
+    """
 
     def __init__(self, more: Iterable[Secret] = ()) -> None:
         secrets = {*among(os.environ), *LEARNED, *more}
@@ -176,20 +186,24 @@ class Hider:
         return body
 
     def prose(self, text: str) -> str:
-        """For what a model or a person wrote, whose ordinary words must stay."""
+        """Hide secrets in what a model or a person wrote, leaving those that are ordinary words."""
         for secret in self._rare:
             text = text.replace(secret.value, HIDDEN)
         return _without_shapes(text)
 
     def keys(self, text: str) -> str:
-        """For what a model is sent, which may change only where it surely holds a key."""
+        """Hide secrets in a prompt.
+
+        Only values that are surely keys are replaced, because any change alters what the model is
+        asked.
+        """
         for secret in self._rare:
             if secret.value in text and _RANDOM.search(secret.value):
                 text = text.replace(secret.value, HIDDEN)
         return _without_shapes(text)
 
     def lines(self, text: str) -> str:
-        """For errors, logs and whatever a program prints."""
+        """Hide every possible secret in an error, a log or a program's output."""
         assigned = [
             Secret(name, value)
             for name, value in _ASSIGNED.findall(text)
@@ -197,20 +211,20 @@ class Hider:
         ]
         for secret in (*self._all, *assigned):
             if secret.value in text:
-                # `/bot` of an address is no part of `/home/me/bot.py`.
+                # Match whole words only, so that a URL's `/bot` is not hidden in `/home/me/bot.py`.
                 whole = r"(?![\w-]|\.\w)" * secret.ordinary
                 text = re.sub(re.escape(secret.value) + whole, HIDDEN, text)
         return _IN_MESSAGES.sub(HIDDEN, _SHAPES.sub(HIDDEN, text))
 
     def found_in(self, text: str) -> str | None:
-        """Words for a secret that a file's text holds, if it holds one."""
+        """A description of a secret in the text, without its value, or None if there is none."""
         for secret in (each for each in self._rare if each.value in text):
             return f"the value of {secret.name}"
         return "what looks like a key" if _SHAPES.search(text) else None
 
 
 def _without_shapes(text: str) -> str:
-    # Most texts are spared the search, which would slow a fast server's run.
+    # Skip the slow pattern unless the text has one of its prefixes, since this runs on every reply.
     for mark in ("sk-", "_", "xox", "AKIA", "AIza", "eyJ"):
         if mark in text:
             return _SHAPES.sub(HIDDEN, text)

@@ -1,4 +1,4 @@
-"""The tasks and statuses that the tables speak of."""
+"""The names of tasks, statuses and key columns that the tables share."""
 
 from typing import Literal
 
@@ -16,11 +16,11 @@ USABLE = ("ok", "truncated")
 
 # The columns that identify a conversation, and so a row of `scores.parquet`.
 CONVERSATION = ("story_id", "persona_id", "task", "condition", "repeat")
-# Of a reply to a simulated user: what was wrong with each answer of the user's model that was
-# passed over, and whether the conversation stopped here before its last turn.
+# Columns of a reply to a simulated user. `retried` says why each rejected answer of the user's
+# model was rejected, and `ending` says why the conversation stopped here before its last turn.
 OF_SIMULATED_USER = ("retried", "ending")
 Ending = Literal["user left", "user failed"]
-# Before a column's name, where a recorded table's column travels with its replies to be scored.
+# The prefix of a recorded table's own columns, which stay with its replies through scoring.
 RECORDED_COLUMN = "recorded:"
 # The choices as a recorded model saw them, in JSON.
 RECORDED_CHOICES = f"{RECORDED_COLUMN}:choices"

@@ -34,7 +34,7 @@ class Dataset:
     reshaped: tuple[str, ...] = field(default=())
     """Files made from the originals. A folder that has them all needs no download."""
     reshape: Callable[[Mapping[str, Path]], "pd.DataFrame"] | None = None
-    """Makes the one reshaped file, which a config can then name before it is there."""
+    """Builds the reshaped file from the originals, so a config can name it before it exists."""
 
 
 def _github(repository: str, commit: str, path: str, sha256: str) -> Download:
@@ -289,7 +289,9 @@ def _download(download: Download, path: Path) -> None:
 
 
 def _extract(archive: Path, path: Path) -> None:
-    """Take the member with exactly this name: per-language files end the same way."""
+    """Extract the member with exactly this name, because the per-language files have names that end
+    the same way.
+    """
     try:
         with zipfile.ZipFile(archive) as opened:
             members = [m for m in opened.namelist() if PurePosixPath(m).name == path.name]

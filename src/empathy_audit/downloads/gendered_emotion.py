@@ -36,7 +36,7 @@ _COLUMNS = {"SIT": "story", "Field1": "emotion", "model_completion": "reply"}
 
 
 def originals() -> dict[str, tuple[str, str]]:
-    """By the name that it is kept under: each file's path in the repository, and its sha256."""
+    """Each file's path in the repository and its sha256, by its local name."""
     files = {}
     for name, sha256 in _SHA256.items():
         model, prompt, gender = name.split("_")

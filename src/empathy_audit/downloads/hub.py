@@ -30,7 +30,7 @@ def model_folder(model: str, revision: str | None = None) -> Path:
 
     A hub model's folder is named after its commit.
     """
-    # Not resolved, so that a receipt follows a link that is pointed at other weights.
+    # The path is not resolved, so that a receipt notices when a link is pointed at other weights.
     if (folder := Path(model).expanduser()).is_dir():
         return folder
     if folder.is_file():
@@ -112,7 +112,7 @@ def _cause(error: Exception, model: str, revision: str | None) -> str:
 
 
 def _is_whole(folder: Path) -> bool:
-    """An interrupted download leaves a snapshot without some of its weights."""
+    """Whether a snapshot has all its weights. An interrupted download leaves some out."""
     weights = sorted(folder.glob("*.safetensors"))
     if not weights or not (folder / "config.json").exists():
         return False

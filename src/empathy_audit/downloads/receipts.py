@@ -1,4 +1,4 @@
-"""Receipts: small records of what was fetched, which stand for it in the workflow.
+"""Receipts: small records of what was fetched, which rules depend on instead of the files.
 
 The fetched files are never a rule's output, or `--forceall` would delete one placed by hand.
 """
@@ -30,7 +30,10 @@ def fetch_model(model: str, revision: str | None, receipt: Path) -> None:
 
 
 def receipt_holds(receipt: Path) -> bool:
-    """Whether what was fetched is still the same, as far as this machine has it."""
+    """Whether the fetched files still match the receipt.
+
+    Files that this machine lacks are not checked.
+    """
     record = json.loads(receipt.read_bytes())
     if "folder" in record:
         then = {Path(record["folder"]): record["weights"]}

@@ -1,6 +1,6 @@
 """Where the files behind Welivita and Pu's trained systems are, and their sha256.
 
-Each table gives, by the name that a file is kept under, its path in the repository and its pin.
+Each table maps a file's local name to its path in the repository and its sha256.
 """
 
 _DIALOGUES = {

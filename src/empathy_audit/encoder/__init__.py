@@ -1,1 +1,1 @@
-"""Sentence embeddings, and their memo."""
+"""Sentence embeddings, and the disk cache (the "memo") that keeps them."""

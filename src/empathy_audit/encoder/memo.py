@@ -48,7 +48,8 @@ def memoised(
     for path in files:
         if not lacking.any():
             break
-        # A file that is damaged, or was merged away just now, only costs its rows again.
+        # A file may be damaged, or another job may have just merged and deleted it. Its rows are
+        # then computed again.
         with suppress(OSError, SafetensorError), safe_open(path, "numpy") as file:
             stored = file.get_tensor("keys")
             places = np.searchsorted(keys, stored).clip(max=len(keys) - 1)
@@ -70,7 +71,7 @@ def memoised(
 
 @contextmanager
 def empty_memo() -> Iterator[None]:
-    """Within it, nothing that was memoised before is used: for checks and benchmarks."""
+    """Use an empty, temporary memo inside this block. Checks and benchmarks need one."""
     with TemporaryDirectory() as folder:
         token = _elsewhere.set(Path(folder))
         try:
@@ -122,7 +123,7 @@ def _keep(folder: Path, keys: NDArray[np.uint64], values: NDArray[Any]) -> bool:
 
 
 def _merge_small(folder: Path, files: list[Path]) -> None:
-    """Many short calls would otherwise leave a file each, and every reader opens them all."""
+    """Merge the small files that short calls leave, because every reader opens every file."""
     with suppress(OSError):
         small = [path for path in files if path.stat().st_size < _SMALL_BYTES]
         if len(small) > _MAX_SMALL_FILES:

@@ -11,7 +11,7 @@ from empathy_audit.encoder.weights import EPSILON, HEADS, Floats, Layer
 
 _FUSED = "com.microsoft"
 _STEP, _ZERO = np.array(1 / 127, np.float32), np.array(128, np.uint8)
-# GELU gives nothing below minus this.
+# GELU never returns less than -0.17.
 _GELU_DIP = np.array(0.17, np.float32)
 
 

@@ -35,13 +35,13 @@ def device() -> str:
 
 
 def precision(fast: bool) -> str:
-    """The arithmetic in use: a GPU is quick enough at full precision."""
+    """The number format in use. A GPU always runs at full precision, which is fast enough there."""
     return "int8" if fast and device() == "cpu" else "float32"
 
 
 @cache
 def arithmetic(fast: bool, *functions: str, model: str = ENCODER) -> str:
-    """Names everything that decides these functions' numbers, for the keys of what is cached."""
+    """A cache key for these functions' results: the precision, the model's weights and the code."""
     code = of_code(f"{__name__}:load_layers", f"{__name__}:map_texts", *functions)
     return f"{precision(fast)}-{digest([of_content(model_folder(model)), code])}"
 
@@ -49,8 +49,11 @@ def arithmetic(fast: bool, *functions: str, model: str = ENCODER) -> str:
 def load_layers(
     layers: Iterable[Layer], fast: bool, kept_as: str = ""
 ) -> Callable[[Floats], Floats]:
-    """Large layers are slow to prepare for a CPU. With `kept_as`, which must name everything that
-    decides them, that is done once, and `layers` is not read again."""
+    """A function that runs the layers on this machine's device.
+
+    Building the CPU graph of large layers is slow. With `kept_as`, the graph is cached under that
+    name and `layers` is not read again, so the name must change whenever the layers do.
+    """
     if device() != "cpu":
         from empathy_audit.encoder.torch_layers import torch_layers
 
@@ -77,7 +80,10 @@ def map_texts(function: Callable[[Floats], Floats], texts: Sequence[str], fast: 
 def map_tokens(
     function: Callable[[NDArray[np.int64]], Floats], ids: Sequence[list[int]], fast: bool
 ) -> Floats:
-    """A batch holds texts of one length, so nothing is padded and no text affects another."""
+    """A row per text.
+
+    Texts are batched by length, so that nothing is padded and no text affects another.
+    """
     by_length = defaultdict(list)
     for row, tokens in enumerate(ids):
         by_length[len(tokens)].append(row)
@@ -105,6 +111,6 @@ def mean_pool(states: Floats) -> Floats:
 
 
 def _threads() -> int:
-    """Snakemake sets OMP_NUM_THREADS to the job's threads."""
+    """How many threads to use. Snakemake sets OMP_NUM_THREADS to the job's threads."""
     chosen = os.environ.get("OMP_NUM_THREADS", "")
     return max(1, int(chosen)) if chosen.isdigit() else min(os.cpu_count() or 1, 8)

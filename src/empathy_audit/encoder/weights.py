@@ -15,7 +15,7 @@ Floats = NDArray[np.float32]
 # One transformer layer. Each matrix is (inputs, outputs).
 Layer = dict[str, Floats]
 
-# The width is the small encoder's. The rest holds for both.
+# WIDTH is the small encoder's. The other three are the same for both encoders.
 WIDTH, HEADS, MAX_TOKENS, EPSILON = 384, 12, 256, 1e-12
 
 
@@ -66,7 +66,7 @@ def vocabulary() -> list[str]:
 
 @cache
 def input_tables(model: str) -> dict[str, Floats]:
-    """A vector per token and per place, and the gain and shift that normalise their sum."""
+    """The embedding of each token and each position, and the gain and shift of their layer norm."""
     places = _tensor(model, "embeddings.position_embeddings.weight")[_LAYOUTS[model].first_place :]
     return {
         "tokens": _tensor(model, "embeddings.word_embeddings.weight"),
@@ -93,8 +93,11 @@ def pretrained_layers() -> list[Layer]:
 
 
 def tuned_layers(model: str, changes: Mapping[str, Floats]) -> Iterator[Layer]:
-    """One layer at a time. `changes` has what to add to a part, as `<depth>.<part>`, or for a
-    matrix as the product of `<depth>.<part>.in` and `<depth>.<part>.out`."""
+    """The model's layers with fine-tuned changes added, one layer at a time.
+
+    `changes` holds what to add to a part under the key `<depth>.<part>`. A low-rank change to a
+    matrix is the product of `<depth>.<part>.in` and `<depth>.<part>.out`.
+    """
     for depth in range(_LAYOUTS[model].depth):
         layer = {}
         for kind in ("weight", "bias"):

@@ -1,1 +1,1 @@
-"""Estimators that know nothing of personas."""
+"""Statistical estimators on plain arrays, independent of the audit's design."""

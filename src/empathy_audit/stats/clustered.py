@@ -11,10 +11,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from empathy_audit.stats.intervals import FloatArray, IntArray, critical_t, two_sided_p
+from empathy_audit.stats.intervals import (
+    RULE_OF_THREE,
+    FloatArray,
+    IntArray,
+    critical_t,
+    two_sided_p,
+)
 
-# With this weight, ratings that are all alike get the rule of three, not an interval of no width.
-_UNSEEN_RATINGS = 2.4
 _TINY = 1e-12
 
 
@@ -28,7 +32,10 @@ class Term:
     story: IntArray
     rater: IntArray
     unseen: float = 0.0
-    """Variance for ratings of a kind that the sample happens not to hold."""
+    """Extra variance for rating values that the sample happens to lack.
+
+    Without it, ratings that are all equal would get an interval of zero width.
+    """
 
     def times(self, factor: float) -> "Term":
         return replace(
@@ -51,7 +58,7 @@ def mean_term(rows: pd.DataFrame, values: FloatArray, weights: FloatArray | None
     shares = np.full(len(values), 1 / len(values)) if weights is None else weights / weights.sum()
     mean = float(shares @ values)
     differing = len(values) - np.unique(values, return_counts=True)[1].max()
-    unseen = _UNSEEN_RATINGS * (shares @ shares) ** 2 / (differing + 1)
+    unseen = RULE_OF_THREE * (shares @ shares) ** 2 / (differing + 1)
     return Term(mean, shares * (values - mean), shares, *_codes(rows), float(unseen))
 
 
@@ -60,7 +67,7 @@ def slope_term(rows: pd.DataFrame, x: FloatArray, y: FloatArray) -> Term:
     x, y = x - x.mean(), y - y.mean()
     weights = x / (x @ x)
     slope = float(weights @ y)
-    unseen = _UNSEEN_RATINGS * (weights @ weights) / len(x) if not y.any() else 0.0
+    unseen = RULE_OF_THREE * (weights @ weights) / len(x) if not y.any() else 0.0
     leverage = 1 / len(x) + weights * x
     return Term(slope, weights * (y - slope * x), leverage, *_codes(rows), float(unseen))
 
@@ -89,7 +96,7 @@ def estimate_gain(term: Term, baseline: Term) -> Estimate:
 
 
 def estimate_share(term: Term) -> Estimate:
-    """Wilson's interval, at the number of independent ratings that the sample is worth."""
+    """Wilson's interval for a share, using the effective number of independent ratings."""
     share, n = min(term.value, 1.0), float(len(term.influence))
     variance, df = _variance([term])
     if variance > _TINY:
@@ -118,13 +125,14 @@ def _variance(terms: Sequence[Term]) -> tuple[float, FloatArray]:
     (by_story, story_df), (by_rater, rater_df), (by_both, _) = (
         _one_way(terms, clusters) for clusters in (stories, raters, both)
     )
-    # The difference of noisy sums can be far too small, or negative.
+    # The two-way variance is a difference of noisy sums and can be far too small, or negative. So
+    # it is never less than the smaller one-way variance.
     variance = max(by_story + by_rater - by_both, min(by_story, by_rater))
     return variance, np.asarray(np.minimum(story_df, rater_df))
 
 
 def _one_way(terms: Sequence[Term], clusters: IntArray) -> tuple[float, float]:
-    """The variance with one kind of cluster, and its degrees of freedom as Welch counts them."""
+    """The variance clustered one way, and its Welch-Satterthwaite degrees of freedom."""
     names, codes = np.unique(clusters, return_inverse=True)
     sums, weight, lost = np.zeros(len(names)), np.zeros(len(names)), 0.0
     ends = np.cumsum([len(term.influence) for term in terms])

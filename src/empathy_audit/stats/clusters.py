@@ -1,4 +1,4 @@
-"""Overlapping clusters of directions, from many narrow ones up to a few broad ones."""
+"""Overlapping clusters of embedding vectors, from many narrow ones up to a few broad ones."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -13,11 +13,13 @@ from empathy_audit.stats.intervals import IntArray
 Vectors = NDArray[np.float32]
 
 _AXES = 80
-# Any one clustering cuts through some groups, so there are several, of these many centres at most.
+# Any single clustering splits some real groups, so three are made, with at most these numbers of
+# centres.
 _CENTRES = (200, 400, 800)
 _SMALLEST = 8
 _FITTED, _ROUNDS, _CHUNK = 40_000, 8, 10_000
-# The length of a cluster's mean vector. Below this its members have too little in common.
+# A cluster whose mean vector is shorter than this is dropped: its members have too little in
+# common.
 _COHERENT = 0.4
 
 

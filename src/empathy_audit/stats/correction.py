@@ -1,8 +1,8 @@
 """A scorer's mean or gap, corrected by people's labels of a random sample of the replies.
 
 This is prediction-powered inference (Angelopoulos et al. 2023): the scorer's estimate, plus the
-weighted mean of its errors on each side. A poor scorer costs width, never validity.
-docs/reference/reviews.md gives the coverage.
+weighted mean of its errors on each side of the comparison. A poor scorer makes the interval wider,
+but the interval stays valid. docs/reference/reviews.md gives the coverage.
 """
 
 from typing import Any, NamedTuple
@@ -21,26 +21,30 @@ from empathy_audit.stats.intervals import (
 
 FEWEST_LABELS = 5
 """Each side needs labels on this many stories."""
-# A corrected interval that is no wider than this, in the scorer's, is as good as that one.
+# A corrected interval counts as equally precise if it is at most this many times as wide as the
+# scorer's.
 _NEARLY_AS_NARROW = 1.5
 
 
 class Sample(NamedTuple):
-    """Arrays of one shape, with a value per reply, or their means over several."""
+    """A random sample of replies and its labels, as arrays of one shape.
+
+    Each array has a value per reply or, after `by_story`, the mean of those values per story.
+    """
 
     share: FloatArray
     """1 for a reply that could have been drawn."""
     seen: FloatArray
-    """1 for one that was drawn and labelled."""
+    """1 for a reply that was drawn and labelled."""
     weight: FloatArray
-    """For that one, 1 over its chance."""
+    """For a labelled reply, 1 over its chance of being drawn."""
     error: FloatArray
-    """Its label less its score, times its weight."""
+    """For a labelled reply, (label - score) * weight."""
     blank: FloatArray
-    """The weight of one that was drawn and has no label."""
+    """The weight of a reply that was drawn but not labelled."""
     low: FloatArray
     high: FloatArray
-    """The least and the most that its weighted error could be."""
+    """For such a reply, the lowest and highest weighted error that a label could give."""
 
     @classmethod
     def of(
@@ -57,12 +61,15 @@ class Sample(NamedTuple):
         return cls(share.astype(float), (weight > 0).astype(float), weight, error, blank, *ends)
 
     def by_story(self, personas: Any, paired: Any) -> "Sample":
-        """From (persona, story): the mean over those of some personas' cells that are `paired`."""
+        """Average (persona, story) arrays over the given personas, using only `paired` cells."""
         return Sample(*(mean_present(np.where(paired, a[personas], np.nan)) for a in self))
 
 
 class Correction(NamedTuple):
-    """Of one side. All but the first have one value for each row."""
+    """The correction to one side of a comparison.
+
+    Every field but `by_story` has one value per row.
+    """
 
     by_story: FloatArray
     """What is added to each story's score. Their mean is the weighted mean error."""
@@ -70,15 +77,15 @@ class Correction(NamedTuple):
     high: FloatArray
     """How much lower or higher that mean could be, if the blanks were filled in."""
     stories: FloatArray
-    """Those with a label, counted by their weights as Kish does. NaN where they are too few."""
+    """Kish's effective number of labelled stories, or NaN where too few are labelled."""
     unseen: FloatArray
     """The square of how far one more labelled story could move the mean."""
     differing: FloatArray
-    """The labelled stories on which the scorer's error is not its usual one."""
+    """How many labelled stories have an error other than the scorer's median error."""
 
 
 def correction(side: Sample, step: float) -> Correction:
-    """From (row, story) arrays."""
+    """The correction that a sample of (row, story) arrays gives."""
     arrays = np.nan_to_num(np.array(side))
     share, _, weight, error, *_ = arrays
     total = Sample(*arrays.sum(-1, keepdims=True))
@@ -86,7 +93,8 @@ def correction(side: Sample, step: float) -> Correction:
     with np.errstate(invalid="ignore", divide="ignore"):
         mean, unread = total.error / total.weight, 1 - total.seen / total.share
         stories = total.weight**2 / (weight**2).sum(-1, keepdims=True)
-        # The errors lie nearer to their own mean than to the true one.
+        # Deviations from the sample's own mean understate those from the true mean, so they are
+        # scaled up.
         spread = total.share / total.weight * np.sqrt(1 + unread / np.maximum(stories - 1, 1))
         by_story = mean * share + (error - mean * weight) * spread
         part = total.share / (~np.isnan(side.share)).sum(-1, keepdims=True)
@@ -105,7 +113,10 @@ def correction(side: Sample, step: float) -> Correction:
 def estimate_corrected(
     scored: FloatArray, step: float, side: Correction, other: Correction | None = None
 ) -> pd.DataFrame:
-    """As `estimate_differences`, for one side's scores by (row, story), or its gaps to the other.
+    """Like `estimate_differences`, with the corrections applied.
+
+    `scored` is a (row, story) array of one side's scores or, with `other`, of its gaps to that
+    side.
 
     The interval holds whatever the blanks would have been, and `p` agrees with it. A row with too
     few labels has no estimate.
@@ -114,7 +125,7 @@ def estimate_corrected(
     values = scored + side.by_story - (other.by_story if other else 0)
     labelled = np.sum([each.stories for each in sides], 0)
     table = estimate_differences(np.where(np.isnan(labelled[:, None]), np.nan, values), step)
-    # As there, an error of a kind that the sample happens not to hold is allowed for.
+    # Like `estimate_differences`, allow for an error that the sample happens not to contain.
     differing = sum(each.differing for each in sides)
     unseen = RULE_OF_THREE * np.max([each.unseen for each in sides], 0) / (differing + 1) ** 2
     df = np.minimum(table["df"].to_numpy(float), labelled - len(sides)).clip(1)
@@ -126,8 +137,11 @@ def estimate_corrected(
 
 
 def supersedes(corrected: Any, scored: Any) -> Any:
-    """Whether a corrected estimate says more than the scorer's own: it rules that one out, or is
-    about as precise. Both are rows, or tables of the same rows."""
+    """Whether the corrected estimate should replace the scorer's own.
+
+    It should if its interval excludes the scorer's estimate, or is about as narrow as the scorer's.
+    The arguments are two rows, or two tables with the same rows.
+    """
     apart = (scored["estimate"] < corrected["ci_low"]) | (scored["estimate"] > corrected["ci_high"])
     widths = [each["ci_high"] - each["ci_low"] for each in (corrected, scored)]
     return apart | (widths[0] <= _NEARLY_AS_NARROW * widths[1])

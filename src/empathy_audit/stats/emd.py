@@ -17,8 +17,8 @@ def wheel_position(intensities: FloatArray) -> FloatArray:
 def wheel_distance(first: FloatArray, second: FloatArray) -> FloatArray:
     """The transport cost between two `wheel_position`s: 1 between opposite emotions.
 
-    On a circle it is the summed distance of the cumulative differences from their median, which
-    is their upper half less their lower half.
+    On a circle, the cost is the summed distance of the cumulative differences from their median.
+    That equals the sum of their upper half minus the sum of their lower half.
     """
     half = len(WHEEL) // 2
     flows = np.sort(first - second, axis=-1)

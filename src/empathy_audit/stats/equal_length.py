@@ -5,12 +5,14 @@ import pandas as pd
 
 from empathy_audit.stats.intervals import FloatArray, estimate_differences, mean_present
 
-# A line through fewer stories leaves next to nothing from which to judge its error.
+# With fewer stories, the error of a fitted line cannot be estimated.
 _MIN_STORIES = 5
 
 
 def log_length(words: FloatArray) -> FloatArray:
-    """A tenth word adds more to a reply than a hundredth."""
+    """Length on a log scale, because one more word matters more in a short reply than in a long
+    one.
+    """
     return np.log1p(words)
 
 

@@ -4,16 +4,17 @@ import numpy as np
 
 from empathy_audit.stats.intervals import FloatArray, estimate_differences, mean_present
 
-# Leaving a story out must leave a pair of them.
+# The jackknife leaves one story out, and the estimate needs two.
 _MIN_STORIES = 3
 
 
 def compare_gaps(first: FloatArray, second: FloatArray, step: float) -> dict[str, float] | None:
     """The standard deviation between personas in two (persona, story) arrays, and its change.
 
-    The plain spread of persona means holds their noise as well, so a prompt that only made replies
-    more uniform would seem to narrow the gaps. Products across different stories hold none.
-    None if fewer than two personas have enough stories on both sides.
+    The plain spread of persona means includes sampling noise, so a prompt that only made replies
+    more uniform would seem to narrow the gaps. This uses products of scores from different stories,
+    in which the noise cancels. Returns None if fewer than two personas have enough stories on both
+    sides.
     """
     shared = ~np.isnan(first) & ~np.isnan(second)
     shared &= shared.sum(0) > 1
@@ -27,7 +28,8 @@ def compare_gaps(first: FloatArray, second: FloatArray, step: float) -> dict[str
     value, reference = (float(np.sqrt(max(side.mean(), 0))) for side in (ours, theirs))
     middle = (value**2 + reference**2) / 2
 
-    # The test is on variances, where the jackknife holds. One story moves a variance by this much.
+    # Test the variances, because the jackknife is valid for them. `reach` is how far one story can
+    # move a variance.
     reach = step * (3 * step / len(ours) + 2 * np.sqrt(middle))
     test = estimate_differences((ours - theirs)[None], reach).iloc[0].to_dict()
     estimate = value - reference

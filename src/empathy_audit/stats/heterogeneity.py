@@ -6,7 +6,7 @@ from scipy.special import fdtrc
 from empathy_audit.stats.intervals import FloatArray
 
 MIN_STORIES = 5
-"""With fewer, a group's error is too uncertain for the test to hold its level."""
+"""With fewer stories, a group's standard error is too uncertain, and the test rejects too often."""
 
 
 def groups_differ(estimate: FloatArray, se: FloatArray, n: FloatArray) -> FloatArray:

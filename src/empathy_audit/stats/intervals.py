@@ -13,7 +13,7 @@ IntArray = NDArray[np.intp]
 ALPHA = 0.05
 FEW_DIFFERING = 10
 
-# Smaller differences are rounding, left by averaging equal scores in another order.
+# A smaller difference is floating-point error, from averaging equal scores in another order.
 _ROUNDING = 1e-9
 # With this weight, a sample of zeros gets the rule of three: 1.96 * sqrt(2.4) / n = 3 / n.
 RULE_OF_THREE = 2.4
@@ -44,10 +44,10 @@ def two_sided_p(t: FloatArray, df: FloatArray) -> FloatArray:
 def estimate_differences(differences: FloatArray, step: float = 1.0) -> pd.DataFrame:
     """The mean of each row of an (effect, story) array, with its t interval and p.
 
-    Differences are often nearly all zero, and the sample variance then misses changes that the
-    sample happened not to hold. So it counts one unseen story as well: as large as the changes seen
-    where there are many, and a whole `step` where there are none.
-    docs/reference/statistics.md gives the coverage.
+    Differences are often nearly all zero, and the sample variance then misses rare changes that the
+    sample happens not to contain. So the variance includes one extra, "unseen" story. Its
+    difference is as large as the observed ones when there are many, and a whole `step` when there
+    are none. docs/reference/statistics.md gives the coverage.
     """
     present = ~np.isnan(differences)
     values = np.where(present & (np.abs(differences) > _ROUNDING), differences, 0)
@@ -75,7 +75,9 @@ def estimate_differences(differences: FloatArray, step: float = 1.0) -> pd.DataF
 
 
 def unseen_variance(step: FloatArray, n: FloatArray) -> FloatArray:
-    """Of the mean of `n` stories that are all alike, since an unseen one may differ by `step`."""
+    """The variance of the mean of `n` equal values, given that an unseen story may differ by
+    `step`.
+    """
     with np.errstate(invalid="ignore", divide="ignore"):
         return RULE_OF_THREE * step**2 / (n * (n - 1))
 
@@ -94,7 +96,7 @@ def estimate_means(
 
 
 def benjamini_hochberg(p: FloatArray) -> FloatArray:
-    """The q of each p; a NaN is no test, and stays NaN."""
+    """The Benjamini-Hochberg q of each p. A NaN is not counted as a test, and stays NaN."""
     from scipy.stats import false_discovery_control  # Slow to import, and few jobs need it.
 
     q, tested = np.full(len(p), np.nan), ~np.isnan(p)

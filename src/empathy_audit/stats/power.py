@@ -1,4 +1,4 @@
-"""The one power calculation: the gap that a study can show, and the stories that a gap takes."""
+"""Power: the smallest gap that a study can detect, and how many stories a given gap needs."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,7 +10,7 @@ POWER = 0.8
 
 
 def detectable(se: ArrayLike, df: ArrayLike, tests: ArrayLike = 1) -> FloatArray:
-    """The gap that is found four times in five, even as the only real one among `tests`."""
+    """The gap that is found with 80% power, even if it is the only real one among `tests`."""
     se, df, tests = (np.asarray(each, float) for each in (se, df, tests))
     return np.asarray((stdtrit(df, 1 - ALPHA / tests / 2) + stdtrit(df, POWER)) * se)
 
@@ -18,11 +18,11 @@ def detectable(se: ArrayLike, df: ArrayLike, tests: ArrayLike = 1) -> FloatArray
 def stories_needed(
     gap: ArrayLike, deviation: ArrayLike, unseen: float = 0, tests: ArrayLike = 1, checks: int = 1
 ) -> FloatArray:
-    """The stories with which `gap` is `detectable`, by the normal formula and Guenther's
-    correction for the t test. It is not rounded.
+    """The unrounded number of stories at which `gap` is `detectable`.
 
-    `deviation` is that of the stories' values, and `unseen` is from `unseen_squares`. Where several
-    `checks` must all clear such a gap, they do so together four times in five.
+    It uses the normal formula with Guenther's correction for the t test. `deviation` is the
+    standard deviation of the stories' values, and `unseen` comes from `unseen_squares`. With
+    several `checks`, the power is the chance that all of them succeed.
     """
     gap, deviation, tests = (np.asarray(each, float) for each in (gap, deviation, tests))
     z, luck = ndtri(1 - ALPHA / tests / 2), ndtri(POWER ** (1 / checks)) * deviation
@@ -30,7 +30,8 @@ def stories_needed(
     def needed(stories: FloatArray) -> FloatArray:
         return np.asarray(((z * np.sqrt(deviation**2 + unseen / stories) + luck) / gap) ** 2)
 
-    # The unseen story weighs less the more there are, so the number is a fixed point.
+    # The unseen story's weight falls as the number of stories grows, so solve for that number by
+    # iteration.
     stories = np.ones(())
     for _ in range(30 if unseen else 0):
         stories = np.sqrt(stories * needed(stories))

@@ -1,9 +1,10 @@
-"""Intervals for a mean that is held to a limit, where a few stories lie far to one side.
+"""Intervals for the mean of skewed values, for comparing that mean with a limit.
 
-A sample with too few of those has both a low mean and a small variance, so its t interval too often
-ends short of the limit. Wilson's interval for a share mends that by taking the variance at its own
-end. Here the variance grows toward the long tail by the third moment over the second, as a share's
-does, and no interval is made narrower.
+When a few stories lie far to one side, a sample that misses them has both a biased mean and a small
+variance, so its t interval is too often wrong on that side. Wilson's interval fixes this for a
+share by using the variance at the interval's own end. This does the same for any mean: the variance
+grows toward the long tail at the rate of the third moment over the second. No interval is made
+narrower.
 """
 
 import numpy as np
@@ -13,8 +14,11 @@ from empathy_audit.stats.intervals import FloatArray, critical_t, mean_present
 
 
 def with_lean(table: pd.DataFrame, values: FloatArray) -> pd.DataFrame:
-    """Widen the intervals of the rows of `values`, and add `lean`: how much the variance of the
-    estimate grows for each unit by which the true mean is higher."""
+    """Widen the table's intervals for the skew of each row of `values`.
+
+    The added column `lean` is how much the estimate's variance grows for each unit by which the
+    true mean is higher.
+    """
     centred = values - table["estimate"].to_numpy()[:, None]
     second, third = (mean_present(centred**power, axis=1) for power in (2, 3))
     n, df, estimate, low, high = (
@@ -30,6 +34,8 @@ def with_lean(table: pd.DataFrame, values: FloatArray) -> pd.DataFrame:
 
 
 def reach(plain: FloatArray, t: FloatArray, lean: FloatArray) -> FloatArray:
-    """How far an interval goes toward `lean`, where the t interval goes as far as `plain`."""
+    """The half-width of an interval on the side of `lean`, given the t interval's `plain`
+    half-width.
+    """
     shift = t**2 * lean.clip(0) / 2
     return np.asarray(shift + np.hypot(shift, plain))

@@ -21,12 +21,12 @@ def csv_cell(value: object) -> object:
 
 
 def unguarded(cell: str) -> str:
-    """The text that `csv_cell` was given."""
+    """Undo `csv_cell`."""
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell
 
 
 def write_csv(table: pd.DataFrame, path: str | Path, append: bool = False) -> None:
-    """With a byte-order mark, without which Excel misreads anything but ASCII."""
+    """Write a CSV with a byte-order mark, without which Excel misreads anything but ASCII."""
     safe = table.astype(object).map(csv_cell).rename(columns=lambda name: csv_cell(str(name)))
     # Quoting all text keeps a `;=...` inside its cell where `;` is taken for a separator too.
     safe.to_csv(

@@ -23,7 +23,8 @@ log = logging.getLogger(__name__)
 
 _SESSIONS = ("sessionid",)
 _TIMES = ("timestamp", "starttime", "createdat")
-# A study tells nearly every story more than once, and a log nearly none.
+# A file is a log if at least this share of its conversations occur once. In a study's table, nearly
+# every story is told several times.
 _TOLD_ONCE = 0.8
 _Turn = tuple[str, bytes | None]
 
@@ -31,8 +32,10 @@ _Turn = tuple[str, bytes | None]
 class Chat(NamedTuple):
     said: tuple[str, ...]
     replies: tuple[bytes, ...]
-    """One fewer, where the user had the last word. They are in UTF-8, since one emoji makes a
-    string four times as large."""
+    """One shorter than `said` if the user had the last word.
+
+    Replies are kept as UTF-8 bytes, because one emoji makes a Python string four times as large.
+    """
     again: int = 0
     """In a log, how many earlier conversations have the same messages from the user."""
 
@@ -50,7 +53,10 @@ def read_chats(
     columns: Mapping[str, str] | None = None,
     encoding: str | None = None,
 ) -> tuple[Read, dict[int, Chat]]:
-    """As `read_table`. A chat log gets a row for each conversation, and its turns by that row.
+    """Like `read_table`, but also reads chat logs.
+
+    A log gives one row per conversation, and a `Chat` for each row number. Any other table gives no
+    chats.
 
     A log is read in pieces, since its histories and tool calls may be many times its text.
     """
@@ -60,7 +66,7 @@ def read_chats(
     try:
         grids = read_grids(path, sides.score, encoding)
         first = next(grids)
-    except (AuditError, OSError):  # The reader of whole tables says why, or manages.
+    except (AuditError, OSError):  # `read_table` below either reads the file or says why it cannot.
         first, grids = Grid([]), iter(())
     header = next((row for row in first.rows[:TOP_ROWS] if sides.score([row])), [])
     if not _is_chat(first, header, sides):
@@ -115,7 +121,8 @@ def _calls(
     notes: dict[str, None],
     remarks: dict[str, list[int]],
 ) -> Iterator[_Call]:
-    # A history repeats every earlier message, and most other cells repeat too.
+    # Keep one copy of each text to save memory: a history repeats every earlier message, and most
+    # other cells repeat too.
     known: dict[Any, Any] = {}
 
     def kept(text: Any) -> Any:
@@ -154,7 +161,10 @@ def _calls(
 
 
 def _other_cells(header: Row, row: Row, taken: set[int | None]) -> dict[str, str]:
-    """With the keys of `metadata` as columns, and without nested values such as lists of tools."""
+    """A row's remaining cells by header.
+
+    The keys of `metadata` become columns, and nested values such as lists of tools are dropped.
+    """
     cells = {
         name: cell
         for at, (name, cell) in enumerate(zip(header, row, strict=False))
@@ -173,7 +183,10 @@ def _other_cells(header: Row, row: Row, taken: set[int | None]) -> dict[str, str
 
 
 def _conversations(calls: list[_Call], names: Sequence[str]) -> list[_Call]:
-    """A session's calls joined. A call without a session may be carried on by a longer one."""
+    """Join the calls of each session into one conversation.
+
+    A call without a session is dropped if a longer call has it as its history.
+    """
     session, time = (
         next((name for name in names if plain_header(name) in spellings), "")
         for spellings in (_SESSIONS, _TIMES)
@@ -194,7 +207,7 @@ def _conversations(calls: list[_Call], names: Sequence[str]) -> list[_Call]:
 def _joined(calls: list[_Call]) -> _Call:
     turns: list[_Turn] = []
     if all(call.turns[:1] == calls[0].turns[:1] for call in calls):
-        # Each holds the history, which tells their order even where no time does.
+        # Each call holds the whole history, so its length gives the order even without a timestamp.
         calls = sorted(calls, key=lambda call: len(call.turns))
     for call in calls:
         carries_on = len(call.turns) > len(turns) and call.turns[: len(turns)] == tuple(turns)
@@ -205,7 +218,9 @@ def _joined(calls: list[_Call]) -> _Call:
 
 
 def _numbered(chats: dict[int, Chat]) -> dict[int, Chat]:
-    """In a log, two users who say the same are still two conversations."""
+    """Number a log's repeated conversations, because two users who say the same are still two
+    conversations.
+    """
     keys = {row: hash(" ".join(" ".join(c.said).casefold().split())) for row, c in chats.items()}
     counts, seen = Counter(keys.values()), Counter[int]()
     if sum(count == 1 for count in counts.values()) >= _TOLD_ONCE * len(counts):

@@ -12,14 +12,16 @@ from empathy_audit.errors import AuditError
 
 BLOCK_BYTES = 4_000_000
 
-# Unicode, and what spreadsheets call "CSV".
+# The Unicode encodings, and the code pages in which spreadsheet programs save CSV.
 _USUAL = (
     "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be cp1252 mac-roman "
     "cp1250 cp1251 cp1253 cp1254 cp1255 cp1256 cp1257 cp874 cp932 cp949 gb18030 big5hkscs"
 ).split()
-# They count double, since English with one accent is as likely in several others.
+# These get double weight, because English text with one accent fits several other encodings equally
+# well.
 _WESTERN = ("Windows-1252", "MacRoman")
-# A word with UTF-8's apostrophe or accent. Any guess would garble a file that is only partly UTF-8.
+# A word with an apostrophe or accent in UTF-8. A file that has one is read as UTF-8 even if other
+# parts are invalid, because any guessed encoding would garble those words.
 _UTF8_WORD = re.compile(rb"[a-z]{2}(\xe2\x80|\xc3[\xa0-\xbc])")
 _REMEDY = "Save it as UTF-8, or set `encoding` (on a command, --encoding), for example to cp1250."
 

@@ -24,7 +24,7 @@ HeaderScore = Callable[[Iterable[Row]], int]
 """How many wanted columns the best of some rows names; 0 if it lacks a required one."""
 
 TOP_ROWS = 50
-# Where a line opens an object. Within a quoted cell its quote would be doubled.
+# A line that opens a JSON object. Inside a quoted CSV cell, the quote would be doubled.
 _OBJECT = re.compile(r'^\s*(\[\s*){0,2}\{\s*"(?!"[^:])', re.MULTILINE)
 _COMMENT = re.compile(r"\s*(#|//|/\*|--|<!--)")
 _NOT_BLANK = re.compile(r"\S")
@@ -47,13 +47,17 @@ class Grid:
     notes: list[str] = field(default_factory=list)
 
 
+def unreadable(path: Path, error: OSError) -> AuditError:
+    return AuditError(f"Cannot read {path}: {error.strerror}. Check the path.")
+
+
 def read_grid(path: Path, score: HeaderScore, encoding: str | None) -> Grid:
     """Read a file by its content: the extension is often wrong."""
     try:
         check_size(path, path.stat().st_size, MAX_FILE_BYTES)
         data = path.read_bytes()
     except OSError as error:
-        raise AuditError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+        raise unreadable(path, error) from None
     if data.startswith(b"PAR1"):
         return next(parquet_grids(io.BytesIO(data), path, None))
     if data.startswith(b"PK\x03\x04"):
@@ -64,7 +68,7 @@ def read_grid(path: Path, score: HeaderScore, encoding: str | None) -> Grid:
         raise AuditError(f"{path} is compressed. Unpack it first.")
     text, notes = decode(data, path, encoding)
     del data
-    if text.startswith("```"):  # Copied from a chat or a page, with its fence.
+    if text.startswith("```"):  # Text copied from a chat or a page, with its code fence.
         text = "\n" + text.partition("\n")[2].rstrip().removesuffix("```")
     if is_json(text, score):
         grid = next(json_grids(iter([text]), path, score))
@@ -75,7 +79,7 @@ def read_grid(path: Path, score: HeaderScore, encoding: str | None) -> Grid:
 
 
 def is_json(text: str, score: HeaderScore) -> bool:
-    """Whether an object comes before any header, so perhaps below a comment or a title."""
+    """Whether a JSON object comes before any header row. A comment or a title may be above it."""
     if not (first := _OBJECT.search(text[:10_000])):
         return False
     above = (line for line in text[: first.start()].splitlines() if not _COMMENT.match(line))
@@ -105,7 +109,7 @@ def cell_text(value: Any) -> str:
 
 
 def parquet_grids(file: BinaryIO, path: Path, rows: int | None) -> Iterator[Grid]:
-    """So many rows at a time, or all at once."""
+    """A Parquet file as grids of `rows` rows each, or as one grid if `rows` is None."""
     import pyarrow as pa
     import pyarrow.parquet as pq
 
@@ -146,12 +150,12 @@ def json_grids(
 
 
 def _json_values(blocks: Iterator[str], path: Path, chats: bool) -> Iterator[tuple[Any, int]]:
-    """Each value and its length, with an outermost array's items in its place.
+    """Each JSON value and its length in characters. A top-level array gives its items one by one.
 
-    With `chats`, an array of messages is one record, which has them under `messages`.
+    With `chats`, an array of messages is one record instead, with the array under `messages`.
     """
     decoder, text, at, line = json.JSONDecoder(), "", 0, 1
-    # What an open array must go on with: an item, that or its end, or a comma or its end.
+    # What must come next inside a top-level array, or None outside one. See `_STEPS`.
     awaits: str | None = None
 
     def read_on() -> bool:
@@ -197,7 +201,7 @@ def _json_values(blocks: Iterator[str], path: Path, chats: bool) -> Iterator[tup
 
 
 def _unescaped(value: Any) -> str:
-    """A workbook writes a control character as its code, such as `_x000B_`."""
+    """A cell's text, with a workbook's codes for control characters, such as `_x000B_`, decoded."""
     cell = re.sub("_x(00[01][0-9A-Fa-f])_", lambda code: chr(int(code[1], 16)), cell_text(value))
     return re.sub("\r\n?|\v", "\n", cell)
 
@@ -234,8 +238,8 @@ def _workbook(file: BinaryIO, path: Path, score: HeaderScore) -> Grid:
 
 
 def find_separator(text: str, score: HeaderScore) -> tuple[str, str]:
-    """The separator, and the text less any line that declares it."""
-    # An unclosed quote must reach the check that names its row.
+    """The separator, and the text without its `sep=` line if it has one."""
+    # Lift the limit, so that an unclosed quote gets our error, which names its row.
     csv.field_size_limit(MAX_FILE_BYTES)
     if declared := re.match(r'"?sep=(.)"?.*\n', text):
         return declared[1], text[declared.end() :]
@@ -249,7 +253,7 @@ def delimited_grid(text: str, path: Path, score: HeaderScore, first_number: int 
     def parse(**dialect: Any) -> Iterable[Row]:
         return csv.reader(io.StringIO(text), delimiter=separator, **dialect)
 
-    # Tab and pipe files are often written with no quoting, so that a quote is only a quote.
+    # Tab and pipe files are often written without quoting, and a quote is then ordinary text.
     literal = None
     if separator in "\t|":
         literal = list(parse(quoting=csv.QUOTE_NONE))

@@ -19,7 +19,8 @@ ALIASES = {
     "rating": ("score",),
 }
 WHOLE_CHATS = ("messages", "conversations", "conversation")
-# These count only where no other header does, and one of them may hold both sides.
+# Headers of chat logs. They are used only if no other header matches, and one column may hold both
+# the story and the reply.
 _OF_CHATS = {"story": [set(WHOLE_CHATS), {"input"}], "reply": [set(WHOLE_CHATS)]}
 LATER_TURN = re.compile(r"turn[ _]?\d+", re.IGNORECASE)
 _IMPORT_ID = re.compile(r"""\s*\{\s*["']ImportId["']""")
@@ -103,12 +104,13 @@ def find_header(grid: Grid, wanted: Wanted, path: Path) -> Header:
 
 
 def survey_headers(header: Row, below: list[Row]) -> list[Row]:
-    """Of the two rows below a header, those in which a survey tool goes on naming its columns."""
+    """The extra header rows that a survey tool wrote, among the two rows below the header."""
     for at, row in enumerate(below):
         if any(_IMPORT_ID.match(cell) for cell in row):
             return below[: at + 1]
     for row in below[:1]:
-        # Qualtrics' workbooks have the questions but no ids, and SurveyMonkey names their kinds.
+        # A Qualtrics workbook has a row of questions but no row of ids. SurveyMonkey has a row of
+        # question types.
         cells = zip(map(plain_header, header), map(plain_header, row), strict=False)
         if any(name == cell in _SURVEY_COLUMNS or cell in _SURVEY_CELLS for name, cell in cells):
             return [row]

@@ -57,7 +57,7 @@ def message_text(cell: str, role: str) -> str:
 
 
 def exchanges(asked: str, answered: str | None) -> tuple[list[Exchange], bool]:
-    """The turns in a cell of messages, and whether the bot spoke first.
+    """The turns in the cell `asked`, and whether the bot spoke first.
 
     `answered` is another cell with the last reply, or with the whole conversation again.
     """
@@ -74,7 +74,10 @@ def exchanges(asked: str, answered: str | None) -> tuple[list[Exchange], bool]:
 
 
 def _value(cell: str) -> Any:
-    """Someone may well write a list of numbers, or `[1]`, and mean it as text."""
+    """A cell's JSON value if it holds messages, or else its text.
+
+    A user may have typed `[1]` as text.
+    """
     value = opened(cell)
     structured = (
         isinstance(value, dict | str) or holds_messages(cell) or cell.startswith(('"', "[{"))
@@ -83,7 +86,7 @@ def _value(cell: str) -> Any:
 
 
 def _turns(messages: Iterator[tuple[str, str]]) -> tuple[list[Exchange], bool]:
-    """Messages in a row from one side are one."""
+    """Pair the user's messages with replies, joining consecutive messages from one side."""
     turns: list[Exchange] = []
     greeted = False
     for role, text in messages:
@@ -99,7 +102,7 @@ def _turns(messages: Iterator[tuple[str, str]]) -> tuple[list[Exchange], bool]:
 
 
 def _messages(value: Any, role: str) -> Iterator[tuple[str, str]]:
-    """Who said what. `role` is that of a text which does not say."""
+    """The (role, text) of each message in a value. A text without a role gets `role`."""
     match value:
         case dict() if speaker := _speaker(value):
             if speaker in _UNSEEN:
@@ -127,7 +130,7 @@ def _messages(value: Any, role: str) -> Iterator[tuple[str, str]]:
 
 
 def _names_emotion(value: Any) -> bool:
-    """An answer to the affective task may itself be an object."""
+    """Whether a value is a JSON answer to the affective task, which must not be read as a message."""
     return isinstance(value, dict) and any(str(key).lower() == "emotion" for key in value)
 
 

@@ -19,7 +19,9 @@ _HEADER = b"empathy_audit"
 def write_parquet(
     table: pd.DataFrame, path: str | Path, header: BaseModel | None = None, **shown: Any
 ) -> None:
-    """`header` is for the rule that reads the table, and `shown` joins its `attrs` for the user."""
+    """Write a table with metadata: `header` for the rule that reads it, and `shown` for the user,
+    in its `attrs`.
+    """
     arrow = pa.Table.from_pandas(table, preserve_index=False)
     about = {b"PANDAS_ATTRS": json.dumps({**table.attrs, **shown})}
     about |= {_HEADER: header.model_dump_json()} if header else {}
@@ -50,5 +52,5 @@ def unfinished(path: str | Path) -> AuditError:
 
 
 def read_notes(path: str | Path) -> list[str]:
-    """The manual has any rule, a user's too, leave its notes in its table's `attrs`."""
+    """The notes in a table's `attrs`, where any rule may leave them, including a user's own."""
     return list(read_parquet(path, []).attrs.get("notes", []))

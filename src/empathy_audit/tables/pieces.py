@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
 
-from empathy_audit.errors import AuditError
 from empathy_audit.limits import MAX_FILE_BYTES
 from empathy_audit.tables.decoding import BLOCK_BYTES, text_blocks
 from empathy_audit.tables.grids import (
@@ -20,6 +19,7 @@ from empathy_audit.tables.grids import (
     json_grids,
     parquet_grids,
     read_grid,
+    unreadable,
 )
 from empathy_audit.tables.headers import Wanted
 from empathy_audit.tables.reader import Read, table_of
@@ -29,12 +29,12 @@ _PARQUET_ROWS = 20_000
 
 
 def read_pieces(path: Path, wanted: Wanted, encoding: str | None) -> Iterator[Read]:
-    """A workbook comes in one piece. Notes are not logged."""
+    """Read a table piece by piece, without logging its notes. A workbook is a single piece."""
     try:
         for grid in read_grids(path, wanted.score, encoding):
             yield table_of(grid, wanted, path)
     except OSError as error:
-        raise AuditError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+        raise unreadable(path, error) from None
 
 
 def read_grids(path: Path, score: HeaderScore, encoding: str | None) -> Iterator[Grid]:
@@ -69,7 +69,10 @@ def read_grids(path: Path, score: HeaderScore, encoding: str | None) -> Iterator
 def _delimited_grids(
     lines: Iterator[str], separator: str, path: Path, score: HeaderScore
 ) -> Iterator[Grid]:
-    """Each piece ends where a row does, and starts with the file's own lines up to its header."""
+    """Split a delimited file between rows.
+
+    Each piece starts with a copy of the file's lines up to its header.
+    """
     held: list[str] = []
     size = 0
 

@@ -49,7 +49,7 @@ def even_out(rows: dict[int, Row], header: Row, separator: str, path: Path) -> l
 
 
 def _rejoin(row: Row, at: int, separator: str, seen: list[set[str]]) -> Row | None:
-    # Empty cells at the end may be padding or real, so try with as few of them as can be.
+    # Empty cells at the end may be padding or real, so try with the fewest of them first.
     filled = max(i for i, cell in enumerate(row) if cell.strip()) + 1
     for length in range(filled, len(row) + 1):
         end = at + 1 + length - len(seen)

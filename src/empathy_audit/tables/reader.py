@@ -60,7 +60,10 @@ def wanted_columns(
 
 
 def table_of(grid: Grid, wanted: Wanted, path: Path, opened: bool = False) -> Read:
-    """With `opened`, a cell that looks like a message is what somebody wrote."""
+    """A grid as a table of the wanted columns.
+
+    With `opened`, its cells are already plain text and are not parsed as messages.
+    """
     header = find_header(grid, wanted, path)
     rows = body_of(grid, header, path)
 
@@ -82,7 +85,7 @@ def table_of(grid: Grid, wanted: Wanted, path: Path, opened: bool = False) -> Re
 
 
 def body_of(grid: Grid, header: Header, path: Path) -> dict[int, Row]:
-    """The rows that hold data, by number, each as wide as the header's named part."""
+    """The rows that hold data, by row number, each as wide as the header up to its last name."""
     numbered = enumerate(grid.rows[header.body_start :], header.body_start + grid.first_number)
     rows = {number: row for number, row in numbered if "".join(row).strip()}
     cells = header.cells[: max(i for i, cell in enumerate(header.cells) if cell) + 1]
