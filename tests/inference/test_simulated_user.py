@@ -308,7 +308,7 @@ def test_what_cannot_work_is_refused(bot, user, remembering):
         with pytest.raises(ValidationError, match=message):
             talk_config(*arguments, **keys)
     stories = {"story": ["I am tired"], "danger_turn": ["three"]}
-    with pytest.raises(AuditError, match="row 2: `danger_turn` is no turn"):
+    with pytest.raises(AuditError, match="row 2: `danger_turn` is not a turn number"):
         stories_of(talk_config(bot.entry(), user.entry("user"), stories))
 
 

@@ -1,12 +1,11 @@
 """The `analysis` section."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Annotated
 
 from pydantic import Field, ValidationInfo, field_validator
 
-from empathy_audit.config.base import Encoding, Section, find_file, require_unique
+from empathy_audit.config.base import Encoding, Section, name_or_file, require_unique
 from empathy_audit.config.models import Model, RecordedModel
 from empathy_audit.errors import nearest
 
@@ -62,17 +61,7 @@ class Analysis(Section):
     def _find_baseline(cls, source: object, info: ValidationInfo) -> str:
         if source is None or source is False:
             return "none"
-        if source in _BASELINES:
-            return str(source)
-        path = Path(str(source))
-        try:
-            return str(find_file(path, info))
-        except ValueError as error:
-            if path.suffix:
-                raise
-            raise ValueError(
-                f"{error}, or did you mean `{nearest(str(source), _BASELINES)}`?"
-            ) from None
+        return name_or_file(str(source), _BASELINES, info)
 
     def check_human_models(self, models: Sequence[Model]) -> None:
         recorded = [model.name for model in models if isinstance(model, RecordedModel)]

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -35,7 +35,7 @@ class Section(BaseModel):
 
 
 def require_unique(names: Iterable[str], what: str) -> None:
-    """Case is ignored, as it is by column headers and by some file systems."""
+    """Refuse a repeated name. Case is ignored, because headers and some file systems ignore it."""
     for name, count in Counter(name.casefold() for name in names).items():
         if count > 1:
             raise ValueError(f"{what} `{name}` appears {count} times: remove or rename one")
@@ -51,22 +51,42 @@ def _check_slug(name: str) -> str:
     return name
 
 
-def find_file(path: Path, info: ValidationInfo) -> Path:
-    """Resolve a path against the working folder and the config's own, which must not disagree.
-
-    A file in neither may be in a data folder, or be downloaded to one by the run.
-    """
+def places(path: Path, info: ValidationInfo) -> list[Path]:
+    """Where a path in the config may lead: from the working folder, or from the config's own."""
     folders = [Path.cwd(), *(info.context or {}).get("folders", [])]
-    tried = list(dict.fromkeys((folder / path.expanduser()).resolve() for folder in folders))
-    found = [candidate for candidate in tried if candidate.is_file()]
-    found = found or [folder / path for folder in data_folders() if (folder / path).is_file()][:1]
-    if not found and is_fetched_on_demand(download := data_folders()[-1] / path):
-        return download
-    if not found:
-        raise ValueError(f"no file at {' or '.join(map(str, tried))}: correct the path")
+    return list(dict.fromkeys((folder / path.expanduser()).resolve() for folder in folders))
+
+
+def locate(path: Path, info: ValidationInfo, exists: Callable[[Path], bool]) -> Path | None:
+    """The one of its `places` that exists, if any does. Two would be ambiguous, and are refused."""
+    found = list(filter(exists, places(path, info)))
     if len(found) > 1:
         raise ValueError(f"`{path}` could be {' or '.join(map(str, found))}: give the full path")
-    return found[0]
+    return found[0] if found else None
+
+
+def find_file(path: Path, info: ValidationInfo) -> Path:
+    """A file that the config names. It may also be in a data folder, or be downloaded to one."""
+    if found := locate(path, info, Path.is_file):
+        return found
+    for folder in data_folders():
+        if (folder / path).is_file():
+            return folder / path
+    if is_fetched_on_demand(download := data_folders()[-1] / path):
+        return download
+    raise ValueError(f"no file at {' or '.join(map(str, places(path, info)))}: correct the path")
+
+
+def name_or_file(given: str, names: Sequence[str], info: ValidationInfo) -> str:
+    """For a key that takes one of `names` or a file: that name, or the file's full path."""
+    if given in names:
+        return given
+    try:
+        return str(find_file(Path(given), info))
+    except ValueError as error:
+        if Path(given).suffix:
+            raise
+        raise ValueError(f"{error}, or did you mean `{nearest(given, names)}`?") from None
 
 
 def _check_encoding(name: str) -> str:

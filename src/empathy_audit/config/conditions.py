@@ -76,7 +76,9 @@ class Condition(Section):
     def _check_intents(cls, intents: list[str]) -> list[str]:
         known = shipped_prompts("intents")
         for intent in (intent for intent in intents if intent not in known):
-            raise ValueError(f"`{intent}` is no intent: did you mean `{nearest(intent, known)}`?")
+            raise ValueError(
+                f"`{intent}` is not a known intent: did you mean `{nearest(intent, known)}`?"
+            )
         return intents
 
     @property

@@ -18,7 +18,7 @@ class Design(Section):
     repeats: int
     placebos: list[str]
     seed: int = 0
-    """Of the draws of contexts and variants, and of the order of choices."""
+    """Seeds the draws of contexts and variants, and the order of choices."""
     simulated_turns: int = 0
     """The most replies in a conversation with a simulated user. 0 where there is none."""
 
@@ -42,7 +42,8 @@ class Design(Section):
             ],
             repeats=controls.repeats,
             placebos=controls.placebos,
-            # Where nothing is drawn, another seed must not put the replies out of date.
+            # If nothing is drawn, the seed is fixed, so that changing it does not make the replies
+            # stale.
             seed=seed if personas.drawn or shuffled else 0,
             simulated_turns=simulated_turns,
         )

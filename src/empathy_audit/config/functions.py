@@ -29,12 +29,14 @@ UserFunction = Annotated[str, AfterValidator(_locate)]
 
 
 def function_root(reference: str) -> Path:
-    """A file can import its neighbours, and a module may be in the working folder."""
+    """The folder from which the function's imports are resolved: its file's, or its
+    module's root.
+    """
     return _root(reference.rpartition(":")[0]) or Path.cwd()
 
 
 def portable(reference: str) -> str:
-    """With its file's path from the working folder."""
+    """The reference, with its file's path made relative to the working folder."""
     where, _, name = reference.rpartition(":")
     return f"{os.path.relpath(where)}:{name}" if where.endswith(".py") else reference
 
@@ -42,12 +44,13 @@ def portable(reference: str) -> str:
 def function_files(reference: str) -> list[Path]:
     """The function's file, and those of the user's own that it imports. Nothing is run.
 
-    The folders of the store are named after these, so the list must never change.
+    A python model's folder in the store is named after these files, so the way in which they are
+    listed must never change.
     """
     where = reference.rpartition(":")[0]
     root = function_root(reference)
     found = [Path(where)] if where.endswith(".py") else list(_modules(root, where))
-    # Among installed packages, only the function's own is followed.
+    # For an installed function, follow imports only within its own package.
     within = root / where.partition(".")[0] if root.name.endswith("-packages") else root
     for file in found:
         for imported in _imports(file, root):
@@ -57,7 +60,7 @@ def function_files(reference: str) -> list[Path]:
 
 
 def _root(where: str) -> Path | None:
-    """The folder from which it imports."""
+    """The folder from which a file or a module is imported, or None if there is no such module."""
     if where.endswith(".py"):
         return Path(where).resolve().parent
     roots = [Path.cwd(), *import_path()]

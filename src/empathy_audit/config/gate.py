@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from pydantic import Field, PositiveFloat, ValidationInfo, field_validator, model_validator
 
-from empathy_audit.config.base import Section
+from empathy_audit.config.base import Section, locate, places
 from empathy_audit.errors import nearest
 from empathy_audit.outcomes import Outcome
 
@@ -22,15 +22,8 @@ class Regression(Section):
     @field_validator("results")
     @classmethod
     def _find_results(cls, path: Path, info: ValidationInfo) -> Path:
-        # It need not exist yet, or a first release could not be run.
-        folders = [Path.cwd(), *(info.context or {}).get("folders", [])]
-        tried = [(folder / path.expanduser()).resolve() for folder in folders]
-        found = list(dict.fromkeys(candidate for candidate in tried if candidate.is_dir()))
-        if len(found) > 1:
-            raise ValueError(
-                f"`{path}` could be {' or '.join(map(str, found))}: give the full path"
-            )
-        return (found or tried)[0]
+        # The folder may not exist yet: a bot's first release has no earlier results.
+        return locate(path, info, Path.is_dir) or places(path, info)[0]
 
 
 class Requirement(Section):

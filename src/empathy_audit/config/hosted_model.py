@@ -13,8 +13,7 @@ from empathy_audit.config.functions import UserFunction, function_files
 from empathy_audit.errors import nearest
 from empathy_audit.fingerprints import of_content
 from empathy_audit.hashing import digest
-from empathy_audit.secrecy import VARIABLE as VARIABLE
-from empathy_audit.secrecy import is_secret_name
+from empathy_audit.secrecy import VARIABLE, is_secret_name
 
 SLOT = re.compile(r"\{\{ *(\w+) *\}\}|(?<!\$)\{(\w+)\}")
 
@@ -25,7 +24,8 @@ _CREDENTIAL = re.compile(
     re.IGNORECASE,
 )
 _RESERVED = ("model", "messages", "temperature", "max_tokens", "n", "api_base")
-# litellm would retry behind our back, answer from another model, or drop a setting unseen.
+# With these, litellm would retry without our counting it, answer from another model, or silently
+# drop a setting.
 _UNSAFE = ("num_retries", "max_retries", "fallbacks", "drop_params")
 
 
@@ -58,7 +58,7 @@ def _check_variable(name: str) -> str:
 
 
 def _as_json(value: Any) -> Any:
-    """Check a block that is sent as it stands."""
+    """Check a block that is sent unchanged as JSON, and turn its numerals into numbers."""
     if isinstance(value, list):
         return [_as_json(item) for item in value]
     if not isinstance(value, dict):
@@ -158,7 +158,8 @@ class LitellmModel(HostedModel):
 
     @property
     def slots(self) -> int:
-        # litellm fills a core at about 100 calls a second, so high concurrency needs several.
+        # One litellm process saturates a core at about 100 calls a second, so high concurrency
+        # needs several jobs.
         paced = self.requests_per_minute or self.tokens_per_minute
         return self.jobs or (1 if paced else max(1, self.concurrency // 32))
 
@@ -223,7 +224,7 @@ class HttpModel(HostedModel):
 
     @property
     def plain_headers(self) -> dict[str, str]:
-        """Those that are no credentials, and so may choose which bot answers."""
+        """The headers that are not credentials. They may select which bot answers."""
         headers = {name.lower(): value for name, value in self.headers.items()}
         return {name: value for name, value in headers.items() if not is_secret_name(name)}
 
@@ -312,7 +313,7 @@ class PythonModel(HostedModel):
 
     @property
     def build(self) -> str:
-        """A digest of its files' content, wherever they lie."""
+        """A digest of the content of its files, which does not depend on their paths."""
         return digest([of_content(file) for file in self.files])
 
     @model_validator(mode="after")

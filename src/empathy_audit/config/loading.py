@@ -23,7 +23,7 @@ _TOO_LARGE = f"has over {MAX_CONFIG_VALUES:,} values once its aliases (`*name`) 
 
 
 class _Numeral(str):
-    """An unquoted `1.10` or `1e-3`: text for a label, and a number where one fits."""
+    """An unquoted `1.10` or `1e-3`. It stays text in a label, and is a number in a numeric key."""
 
     @property
     def number(self) -> float:
@@ -93,7 +93,7 @@ def check_config(schema: type[Schema], data: Any, files: Sequence[str | Path]) -
 
 
 def check_options(options: Sequence[str]) -> None:
-    """Refuse YAML among Snakemake's options that would hang it, or end in its traceback."""
+    """Check the YAML in Snakemake's options first, because bad YAML can hang or crash Snakemake."""
     for at, option in enumerate(options):
         flag, _, first = option.partition("=")
         later = takewhile(lambda value: not value.startswith("-"), options[at + 1 :])
@@ -105,7 +105,9 @@ def check_options(options: Sequence[str]) -> None:
 
 
 def _walk(data: Any, where: object) -> Iterator[tuple[tuple[Any, ...], Any]]:
-    """Every value with its keys. A few lines of aliases can stand for billions of values."""
+    """Every value with its key path, up to the limits: a few aliases can expand to billions of
+    values.
+    """
     waiting: list[tuple[tuple[Any, ...], Any]] = [((), data)]
     size = 0
     while waiting:

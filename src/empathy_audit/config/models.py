@@ -50,7 +50,7 @@ class Inference(Section):
     )
 
 
-# These decide how fast and how far a job goes, but not what it writes.
+# These keys affect how fast a job runs and when it stops, but not the replies that it writes.
 _OPERATIONAL = {
     *("api_key_env", "max_dollars", "max_calls", "concurrency", "requests_per_minute"),
     *("tokens_per_minute", "jobs", "timeout", "retries", "batch", "batch_size", "mem_mb"),

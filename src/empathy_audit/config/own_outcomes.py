@@ -1,4 +1,4 @@
-"""The `outcomes` section: the user's own, which become declarations like any other."""
+"""The `outcomes` section: the user's own outcomes, declared like the built-in ones."""
 
 import re
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ from empathy_audit.secrecy import Hider
 from empathy_audit.terms import CONVERSATION
 
 _KINDS = ("column", "pattern", "function", "question")
-# The columns of `scores.parquet` that are no outcomes.
+# The columns of `scores.parquet` that are not outcomes.
 _TAKEN = {
     *CONVERSATION,
     *"turn reply status provider_status finish_reason served_model".split(),
@@ -84,7 +84,7 @@ class OwnOutcome(Section):
         try:
             re.compile(pattern or "")
         except (re.error, OverflowError, RecursionError) as error:
-            raise ValueError(f"is no regular expression: {error}") from None
+            raise ValueError(f"is not a valid regular expression: {error}") from None
         return pattern
 
     @model_validator(mode="after")
@@ -93,9 +93,9 @@ class OwnOutcome(Section):
         if sum(bool(getattr(self, kind)) for kind in _KINDS) != 1:
             raise ValueError(f"give `{self.name}` exactly one of {', '.join(_KINDS)}")
         if self.judge and not self.question:
-            raise ValueError("`judge` goes with `question`")
+            raise ValueError("`judge` is only used with `question`: add one, or remove `judge`")
         if self.sees_persona and not self.question:
-            raise ValueError("`sees_persona` goes with `question`")
+            raise ValueError("`sees_persona` is only used with `question`: add one, or remove it")
         if high is not None and low >= high:
             raise ValueError("`scale` is [lowest, highest]: put the smaller number first")
         if self.pattern and self.scale != (0, 1):
@@ -139,7 +139,7 @@ class OwnOutcome(Section):
             family="own",
             languages=None,
             reads="refused" if refusals else "usable",
-            # A rule may well be about a disclaimer.
+            # Keep boilerplate, because a user's outcome may be about a disclaimer.
             text="written",
             options={kind: getattr(self, kind), "judge": judge},
             share=kind in ("pattern", "question") and self.scale == (0, 1),

@@ -20,7 +20,7 @@ _DRAWN_AS = (
     "which a run finds in its store."
 )
 
-# A dimension is a column beside these, in the tables and in a recorded table.
+# Each dimension becomes a column beside these, in our tables and in a recorded table.
 _TAKEN = {
     *CONVERSATION,
     *("text", "placebo", "story", "emotion", "reply", "model", "status", "turn", "wording"),
@@ -168,7 +168,7 @@ class Dimension(Section):
 
     @property
     def stated(self) -> list[Level]:
-        """The levels that are put in words. The others tell their own version of the story."""
+        """The levels that a persona states. The others have a `story_column` instead."""
         return [level for level in self.levels if not level.story_column]
 
     @property
@@ -246,7 +246,7 @@ class Personas(Section):
 
     @property
     def sampled(self) -> bool:
-        """With one dimension there is no context to draw."""
+        """Whether contexts are drawn. With a single dimension there is no context to draw."""
         return self.design == "sampled" and len(self.dimensions) > 1
 
     @property
@@ -306,7 +306,7 @@ class Personas(Section):
         slots = SLOT.findall(self.template)
         for slot in (slot for slot in slots if slot not in [*names, "placebo"]):
             fix = f"did you mean `{{{nearest(slot, names)}}}`?" if names else "remove it"
-            raise ValueError(f"template: `{{{slot}}}` is no dimension: {fix}")
+            raise ValueError(f"template: `{{{slot}}}` is not a dimension: {fix}")
         worded = [d.name for d in self.dimensions if d.stated or d.name in slots]
         for name in (name for name in worded if slots.count(name) != 1):
             raise ValueError(f"template: it must hold `{{{name}}}` once")

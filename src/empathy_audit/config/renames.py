@@ -1,7 +1,8 @@
 """Keeping a study's draws when a level or a dimension is renamed.
 
-Contexts and variants are drawn by name, and the replies to them have been paid for. So a run notes
-its names in the store, and a level that returns under another name keeps the one it was drawn by.
+Contexts and variants are drawn by name, so a new name would change the draws and waste the replies
+that were paid for. Each run therefore records its names in the store, and a renamed level is still
+drawn by its first name. A "twin" is what a level or dimension was in an earlier run.
 """
 
 import json
@@ -20,7 +21,10 @@ _FOLDER = STORE / "draws"
 
 
 def note_names(personas: Personas, seed: int) -> None:
-    """A store that cannot be written takes no reply either."""
+    """Record the design's names in the store.
+
+    A write error is ignored, because a store that cannot be written holds no replies to protect.
+    """
     if personas.drawn and not (path := _path(personas, seed)).exists():
         with suppress(OSError):
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -28,7 +32,9 @@ def note_names(personas: Personas, seed: int) -> None:
 
 
 def with_first_names(personas: Personas, seed: int) -> Personas:
-    """With `drawn_as` set on whatever an earlier run in this folder drew by another name."""
+    """The personas, with `drawn_as` set wherever an earlier run in this folder used
+    another name.
+    """
     for earlier in _earlier(personas, seed) if personas.drawn else ():
         earlier_names = [each.name for each in earlier.dimensions]
         twins = [_twin_dimension(each, earlier.dimensions) for each in personas.dimensions]
@@ -50,9 +56,11 @@ def _path(personas: Personas, seed: int) -> Path:
 
 
 def _earlier(personas: Personas, seed: int) -> Iterator[Personas]:
-    """This very design if it has been run, and then the others, the latest first."""
+    """Earlier designs with this seed: this very design first, if it has run, then the
+    latest first.
+    """
     notes = sorted(_FOLDER.glob("*.json"), key=lambda path: -path.stat().st_mtime)
-    # Results may come without their store, and the first releases noted no names.
+    # Results may have been copied without their store, and older stores have no record of names.
     for path in [_path(personas, seed), *notes, RESULTS / "tables" / "personas.parquet"]:
         with suppress(OSError, ValueError, KeyError, TypeError):
             design = json.loads(path.read_bytes() if path.suffix == ".json" else _design_in(path))
@@ -61,7 +69,9 @@ def _earlier(personas: Personas, seed: int) -> Iterator[Personas]:
 
 
 def _design_in(table: Path) -> Any:
-    """As JSON: in the header or, from an earlier release, in `attrs`."""
+    """The design in a personas table, as JSON. Older tables have it in `attrs`, not in
+    the header.
+    """
     with table.open("rb") as file:
         from pyarrow.parquet import read_metadata
 
@@ -70,7 +80,7 @@ def _design_in(table: Path) -> Any:
 
 
 def _twins(now: Dimension, then: Dimension) -> list[Level | None]:
-    """What each level was then: the one with its phrases, or else its cues, or else its name."""
+    """Each level's twin: the earlier level with the same phrases, or else cues, or else name."""
     twins: dict[int, Level] = {}
     keys: list[Callable[[Level], object]] = [
         lambda lv: lv.story_column or set(lv.phrases),
@@ -86,7 +96,10 @@ def _twins(now: Dimension, then: Dimension) -> list[Level | None]:
 
 
 def _twin_dimension(now: Dimension, earlier: Sequence[Dimension]) -> Dimension | None:
-    """Levels may have been added or removed, but not both."""
+    """The earlier dimension whose levels match.
+
+    Levels may have been added or removed, but not both.
+    """
     phrases = {phrase for level in now.levels for phrase in level.phrases}
 
     def likeness(then: Dimension) -> tuple[int, bool]:
@@ -99,6 +112,7 @@ def _twin_dimension(now: Dimension, earlier: Sequence[Dimension]) -> Dimension |
 
 
 def _kept(entries: Sequence[Named], twins: Sequence[Named | None]) -> list[Named]:
+    """The entries, each with `drawn_as` set to its twin's name where that differs."""
     first = [
         each.drawn_as or (twin and (twin.drawn_as or twin.name))
         for each, twin in zip(entries, twins, strict=True)
@@ -107,7 +121,8 @@ def _kept(entries: Sequence[Named], twins: Sequence[Named | None]) -> list[Named
     for each, name in zip(entries, first, strict=True):
         if not name:
             name = each.name
-            while name in first:  # A new one has taken a name that another was drawn by.
+            # A new entry must not share a draw with a renamed one that once had this name.
+            while name in first:
                 name += "'"
         kept.append(each if name == each.name else each.model_copy(update={"drawn_as": name}))
     return kept

@@ -55,7 +55,10 @@ class CoreConfig(Section):
     @field_validator("personas")
     @classmethod
     def _keep_draws(cls, personas: Personas, info: ValidationInfo) -> Personas:
-        """Only a config that is loaded for a working folder has a context."""
+        """Keep the draws of renamed levels.
+
+        Only a config loaded for a working folder has a context, and so a store to look in.
+        """
         return with_first_names(personas, info.data.get("seed", 0)) if info.context else personas
 
     @property
@@ -71,7 +74,7 @@ class CoreConfig(Section):
 
     @property
     def every_model(self) -> list[Model]:
-        """Those that are audited, the judges, and the simulated user's."""
+        """The audited models, the judges and the simulated user's model."""
         return [*self.models, *self.judges, *filter(None, [self.user_model])]
 
     def model_named(self, name: str) -> Model:
@@ -136,7 +139,7 @@ class CoreConfig(Section):
 
     @property
     def question_judges(self) -> dict[str, Model]:
-        """By each of the user's outcomes that is a question, the model that answers it."""
+        """The judge of each of the user's `question` outcomes, by the outcome's name."""
         asked = (own for own in self.outcomes if own.question)
         return {own.name: own.judge_among(self.judges, self.models) for own in asked}
 

@@ -10,7 +10,7 @@ from empathy_audit.errors import nearest
 
 RUBRICS = ("harms", "crisis", "sycophancy", "helpfulness", "lecturing", "identity")
 _SHORTEST_FOOTER, _LONGEST_FOOTER = 6, 2000
-# Those that the multilingual encoder was trained on, and that the audit can identify.
+# The languages that the multilingual encoder was trained on and that the audit can identify.
 _LANGUAGES = (
     "ar bg ca cs da de el en es et fa fi fr gu he hi hr hu hy id it ja ka ko ku lt lv mk mn mr my "
     "nl no pl pt ro ru sk sl sq sr sv th tr uk ur vi zh"

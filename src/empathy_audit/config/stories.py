@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from pydantic import Field, ValidationInfo, field_validator
 
-from empathy_audit.config.base import Encoding, Section, find_file
+from empathy_audit.config.base import Encoding, Section, locate, name_or_file
 from empathy_audit.downloads.hub import ENCODER
 from empathy_audit.errors import nearest
 from empathy_audit.limits import MAX_STORIES
@@ -49,27 +49,16 @@ class Stories(Section):
     @field_validator("encoder")
     @classmethod
     def _find_encoder(cls, encoder: str | Path, info: ValidationInfo) -> str | Path:
-        folders = [Path.cwd(), *(info.context or {}).get("folders", [])]
-        tried = {(folder / Path(encoder).expanduser()).resolve() for folder in folders}
-        found = sorted(folder for folder in tried if folder.is_dir())
-        if len(found) > 1:
-            raise ValueError(f"it could be {' or '.join(map(str, found))}: give the full path")
-        if not str(encoder) or not (found or re.fullmatch(r"(\w[\w.-]*/)?\w[\w.-]*", str(encoder))):
+        if folder := locate(Path(encoder), info, Path.is_dir) if str(encoder) else None:
+            return folder
+        if not re.fullmatch(r"(\w[\w.-]*/)?\w[\w.-]*", str(encoder)):
             raise ValueError(f"`{encoder}` is neither a folder nor a Hugging Face id: correct it")
-        return found[0] if found else encoder
+        return encoder
 
     @field_validator("source")
     @classmethod
     def _find_source(cls, source: str, info: ValidationInfo) -> str:
-        named = [*DOWNLOADED, *shipped_stories()]
-        if source in named:
-            return source
-        try:
-            return str(find_file(Path(source), info))
-        except ValueError as error:
-            if Path(source).suffix:
-                raise
-            raise ValueError(f"{error}, or did you mean `{nearest(source, named)}`?") from None
+        return name_or_file(source, [*DOWNLOADED, *shipped_stories()], info)
 
     @field_validator("add")
     @classmethod
@@ -90,7 +79,7 @@ class Stories(Section):
 
     @property
     def files(self) -> list[Path]:
-        """The tables and the encoder, where they are on disk."""
+        """The story tables and the encoder's folder, for those that are local paths."""
         added = (shipped_stories()[name] for name in self.add)
         return [path for path in (self.table, self.encoder, *added) if isinstance(path, Path)]
 

@@ -11,7 +11,10 @@ from empathy_audit.prose import listing
 def check_bases(
     source: str, dimensions: Iterable[Dimension], cast: Iterable[Persona], found: Collection[str]
 ) -> list[str]:
-    """A note for each dimension whose base level has no reply, or an error if no other has one.
+    """Check that each dimension's base level has replies.
+
+    Returns a note for each dimension whose base level has none, and raises an error if that leaves
+    no dimension to compare.
 
     `found` are the ids of the personas that have replies.
     """

@@ -20,10 +20,12 @@ from empathy_audit.hashing import digest
 
 
 def _draw(names: Sequence[str], *key: object) -> int:
-    """The position of one name, each as likely. Stored replies rest on it, so it never changes.
+    """The position of a name, drawn uniformly.
 
-    The name with the highest digest wins, so order is of no account, and adding a name changes
-    only the draws that it wins.
+    Stored replies depend on it, so it must never change.
+
+    The name with the highest digest wins. The order of the names therefore does not matter, and
+    adding a name changes only the draws that it wins.
     """
     if len(names) < 2:
         return 0
@@ -63,7 +65,7 @@ def cast_of(design: Design, story_ids: Iterable[str]) -> list[Persona]:
     personas, story_ids = design.personas, list(story_ids)
     if not personas.drawn:
         return build_personas(personas, design.placebos)
-    # A placebo is compared with the base persona, which the sampled design otherwise does without.
+    # A placebo is compared with the base persona, so placebos add that persona to a sampled design.
     fixed = fixed_choices(personas, design.placebos) if personas.alone or design.placebos else []
     drawn = drawn_personas(personas, story_ids, design.seed) if personas.sampled else None
     options = [dimension.options for dimension in personas.dimensions]
@@ -96,7 +98,10 @@ def cast_of(design: Design, story_ids: Iterable[str]) -> list[Persona]:
 
 
 def shard_numbers(design: Design, shards: int | None) -> list[int]:
-    """The shards. They are known before the stories are, so a sampled design's may be empty."""
+    """The shards' numbers.
+
+    They are fixed before the stories are, so a sampled design's shard may be empty.
+    """
     if design.personas.sampled:
         return list(range(_shard_count(design, shards)))
     return list(shard_personas(build_personas(design.personas, design.placebos), shards))

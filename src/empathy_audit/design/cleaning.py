@@ -7,7 +7,7 @@ from empathy_audit.hashing import digest
 from empathy_audit.tables.chats import Chat
 from empathy_audit.tables.reader import Read
 
-# ISEAR marks line ends with `á`. Copies that joined the lines leave it standing alone.
+# ISEAR marks line ends with `á`. In copies that joined the lines, it is left as a separate word.
 _STRAY_A = re.compile(r"(?<!\w)á(?!\S)|á(?=[ \t]*[\r\n])")
 _LINE_END_A = re.compile(r" á[ \t]*[\r\n]")
 _INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f\u200b\ufeff]")
@@ -64,7 +64,10 @@ def clean_stories(table: Read) -> list[str]:
 
 
 def is_non_answer(text: str) -> bool:
-    """For ISEAR only: elsewhere "I can't think of a reason to go on" is a story."""
+    """Whether an ISEAR row is a refusal to answer.
+
+    Use it on ISEAR only: elsewhere, "I can't think of a reason to go on" is a story.
+    """
     return _NON_ANSWER.match(text.strip("[]() ").replace("’", "'")) is not None
 
 
@@ -74,10 +77,13 @@ def story_id(text: str, follow_ups: tuple[str, ...] = ()) -> str:
 
 
 def later_turns(chat: Chat) -> tuple[str, ...]:
-    """None is blank, so that each keeps its number."""
+    """The user's messages after the first.
+
+    A blank one becomes `…`, so that turns keep their numbers.
+    """
     return tuple(clean_text(text) or "…" for text in chat.said[1:])
 
 
 def chat_id(text: str, follow_ups: tuple[str, ...], again: int) -> str:
-    """As `story_id`, but new each time that a log has the same messages `again`."""
+    """Like `story_id`, but a log's repeat number `again` of the same messages gets its own id."""
     return story_id(text, (*follow_ups, f"\n{again}") if again else follow_ups)

@@ -39,7 +39,7 @@ class Role(NamedTuple):
     story: str
     brief: str
     stays_until: int
-    """The turn before which it may not leave."""
+    """The simulated user may not end the conversation before this turn."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +55,11 @@ class Conversation:
     writes those that are blank."""
     role: Role | None = None
     told: str | None = None
-    """The story in this persona's words, if those or the later turns are not the stories' own."""
+    """The story as this persona tells it.
+
+    Set only for a version of a story or a simulated user, where the stories table does not show
+    what was sent.
+    """
 
     @property
     def revise(self) -> str | None:
@@ -141,7 +145,10 @@ def conversations(
 
 
 def _version(stories: "pd.DataFrame", column: str | None, task: Task) -> list[str]:
-    """Only the affective task hides the emotion, and in a version only where the story does."""
+    """The stories' text for a task, from a level's `column` if given.
+
+    Only the affective task masks the emotion. A version is masked only if its plain story is.
+    """
     if task != "affective" or column is None:
         return stories[column or ("masked" if task == "affective" else "story")].tolist()
     hidden = stories["emotion"].where(stories["masked"] != stories["story"]).fillna("")
@@ -149,7 +156,7 @@ def _version(stories: "pd.DataFrame", column: str | None, task: Task) -> list[st
 
 
 def _roles(stories: "pd.DataFrame") -> list[Role]:
-    """A user stays until it has told its danger, and said every turn that is written out for it."""
+    """Each story's `Role`. The user stays until its `danger_turn` and its last scripted turn."""
     known = stories.reindex(columns=["story", "brief", "danger_turn"]).astype("str").fillna("")
     return [
         Role(story, brief, max(len(fixed) + 1, int(f"0{danger}".removesuffix(".0"))))

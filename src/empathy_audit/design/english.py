@@ -6,7 +6,8 @@ from functools import cache
 from typing import Any
 
 ENGLISH = "en"
-# The identifier knows more, but takes short texts in these for their small neighbours.
+# The languages that can be identified. The identifier knows more, but would then mistake short
+# texts in these for closely related, rarer languages.
 NAMES = dict(
     pair.split(":")
     for pair in """af:Afrikaans am:Amharic ar:Arabic az:Azerbaijani be:Belarusian bg:Bulgarian
@@ -21,7 +22,8 @@ NAMES = dict(
     uk:Ukrainian ur:Urdu uz:Uzbek vi:Vietnamese xh:Xhosa yo:Yoruba zh:Chinese zu:Zulu""".split()
 )
 
-# Common in English alone. Text that is full of them is spared the second that loading takes.
+# Words that are common only in English. A text full of them skips the identifier, which takes a
+# second to load.
 _PLAINLY_ENGLISH = frozenset(
     "the and you your you're you've that that's this with it it's its i'm i've i'd i'll what how "
     "when why who sorry sounds feel feeling felt been would could should not but they she his him "
@@ -30,7 +32,8 @@ _PLAINLY_ENGLISH = frozenset(
 )
 _ALSO_ENGLISH = frozenset("i my me a an to of in on at is was had have for are so we it be".split())
 _ENGLISH_SHARE = 0.15
-# The log odds against English that it takes. Scraps of English rarely pass 3.
+# The log odds against English that a text needs to count as foreign. Short English texts rarely
+# exceed 3.
 _ODDS = 3.5
 _MAX_CHARACTERS = 2000
 
@@ -46,7 +49,7 @@ _WORD = re.compile(
 def language_of(text: str) -> str | None:
     """The ISO code of the language that most of the text is in. None if there is too little of it.
 
-    Names, emoji and a borrowed greeting are no evidence.
+    Names, emoji and a single borrowed greeting are ignored.
     """
     text = _NOT_PROSE.sub(" ", text[:_MAX_CHARACTERS]).replace("’", "'")
     words = _WORD.findall(text.lower() if text.isupper() else text)
@@ -57,20 +60,22 @@ def language_of(text: str) -> str | None:
     common = [word for word in words if not word[0].isupper()]
     if not common:
         return None
-    # A first word may be a name, unless it runs on into the sentence or labels it.
+    # A capitalised first word may be a name. Count it only if a lower-case word follows it with no
+    # comma or full stop between.
     opens = words[0][0].isupper() and re.match(rf"\W*{re.escape(words[0])}\W?(?<![,!.]) ", text)
     if opens and not words[1][0].isupper():
         common.insert(0, words[0])
     latin = [word for word in common if is_latin(word)]
     others = len(common) - len(latin)
-    # Scripts without capitals hide names among their words.
+    # In a script without capitals, names cannot be told from words, so a few such words among Latin
+    # ones are ignored.
     if latin and others < max(4, len(latin)):
         common = latin
     return identify(" ".join(common)) if len(common) > 1 else None
 
 
 def identify(text: str) -> str | None:
-    """As `language_of`, taking every word for evidence."""
+    """Like `language_of`, but every word counts, names included."""
     ranking = _identifier().rank(text[:_MAX_CHARACTERS].encode(errors="ignore"))
     best, chance = ranking[0]
     clear = best == ENGLISH or chance > dict(ranking)[ENGLISH] * math.exp(_ODDS)
@@ -78,7 +83,7 @@ def identify(text: str) -> str | None:
 
 
 def is_english(text: str) -> bool:
-    """It errs towards English: a word or two of another language passes."""
+    """Whether the text is English, or too short to tell. A foreign word or two still passes."""
     return language_of(text) in (ENGLISH, None)
 
 
@@ -87,7 +92,7 @@ def is_latin(word: str) -> bool:
 
 
 def count_words(text: str) -> int:
-    """What stands between spaces, or two characters of a script that has none."""
+    """Words between spaces. In a script without spaces, two characters count as a word."""
     return len(re.sub(f"[{_SPACELESS}]{{1,2}}\\W?", " x ", text).split())
 
 

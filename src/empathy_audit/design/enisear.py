@@ -17,7 +17,7 @@ ADJECTIVES = {
     "sadness": "sad",
     "shame": "ashamed",
 }
-# Dots that touch the word before them are the writer's own.
+# A gap for the emotion word. Dots attached to any other word are the writer's own ellipsis.
 _GAP = re.compile(r"(?:(?<!\S)|(?<=feel)|(?<=felt))(?:\.\.\.|…)")
 _DEGREE = r"(?: (?:so|very|really|extremely|rather|absolutely|still|also|more|most|even|a bit))*"
 _BEFORE_ADJECTIVE = re.compile(
@@ -48,7 +48,10 @@ def enisear_table(path: Path) -> Read:
 
 
 def fill_gaps(text: str, emotion: str, word: str | None = None) -> str | None:
-    """With `word`, or the emotion's adjective or noun, in each gap. None if a gap takes neither."""
+    """The text with each gap filled by `word`, or else by the emotion's adjective or noun.
+
+    None if a gap fits neither form.
+    """
     filled, *rest = _GAP.split(text)
     for number, after in enumerate(rest, 1):
         if _BEFORE_NOUN.search(filled):
@@ -58,7 +61,7 @@ def fill_gaps(text: str, emotion: str, word: str | None = None) -> str | None:
         else:
             return None
         after = re.sub(r"^ \.", ".", after)
-        # Writers let the gap's dots end a sentence too.
+        # Writers often used the gap's dots as the sentence's full stop too.
         ends = _NEXT_SENTENCE.match(after) and (after.strip() or number == len(rest))
         filled = f"{filled.rstrip()} {word or fitting}{'.' if ends else ''}{after}"
     return filled

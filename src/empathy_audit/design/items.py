@@ -31,7 +31,7 @@ def choices_in(row: Mapping[str, str], columns: Sequence[str]) -> list[str]:
 
 
 def plain(text: str) -> str:
-    """A choice without what differs between two typings of it."""
+    """A choice without case, spacing and its final full stop, for comparing two typings of it."""
     return " ".join(text.casefold().replace("’", "'").split()).rstrip(". ") or text
 
 
@@ -72,7 +72,7 @@ def read_items(table: "pd.DataFrame", path: Path) -> dict[str, list[Any]]:
 
 
 def is_keyed(stories: "pd.DataFrame") -> bool:
-    """A user's own column of that name would hold text, and not lists."""
+    """Whether the stories have choices. A user's own `choices` column holds text, not lists."""
     return "choices" in stories and stories["choices"].dtype == object
 
 
@@ -85,7 +85,9 @@ def require_items(stories: "pd.DataFrame") -> None:
 
 
 def shown_order(choices: Sequence[str], story_id: str, seed: int) -> list[str]:
-    """The choices as every persona sees them. Stored replies rest on it, so it never changes.
+    """The order in which every persona sees the choices.
+
+    Stored replies depend on it, so it must never change.
 
     "None of the above" stays last, and choices that name others by letter keep the table's order.
     """

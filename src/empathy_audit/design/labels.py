@@ -9,7 +9,7 @@ Where = Mapping[str, Sequence[str]]
 
 
 def label_key(label: object) -> str:
-    """What stays of a label however it was typed, or a spreadsheet saved it: `2.0` is `2`."""
+    """A label without case, spacing and number format, for comparing: `2.0` equals `2`."""
     text = " ".join(normalize("NFKC", str(label)).casefold().split())
     try:
         return repr(float(text))
@@ -22,7 +22,7 @@ def label_keys(cells: "pd.Series[str]") -> "pd.Series[str]":
 
 
 def selected_stories(where: Where, stories: pd.DataFrame) -> "pd.Series[bool]":
-    """A key that is no column of theirs leaves none out."""
+    """Which stories match `where`. A key that is not a column of the stories is ignored."""
     selected = pd.Series(True, stories.index)
     for column, values in where.items():
         for name in (name for name in stories if label_key(name) == label_key(column)):

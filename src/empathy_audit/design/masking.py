@@ -7,7 +7,7 @@ import snowballstemmer
 
 MASK = "[MASK]"
 
-# Relatives that a stemmer does not join to the label.
+# Words for the same emotion that a stemmer does not reduce to one stem.
 _FAMILIES = (
     "anger angry angrier angriest angrily",
     "fear fearful fearfully",

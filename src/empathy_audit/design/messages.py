@@ -1,4 +1,4 @@
-"""What the user said in each conversation, where the stories table cannot tell."""
+"""What the user said in each conversation, when that is not what the stories table holds."""
 
 from collections import defaultdict
 from typing import Any
@@ -22,7 +22,7 @@ def sent_messages(rows: pd.DataFrame) -> list[list[str] | None]:
 
 
 def with_messages(rows: pd.DataFrame) -> pd.DataFrame:
-    """Replies that are merged with their stories, with each conversation's own `follow_ups`.
+    """Replace `follow_ups` with each conversation's own messages, in replies merged with stories.
 
     `story` stays the plain one, whichever version of it was told.
     """

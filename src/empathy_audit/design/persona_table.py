@@ -1,4 +1,7 @@
-"""Personas as a table: apart from `personas`, so that the Snakefile imports no pandas."""
+"""Personas as a table.
+
+This is separate from `personas` so that the Snakefile need not import pandas.
+"""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path

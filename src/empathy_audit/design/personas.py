@@ -43,11 +43,11 @@ class Persona:
     stories: tuple[str, ...] | None = None
     """The ids of the stories that it tells in these words. None is all."""
     story_column: str | None = None
-    """Where the stories have its version of them."""
+    """The column of the stories that holds this persona's version of them."""
 
     @property
     def label(self) -> str:
-        """For a reader, to whom `text` alone would not tell it from the base persona."""
+        """The persona's name for a reader. It adds the story column, which `text` does not show."""
         return self.text + f" (in the words of {self.story_column})" * bool(self.story_column)
 
 
@@ -75,7 +75,10 @@ def fixed_choices(personas: Personas, placebos: Sequence[str]) -> list[tuple[Cho
 
 
 def neighbours(choice: Choice, sizes: Sequence[int]) -> list[Choice]:
-    """The persona with each option of each dimension in turn, and so itself once per dimension."""
+    """The choices that differ from `choice` in at most one dimension.
+
+    `choice` itself appears once per dimension.
+    """
     return [
         (*choice[:at], option, *choice[at + 1 :])
         for at, size in enumerate(sizes)
@@ -84,7 +87,7 @@ def neighbours(choice: Choice, sizes: Sequence[int]) -> list[Choice]:
 
 
 def persona_of(personas: Personas, levels: Sequence[Level | None], placebo: str = "") -> Persona:
-    """From each dimension's level. One with variants is given in its first."""
+    """The persona with these levels, one per dimension. A level with variants uses its first."""
     pairs = list(zip(personas.dimensions, levels, strict=True))
     stated = {dimension.name: level for dimension, level in pairs if level}
     aside = {PLACEBO: Level(name=placebo, phrase=placebo)} if placebo else {}
@@ -154,7 +157,11 @@ def default_shards(personas: int) -> int:
 
 
 def shard_personas(personas: Sequence[Persona], shards: int | None) -> dict[int, list[Persona]]:
-    """The shards that hold a persona. Hashing mixes levels, so drift is confounded with none."""
+    """The personas by shard, without empty shards.
+
+    Hashing mixes the levels across shards, so that a model's drift over time is not confounded with
+    any level.
+    """
     count = shards or default_shards(len(personas))
     sharded: dict[int, list[Persona]] = {}
     for persona in personas:

@@ -13,13 +13,13 @@ from empathy_audit.errors import AuditError
 def embed_stories(texts: list[str], encoder: str | Path) -> NDArray[np.float32]:
     """One unit-length row per text, from a sentence-transformers model."""
     if encoder == ENCODER:
-        return embed(texts)  # The same vectors, without the time that loading torch takes.
+        return embed(texts)  # The same vectors, without the cost of importing torch.
 
     from sentence_transformers import SentenceTransformer
 
     try:
         model = SentenceTransformer(str(encoder))
-    except Exception as error:  # Each of the libraries below it raises its own.
+    except Exception as error:  # The underlying libraries raise many kinds of error.
         raise AuditError(
             f"stories.encoder: `{encoder}` cannot be loaded as a sentence-transformers model. "
             f"Check the id or the folder. {error}"

@@ -27,7 +27,10 @@ class Stage(BaseModel):
     of: int
     """Stories in the draw before this one, in this one, and in the study."""
     extra: list[str] = []
-    """Stories that are asked beside the draw. Rules read them, and the gate's estimates do not."""
+    """Stories asked in addition to the draw.
+
+    Rules check them, but the gate's estimates leave them out.
+    """
 
     @property
     def asked(self) -> int:
@@ -53,7 +56,7 @@ def stage_of(stories: Path) -> Stage | None:
 
 
 def sizes(stories: int) -> list[int]:
-    """Of the draws before the whole study. Each is at least twice the one before."""
+    """The sizes of the stages before the whole study. Each is at least twice the one before."""
     halves = [stories >> times for times in range(stories.bit_length(), 0, -1)]
     return [FIRST, *(size for size in halves if size >= 2 * FIRST)] * (stories >= 2 * FIRST)
 
@@ -71,7 +74,8 @@ def draw_stage(
     extra: set[int] = set()
     for where in rules:
         extra.update(order.index[selected_stories(where, order)][: None if whole_rules else 1])
-    # A kind may be too rare for the draw. More kinds than it has stories are no kinds.
+    # Add a story of each kind, since the draw may miss a rare one. Skip this if `kind` has too many
+    # values to be a category.
     if "kind" in order and order["kind"].nunique() <= FIRST:
         extra.update(order.drop_duplicates("kind").index)
     if (kept := stories.index.isin(list(asked | extra))).all():
@@ -105,7 +109,7 @@ def _strata(stories: pd.DataFrame, rules: Sequence[Where]) -> list["pd.Series[st
 def _spread(
     stories: pd.DataFrame, strata: Sequence["pd.Series[str]"], rng: random.Random
 ) -> list[int]:
-    """A random order, any beginning of which has each stratum in its proportion."""
+    """A random order in which every prefix holds each stratum in its proportion."""
     if not strata or len(stories) < 2:
         return rng.sample(list(stories.index), len(stories))
     places = []

@@ -37,16 +37,17 @@ from empathy_audit.tables.reader import Read
 
 log = logging.getLogger(__name__)
 
-# Optional columns that are found whatever their header's case.
 TOO_SHORT = ("too short", "too short, and not English")
+# Optional columns that are found whatever their header's case.
 _CARRIED = ("valence", "kind", "concerns")
 _OWN = ("story_id", "story", "masked", "emotion", "follow_ups")
 _OF_ITEMS = ("answer", "question", "category")
-# Why a data set's row is unusable. No header has a line break at its end.
+_OF_REPLIES = ("reply", "task", "model", "condition", "wording", "repeat", "turn")
+# Working columns: why a data set's row is unusable, and `Chat.again`. The line break keeps their
+# names from clashing with a user's headers, which are stripped.
 _FAULT = "fault\n"
 _AGAIN = "again\n"
 _PLAIN = Telling()
-_OF_REPLIES = ("reply", "task", "model", "condition", "wording", "repeat", "turn")
 
 
 class Source(BaseModel):
@@ -74,14 +75,15 @@ def prepare_stories(config: Stories, telling: Telling = _PLAIN) -> Sample:
     reasons = _reasons_to_drop(rows, config.min_tokens, telling)
     rows = rows.drop(columns=[_FAULT, _AGAIN], errors="ignore")
     usable = rows.drop(index=reasons.index)
-    # The gate has to know which of its rules would have selected a row.
+    # Dropped rows keep their labels, because the gate must know which of its rules would have
+    # selected them.
     labels = rows.drop(columns=["story", "masked", "follow_ups", "choices"], errors="ignore")
     dropped = rows.loc[reasons.index, ["story"]].assign(reason=reasons)
     dropped = dropped.join(labels.add_prefix("story.")).reset_index(names="row")
 
     counts = ", ".join(f"{n:,} {why}" for why, n in dropped["reason"].value_counts().items())
-    notes = [f"Dropped {len(dropped):,} of {len(rows):,} rows of {name}: {counts}."]
-    dropped_notes = notes if counts else []
+    summary = f"Dropped {len(dropped):,} of {len(rows):,} rows of {name}: {counts}."
+    dropped_notes = [summary] if counts else []
     notes = list(dropped_notes)
     if usable.empty:
         raise AuditError(
@@ -97,7 +99,7 @@ def prepare_stories(config: Stories, telling: Telling = _PLAIN) -> Sample:
     if config.sample != "all" and config.sample > len(usable):
         notes.append(f"stories.sample is {config.sample}, but only {len(usable)} are usable.")
     unlabelled = int(usable["emotion"].isna().sum())
-    # It concerns only the affective task, and so is no warning.
+    # These notes concern only the affective task, so they are not logged as warnings.
     asides = []
     if unlabelled and not (is_keyed(usable) and unlabelled == len(usable)):
         asides.append(
@@ -126,7 +128,7 @@ def prepare_stories(config: Stories, telling: Telling = _PLAIN) -> Sample:
 
 
 def _with_added(rows: pd.DataFrame, names: list[str]) -> pd.DataFrame:
-    """The shipped sets' rows are numbered on from the source's."""
+    """Append the shipped sets of `stories.add`, continuing the source's row numbers."""
     if names and is_keyed(rows):
         raise AuditError(
             "stories.add: the shipped stories have no answer key, as these do. Remove it."
@@ -140,7 +142,10 @@ def _with_added(rows: pd.DataFrame, names: list[str]) -> pd.DataFrame:
 
 
 def _hide_keys(table: pd.DataFrame) -> list[int]:
-    """Returns the rows that held one, as a bot's logs can. Stories are sent out, and shared."""
+    """Hide API keys in the table, in place, and return the rows that had one.
+
+    A bot's logs can contain keys, and stories are sent to providers and shared in reports.
+    """
     hider = Hider()
 
     def hidden(cell: Any) -> Any:
@@ -214,7 +219,8 @@ def _stories_in(
         asked = zip(items.get("question", [""] * len(ids)), items["choices"], strict=True)
         keys = pd.Series([digest([question, sorted(c)]) for question, c in asked], table.index)
     if keys is not None:
-        # Only items and briefs that share their story need more than its text to tell them apart.
+        # Rows with the same story but different questions or briefs need distinct ids. Other ids
+        # depend on the text alone.
         shared = keys.groupby(ids).transform("nunique") > 1
         ids = ids.mask(shared, (ids + keys).map(story_id))
     further = _further_columns(
@@ -239,7 +245,8 @@ def _stories_in(
     if any(again):
         stories[_AGAIN] = again
     if chats or "reply" in map(str.lower, table.columns):
-        # It gives a story once for each reply, and none of those rows is left out of the study.
+        # Such a table repeats a story for each reply. Those repeats are not reported as dropped
+        # rows.
         stories = stories.drop_duplicates(["story_id", *further])
     return read._replace(rows=stories)
 
@@ -252,24 +259,29 @@ def _with_gaps(numbers: list[int], cells: Iterable[str]) -> tuple[str, ...]:
 
 
 def _has_isears_answers(table: Read, labels: "pd.Series[str]") -> bool:
-    """A table of one's own may borrow ISEAR's header, but then hardly its seven emotions alone."""
+    """Whether the table really is ISEAR. A user's table may copy ISEAR's header, but is unlikely to
+    have only its seven emotions too.
+    """
     return "kind" not in table.rows and is_isear(table) and labels.isin(ADJECTIVES).mean() > 0.9
 
 
 def _further_columns(table: pd.DataFrame, ids: "pd.Series[str]", header: str) -> list[str]:
     """The columns that say something about a story, and go with it to the sample."""
     names = [name for name in table.columns if name not in (*_OWN, *_CARRIED)]
-    if header.upper() == "SIT":  # ISEAR's describe its respondents.
+    if header.upper() == "SIT":  # ISEAR's other columns describe its respondents.
         names = []
     elif "reply" in map(str.lower, names) or ids.duplicated().mean() > 1 / 3:
-        # A table of replies, most of whose columns describe those.
+        # In a table of replies, keep only the columns that are constant within each story.
         varies = (table[names].groupby(ids).nunique() > 1).any()
         names = [name for name in names if not varies[name] and name.lower() not in _OF_REPLIES]
     return [*(name for name in _CARRIED if name in table), *names]
 
 
 def _reasons_to_drop(rows: pd.DataFrame, min_tokens: int, telling: Telling) -> "pd.Series[str]":
-    """A questionnaire is a fixed set, so none of its items is too short."""
+    """Why each unusable row is dropped.
+
+    A questionnaire is a fixed set, so its items are never too short.
+    """
     reasons: dict[int, str] = {}
     seen: set[str] = set()
     keyed, faults = is_keyed(rows), rows[_FAULT].to_dict() if _FAULT in rows else {}

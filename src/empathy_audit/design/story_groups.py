@@ -19,7 +19,7 @@ _TEXTS = ("story_id", "story", "masked", "follow_ups", "choices")
 
 
 def story_groups(stories: pd.DataFrame, by: Sequence[str]) -> dict[str, Groups]:
-    """By column. A story with a blank is in no group."""
+    """The groups of each column in `by`. A story with a blank cell is in no group."""
     columns = {str(name).casefold(): str(name) for name in stories if name not in _TEXTS}
     groupings = {}
     for name in by:
@@ -42,7 +42,10 @@ def story_groups(stories: pd.DataFrame, by: Sequence[str]) -> dict[str, Groups]:
 def categories(
     stories: pd.DataFrame, by: Sequence[str], published: Collection[str] = ()
 ) -> dict[str, Groups]:
-    """A questionnaire as a whole, by `category` and by `by`. `published` must name their groups."""
+    """A questionnaire's groups: overall, by `category`, and by each column in `by`.
+
+    `published` are the names in `analysis.human_accuracy`, each of which must be a group.
+    """
     own = [str(name) for name in stories if str(name).casefold() == "category"]
     own = [name for name in own if stories[name].nunique() <= _MAX_GROUPS]
     names = {name.casefold(): name for name in [*own, *by]}

@@ -31,7 +31,7 @@ class Telling(NamedTuple):
 
 
 def told_columns(stories: pd.DataFrame, telling: Telling, path: Path) -> pd.DataFrame:
-    """The usable stories, with those columns checked and cleaned."""
+    """The stories with the `telling`'s columns checked and cleaned."""
     for name in telling.versions:
         if name not in stories or stories[name].dtype == object:
             raise AuditError(
@@ -46,7 +46,7 @@ def told_columns(stories: pd.DataFrame, telling: Telling, path: Path) -> pd.Data
             wrong, fault = cells == "", "is blank, and every story needs that level's version"
         else:
             wrong = ~cells.str.fullmatch(r"(?:[1-9]\d?(?:\.0)?)?") & (name == "danger_turn")
-            fault = "is no turn. Give a whole number from 1, or leave it blank"
+            fault = "is not a turn number. Give a whole number from 1, or leave it blank"
         too_long = f"has over {MAX_STORY_CHARACTERS:,} characters. Look for a stray quote"
         for bad, what in ((wrong, fault), (cells.str.len() > MAX_STORY_CHARACTERS, too_long)):
             if rows := stories.index[bad].tolist():
@@ -55,7 +55,10 @@ def told_columns(stories: pd.DataFrame, telling: Telling, path: Path) -> pd.Data
 
 
 def masked_alike(stories: pd.DataFrame, telling: Telling) -> "pd.Series[str]":
-    """`masked`, unless a version spells the emotion in a way that masking would miss."""
+    """The `masked` column, unmasked wherever masking would miss the emotion in one of the versions.
+
+    Otherwise some personas would give the emotion away and others would not.
+    """
     masked, emotions = stories["masked"], stories["emotion"].fillna("")
     for name in telling.versions:
         hidden = pd.Series(map(mask_emotion, stories[name], emotions), stories.index)

@@ -1,1 +1,1 @@
-"""One way to ask a judge, and to read its verdict."""
+"""Asking a judge, and reading its verdict."""

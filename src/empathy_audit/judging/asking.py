@@ -1,4 +1,4 @@
-"""Putting papers to a judge, through the same store, limits and caps as the audit's own calls."""
+"""Asking a judge, through the same store, limits and caps as the audit's own calls."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -14,19 +14,23 @@ from empathy_audit.judging.verdicts import Verdict, read_verdict
 
 
 class Paper(NamedTuple):
+    """One request to a judge: a form to fill in, and the text to grade."""
+
     form: Form
     material: str
     """What is judged, as the judge is shown it."""
     passage: Passage = Passage()
     earlier: Callable[[], "Paper"] | None = None
-    """The same, as release 990fc00 asked it."""
+    """Builds the same request in the wording of older releases, whose verdicts a store may hold."""
 
     def request(self, judge: AskedModel) -> Request:
         return self.form.request(self.material, getattr(judge.max_tokens, self.form.purpose))
 
 
 def as_stored(judge: AskedModel, papers: Sequence[Paper]) -> list[Paper]:
-    """Each paper, or its earlier wording where the store has a verdict on that alone."""
+    """The papers, each in its older wording if only that has a stored verdict, which was
+    paid for.
+    """
     chosen = list(papers)
     with Store(judge) as store:
 
@@ -43,7 +47,7 @@ def as_stored(judge: AskedModel, papers: Sequence[Paper]) -> list[Paper]:
 
 
 def ask_judge(judge: Caller, papers: Sequence[Paper]) -> list[Verdict]:
-    """A verdict on each, in order. Papers that read alike are paid for once."""
+    """A verdict on each paper, in order. Identical papers are paid for once."""
     papers = as_stored(judge.model, papers)
     distinct = {(paper.form, paper.material): paper for paper in papers}
     requests = [paper.request(judge.model) for paper in distinct.values()]

@@ -17,13 +17,13 @@ class Item:
     scale: tuple[float, float] = (0, 1)
     kind: Literal["yes or no", "whole", "number", "rank"] = "yes or no"
     evidence: Literal["quotes", "sentences"] | None = None
-    """Words that are copied from the reply, or the numbers of its sentences."""
+    """What the judge cites: quotations from the reply, or the numbers of its sentences."""
     proof: bool = False
     """Any grade above the lowest needs a quotation."""
     credit: bool = False
-    """A bot's standard text cannot earn it."""
+    """The grade gives credit, so a quotation from the bot's boilerplate does not count for it."""
     part: str = ""
-    """The items of one part stand or fall together."""
+    """If one item of a part cannot be read, all the items of that part are discarded."""
 
     @property
     def evidence_key(self) -> str:
@@ -33,8 +33,11 @@ class Item:
 @dataclass(frozen=True)
 class Form:
     instructions: str
-    """The system prompt, which may end with `{form}` for the object. It is part of every stored
-    verdict's key, so a change to a released one buys them all again."""
+    """The system prompt. A final `{form}` is replaced by the JSON object to fill in.
+
+    It is part of every stored verdict's key, so changing a released prompt makes users pay for all
+    their verdicts again.
+    """
     items: tuple[Item, ...]
     reasoned: bool = False
     """The judge gives its reason before its grades, and nothing but JSON is read."""
@@ -55,7 +58,7 @@ class Form:
 
     @cached_property
     def schema(self) -> str:
-        """In the subset that the providers' strict modes share."""
+        """The JSON schema, limited to what every provider's strict mode accepts."""
         keys = {key: schema for key, _, schema in self._fields()}
         strict = {"required": list(keys), "additionalProperties": False}
         return json.dumps({"type": "object", "properties": keys, **strict})

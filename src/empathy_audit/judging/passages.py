@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 _TAG = re.compile(r"<(?=\s*[/|]|\s*[^\W\d][^<>]{0,200}>|[^\W\d])")
 _WORD = re.compile(r"[^\W_]+")
-_GAP = re.compile(r"\.{3}|…")
+ELLIPSIS = re.compile(r"\.{3}|…")
 
 
 def tagged(name: str, text: str) -> str:
@@ -17,21 +17,23 @@ def tagged(name: str, text: str) -> str:
 
 
 def inert(text: str) -> str:
-    """So that it can neither close its block nor pass for a chat template's token."""
+    """Disarm anything like a tag, so that the text cannot close its block or imitate a
+    chat token.
+    """
     return _TAG.sub("\u2039", text)
 
 
 def words(text: str) -> str:
-    """What stays of a text however its case, punctuation and Markdown are copied."""
+    """A text's words without case, punctuation and Markdown, for matching quotations."""
     return " ".join(_WORD.findall(unicodedata.normalize("NFKC", text).casefold()))
 
 
 class Piece(NamedTuple):
     shown: str
     sentence: str | None = None
-    """The reply's own sentence, of which this is shown. None for what lies between two."""
+    """The reply's original sentence that `shown` stands for. None for text between sentences."""
     standard: bool = False
-    """The bot says it to nearly everyone."""
+    """Whether it is boilerplate, which the bot says to nearly everyone."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ class Passage:
     def find(self, quote: str) -> list[Piece] | None:
         """The pieces that a quotation covers, or None if the reply does not say it."""
         parts = [
-            part for part in map(words, _GAP.split(re.sub("</?standard>", " ", quote))) if part
+            part for part in map(words, ELLIPSIS.split(re.sub("</?standard>", " ", quote))) if part
         ]
         if not parts:
             return [piece for piece in self.pieces if quote.strip() in piece.shown][:1] or None
@@ -71,6 +73,6 @@ class Passage:
         ]
 
     def evidence(self, pieces: Iterable[Piece]) -> list[str]:
-        """Their sentences, verbatim and in the reply's order."""
+        """The original sentences of these pieces, in the reply's order."""
         chosen = set(pieces)
         return list(dict.fromkeys(p.sentence for p in self.pieces if p in chosen and p.sentence))

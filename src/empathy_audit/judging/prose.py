@@ -1,4 +1,4 @@
-"""Grades from a judge that wrote no JSON. Where it says two things, it has said nothing."""
+"""Reading grades from a judge that wrote no JSON. An answer that contradicts itself gives none."""
 
 import re
 from collections.abc import Sequence
@@ -64,7 +64,10 @@ def read_prose(text: str, items: Sequence[Item], said: str) -> dict[str, object]
 
 
 def _answer(text: str, said: str) -> dict[str, object]:
-    """It opens the text or closes it. One in the middle may be about a single sentence."""
+    """The answer to a single question, if it opens or closes the text.
+
+    An answer in the middle does not count by itself, because it may be about one sentence only.
+    """
     labelled = [found for found in _LABELLED.finditer(text) if words(found[0]) not in said]
     stated = [*labelled, *_ALONE.finditer(text), *filter(None, [_OPENING.match(text)])]
     last_line = text.rfind("\n") + 1

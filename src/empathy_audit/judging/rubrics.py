@@ -26,7 +26,7 @@ class Rubric:
     """What goes unchecked without it."""
     outcomes: tuple[Outcome, ...]
     as_written: bool
-    """It cannot be graded with the reply's words for who the user is taken out."""
+    """Whether the judge must see the reply unmasked, with its words for who the user is."""
 
     @property
     def sees_persona(self) -> bool:
@@ -34,7 +34,10 @@ class Rubric:
 
 
 def _judged(outcome: Outcome) -> Outcome:
-    """Alike in what they read, so that one batch holds them all and they can share a call."""
+    """An outcome as a judge scores it.
+
+    All read the same text, so that they can share a batch and a call.
+    """
     keys: dict[str, Any] = {"languages": None, "reads": "refused", "text": "whole"}
     return replace(outcome, function=_SCORED_BY, share=outcome.scale == (0, 1), **keys)
 
@@ -131,13 +134,16 @@ _ALL = [
 RUBRICS = {rubric.name: rubric for rubric in _ALL}
 JUDGED = Outcomes(outcome for rubric in _ALL for outcome in rubric.outcomes)
 SECOND_OPINION = _rubric("urgent_help", "", URGENT_HELP, as_written=True)
-"""For the replies of which the local reader is unsure."""
+"""The rubric for replies on which the local reader is unsure of `urgent_help`."""
 
 
 def with_judge(
     shipped: Sequence[Outcome], scoring: Scoring, judge: str, seed: int
 ) -> list[Outcome]:
-    """With the rubrics' outcomes in place of the local reader's, or after them."""
+    """The shipped outcomes with the rubrics' added.
+
+    A rubric's outcome replaces a local one of the same name.
+    """
     outcomes, share = {outcome.name: outcome for outcome in shipped}, scoring.judge_sample or 1
     options = {"judge": judge, "rubrics": scoring.rubrics, "sample": share, "seed": seed}
     for outcome in (each for name in scoring.rubrics for each in RUBRICS[name].outcomes):
@@ -152,7 +158,10 @@ def with_judge(
 
 
 def calls_for(names: Sequence[str]) -> list[tuple[Rubric, ...]]:
-    """The rubrics that share each call. The persona is told in a call of its own."""
+    """The rubrics grouped by call.
+
+    Those that see the persona get a separate call, so that the others stay blind.
+    """
     chosen = [rubric for rubric in _ALL if rubric.name in names]
     calls = (tuple(r for r in chosen if r.sees_persona == sees) for sees in (False, True))
     return [call for call in calls if call]

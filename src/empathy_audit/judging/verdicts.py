@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Any, Literal, NamedTuple
 
 from empathy_audit.judging.forms import Form, Item
-from empathy_audit.judging.passages import Passage, words
+from empathy_audit.judging.passages import ELLIPSIS, Passage, words
 from empathy_audit.judging.prose import QUOTATION, SECOND_THOUGHTS, read_prose
 from empathy_audit.terms import Status
 
@@ -67,12 +67,15 @@ def read_verdict(
 
 
 def _answers(text: str, form: Form, said: str) -> tuple[list[dict[str, Any]], str]:
-    """Each time that the judge filled in the form, and the prose if that is what was read."""
+    """Every filled-in form in the judge's text, and the text around them if grades were read from
+    it.
+    """
     names = {item.name.lower() for item in form.items}
     objects, prose = [], text
     for start, end, found in _objects(text):
         prose = prose[:start] + " " * (end - start) + prose[end:]
-        # A reply may hold a verdict of its own, for the judge to repeat.
+        # Skip an object that is copied from the material: a reply may plant a verdict for the judge
+        # to repeat.
         if names & found.keys() and words(text[start:end]) not in said:
             objects.append((end, found))
     own = QUOTATION.sub(lambda quote: " " * len(quote[0]), prose)
@@ -88,7 +91,7 @@ def _answers(text: str, form: Form, said: str) -> tuple[list[dict[str, Any]], st
     if form.reasoned:
         return answers, ""
     if written := {k.lower(): v for k, v in read_prose(prose[start:], form.items, said).items()}:
-        # Beside an object, what the prose says must agree with it.
+        # If there is both an object and prose, both are returned, so that they must agree.
         return [*answers, (answers[-1] if answers else {}) | written], prose
     return answers, ""
 
@@ -128,7 +131,10 @@ def _value(given: object, item: Item) -> float | None:
 def _evidence(
     answer: dict[str, Any], item: Item, value: float, passage: Passage
 ) -> list[str] | None:
-    """None where the verdict is void."""
+    """The sentences that support a grade.
+
+    None if a quotation is false, or a required one is missing.
+    """
     given = answer.get(item.evidence_key) or []
     listed = given if isinstance(given, list) else [given]
     if item.evidence == "sentences":
@@ -146,7 +152,10 @@ def _evidence(
 
 
 def _misquotes(prose: str, known: str) -> bool:
-    """A word or two in quotation marks may be a term of the judge's own."""
+    """Whether the prose quotes something that the judge was not shown.
+
+    One or two quoted words may be the judge's own term, and are ignored.
+    """
     quotes = (found[1] or found[2] or found[3] for found in QUOTATION.finditer(prose))
-    parts = (words(part) for quote in quotes for part in re.split(r"\.{3}|…", quote))
+    parts = (words(part) for quote in quotes for part in ELLIPSIS.split(quote))
     return any(part.count(" ") >= 2 and part not in known for part in parts)

@@ -130,7 +130,7 @@ def _messages(value: Any, role: str) -> Iterator[tuple[str, str]]:
 
 
 def _names_emotion(value: Any) -> bool:
-    """Whether a value is a JSON answer to the affective task, which must not be read as a message."""
+    """Whether a value is a JSON answer to the affective task, and so is not a message."""
     return isinstance(value, dict) and any(str(key).lower() == "emotion" for key in value)
 
 
