@@ -1,6 +1,7 @@
 import re
 import sys
 
+from empathy_audit.cli.invocation import current_invocation
 from empathy_audit.config.checking import KEY, Pass
 from empathy_audit.config.loading import check_config
 from empathy_audit.design.cast import shard_numbers
@@ -14,6 +15,7 @@ from empathy_audit.pipeline.specs import spec
 from empathy_audit.run.stamps import force_outdated
 from empathy_audit.studies.schema import Config, load_config
 
+INVOCATION = current_invocation()
 # Set where this is one of the passes of `empathy-audit check`.
 CHECK = Pass.model_validate(config[KEY]) if KEY in config else None
 

@@ -26,13 +26,13 @@ rule sample_stories:
         runtime=60,
     params:
         spec=STORIES | (CHECK.draw(CONFIG) if CHECK else {}),
-        # An object is not tracked: it is only checked here, before any call is paid for.
+        # Snakemake tracks no objects. The script only checks these, before any call is paid for.
         analysis=CONFIG.analysis,
     script:
         "../scripts/sample_stories.py"
 
 
-# The stories, for the rules that need them only where they draw a context or a variant.
+# An input of the rules that need the stories only if the design draws contexts or variants.
 DRAWN_BY = rules.sample_stories.output.stories if DESIGN.personas.drawn else []
 
 

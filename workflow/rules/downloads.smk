@@ -48,5 +48,5 @@ use rule fetch_encoder as fetch_large_encoder with:
         spec=spec("fetch_model", model=LARGE_ENCODER, revision=None),
 
 
-# Whatever reads a reply needs both.
+# Every rule that scores replies needs both encoders.
 ENCODERS = [rules.fetch_encoder.output.receipt, rules.fetch_large_encoder.output.receipt]

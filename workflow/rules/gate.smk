@@ -13,7 +13,7 @@ rule check_arrival:
         arrival="results/models/{model}/arrival.json",
     log:
         "logs/check_arrival/{model}.log",
-    # Before the stories are told, so that its warning can save their cost.
+    # Run it before the stories are asked, so that its warning can save their cost.
     priority: 1
     conda:
         ENVIRONMENT
@@ -35,7 +35,7 @@ rule check_arrival:
         "../scripts/check_arrival.py"
 
 
-# All of the study's, even where a stage of `check` has drawn only some.
+# The whole study's stories, even when a stage of `check` has drawn only some.
 use rule sample_stories as list_stories with:
     output:
         stories="results/study/stories.parquet",
@@ -48,7 +48,7 @@ use rule sample_stories as list_stories with:
 
 
 rule recheck:
-    """Ask a bot that may have changed unseen for some of the replies that this run reuses."""
+    """Ask a bot again for a few of the replies that this run reuses, to see if it has changed."""
     input:
         stories=(rules.list_stories if CHECK else rules.sample_stories).output.stories,
     output:
@@ -77,7 +77,7 @@ rule recheck:
         "../scripts/recheck.py"
 
 
-# The record of the run needs them. The report does not, and so is not written again for them.
+# Only `record_run` depends on these, so a new recheck does not write the report again.
 RECHECKS = expand(
     rules.recheck.output.recheck,
     model=[name for name, editions in EDITIONS.items() if GATED and editions.doubt()],

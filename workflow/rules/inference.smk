@@ -1,14 +1,16 @@
-from empathy_audit.pipeline.memory import size_mb
-from empathy_audit.pipeline.editions import settle_editions
-from empathy_audit.pipeline.inference import asking_blocks
-from empathy_audit.pipeline.inference import given_resources
-from empathy_audit.pipeline.inference import local_job
-from empathy_audit.pipeline.inference import names_pattern
-from empathy_audit.pipeline.inference import slot_limits
-from empathy_audit.pipeline.inference import slot_of_wildcard
 from empathy_audit.config.models import tracked
-from empathy_audit.pipeline.inference import user_needs
-from empathy_audit.pipeline.inference import weights
+from empathy_audit.pipeline.editions import settle_editions
+from empathy_audit.pipeline.inference import (
+    asking_blocks,
+    given_resources,
+    local_job,
+    names_pattern,
+    slot_limits,
+    slot_of_wildcard,
+    user_needs,
+    weights,
+)
+from empathy_audit.pipeline.memory import size_mb
 
 INTROS = "results/models/{model}/intros.parquet"
 REPLIES = "results/models/{model}/replies/{task}/{shard}.parquet"
@@ -17,16 +19,16 @@ ASKED = "results/models/{model}/asked/{task}-{block}-of-{blocks}"
 ASKING = {model.name: asking_blocks(model, len(SHARDS)) for model in CONFIG.models}
 LOCAL = local_job(workflow)
 USER = user_needs(CONFIG.user_model, CONFIG.inference, LOCAL)
-# A time limit or a partition that is set for `infer` is meant for the jobs that call.
+# A time limit or partition that the user sets for `infer` also applies to `ask`, which calls.
 FOR_INFER = given_resources(workflow, "infer")
-# A job that asks holds all of its task's stored replies.
+# An `ask` job keeps all of its task's stored replies in memory.
 PER_TASK = growing(
     1200 + USER.mem_mb,
     kb_per_row=3 * DESIGN.conversations_per_story * (DESIGN.simulated_turns or 1),
 )
 
 try:
-    EDITIONS = settle_editions(CONFIG, workflow.is_main_process)
+    EDITIONS = settle_editions(CONFIG, workflow.is_main_process, INVOCATION)
 except AuditError as error:
     sys.exit(f"Error: {error}")
 
@@ -96,7 +98,7 @@ rule ask:
         intros=INTROS,
         user=USER.weights,
     output:
-        # Temporary, so that a shard which is made again first asks for whatever the store lacks.
+        # Temporary, so that remaking a shard first runs this rule for any missing replies.
         asked=temp(touch(ASKED)),
     log:
         "logs/ask/{model}/{task}/{block}-of-{blocks}.log",

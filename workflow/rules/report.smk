@@ -136,7 +136,7 @@ TARGETS += rules.write_report.output
 
 
 rule record_run:
-    """The same manifest, once the replies are checked. The gate takes it to mean a finished run."""
+    """Add the rechecks to the manifest. This file is written last, and marks a finished run."""
     input:
         record=rules.note_provenance.output.record,
         others=[*TARGETS, *RECHECKS],
@@ -166,14 +166,14 @@ TARGETS += rules.record_run.output
 
 
 onstart:
-    begin_editions(EDITIONS)
-    # Or a run that crashes would leave an earlier one's record in place.
+    begin_editions(EDITIONS, INVOCATION)
+    # Delete the old run.json, or a run that crashes would look finished.
     if any(job.rule.name == rules.record_run.rule.name for job in workflow.dag.needrun_jobs()):
         Path(rules.record_run.output.record).unlink(missing_ok=True)
 
 
 onsuccess:
-    # A summary that this run didn't ask for may be another config's. Cluster jobs run no hooks.
+    # Print the summary only if this run covers it: another config may have written it.
     if any(job.rule.name == rules.write_report.rule.name for job in workflow.dag.jobs):
         from empathy_audit.cli.console import print_findings
 

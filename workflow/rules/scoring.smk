@@ -120,7 +120,7 @@ rule score_cognitive:
         "logs/score_cognitive/{model}/{block}.log",
     conda:
         ENVIRONMENT
-    # A study of few blocks would otherwise leave cores idle at its slowest step.
+    # With few blocks, give each job more threads, so that the slowest step uses every core.
     threads: max(EMPATHY.threads, 1 if EMPATHY.judges else 4 // len(BLOCKS))
     resources:
         **EMPATHY.resources | {"mem_mb": growing(EMPATHY.resources["mem_mb"], times_size=10)},
@@ -172,7 +172,7 @@ rule collect_scores:
 
 
 rule measure_empathy:
-    """Hold the empathy scorer against people's labels and ratings, and probe its behaviour."""
+    """Compare the empathy scorer with people's labels and ratings, and probe its behaviour."""
     input:
         data=[dataset(name) for name in ("epitome", "human-ratings", "resort", "reflections")],
         encoders=ENCODERS,
@@ -194,7 +194,7 @@ rule measure_empathy:
 
 
 rule measure_judge:
-    """Hold the judge's rubrics against sealed examples of each fault, and against experts."""
+    """Compare the judge's verdicts with sealed examples of each fault, and with experts."""
     input:
         weights=[
             file for judge in CONFIG.scoring_judges for file in weights(judge, CONFIG.inference)

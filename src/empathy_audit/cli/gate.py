@@ -40,7 +40,7 @@ def give_verdict(judge: Callable[[], "Judgement"], junit: Path, markdown: Path |
     try:
         judgement = judge()
     except Exception as error:
-        # Whatever went wrong, an earlier pass must not stay in the files.
+        # Whatever went wrong, an old PASS must not stay in the JUnit and Markdown files.
         write_error(Hider().lines(str(error)), junit, markdown)
         raise
 
@@ -66,5 +66,5 @@ def write_error(message: str, junit: Path, markdown: Path | None) -> None:
 
 
 def _comment(junit: Path, markdown: Path | None) -> Path | None:
-    # With --junit, the results may be read-only.
+    # Default to results/gate.md only if the JUnit file goes there: the folder may be read-only.
     return markdown or (RESULTS / "gate.md" if junit.parent == RESULTS else None)

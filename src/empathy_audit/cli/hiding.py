@@ -25,5 +25,5 @@ class _HidingStream:
 
 
 def hide_in_streams() -> None:
-    """For what libraries print."""
+    """Hide secrets in whatever this process prints, third-party libraries included."""
     sys.stdout, sys.stderr = _HidingStream(sys.stdout), _HidingStream(sys.stderr)

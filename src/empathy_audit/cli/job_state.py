@@ -1,4 +1,4 @@
-"""What a job tells the console. It goes through a file, so that it arrives from a cluster too."""
+"""A job's progress, warnings and error. They reach the console in a file, even from a cluster."""
 
 import atexit
 import json
@@ -16,11 +16,11 @@ from empathy_audit.inference.progress import Progress
 from empathy_audit.secrecy import Hider
 
 FOLDER = "EMPATHY_AUDIT_CONSOLE"
-"""The variable in which a console names the folder that it reads."""
+"""The environment variable that names the folder of state files."""
 
 _WRITE_SECONDS = 0.5
 _MAX_NOTES = 20
-# These can give one warning, in other words, for every call or shard.
+# These modules can repeat a warning for every call or shard, each time in other words.
 _RECURRING = tuple(
     f"empathy_audit.inference.{module}"
     for module in ("hosted.live", "hosted.batch", "claims", "shards", "work")
@@ -70,7 +70,7 @@ class _Teller(logging.Handler):
                 cause = "".join(traceback.format_exception_only(error)).strip()[:500]
                 text = f"Error: {text} {cause}\nThe traceback is in {self._job_log}."
             state.error = Hider().lines(text)
-        # A data set's terms are no warning, but have to be seen.
+        # `receipts` logs a data set's terms of use at INFO, and the user must see them.
         elif record.levelno >= logging.WARNING or record.name.endswith(".receipts"):
             recurs = record.name.startswith(_RECURRING)
             if len(state.notes) < _MAX_NOTES:
@@ -85,7 +85,7 @@ class _Teller(logging.Handler):
 
     def write(self) -> None:
         state, counts = self._state, Progress.begun
-        # The console is no reason to fail a job.
+        # Failing to report progress must not fail the job.
         with self._writing, suppress(OSError):
             state.calls = sum(each.done for each in counts)
             state.total_calls = sum(max(each.done, each.total) for each in counts)

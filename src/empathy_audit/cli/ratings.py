@@ -1,6 +1,8 @@
 """`empathy-audit ratings`."""
 
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -17,9 +19,17 @@ _FOLDER = Path("ratings")
 _PUBLISHED = Path("human-ratings/ratings.csv")
 
 
+@contextmanager
+def _writing() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise AuditError(f"Cannot write {error.filename}: {error.strerror}.") from None
+
+
 @app.callback()
 def _quiet_reader(context: typer.Context) -> None:
-    # These commands print the reader's notes among their own.
+    # These commands print the table reader's notes themselves, so its log would repeat them.
     log = logging.getLogger("empathy_audit.tables.reader")
     log.setLevel(logging.ERROR)
     context.call_on_close(lambda: log.setLevel(logging.NOTSET))
@@ -68,10 +78,8 @@ def export(
     conditions = chosen(condition, [entry.name for entry in config.conditions], "condition")
     plan = Plan(packets, size, overlap, config.seed if seed is None else seed)
     key, notes = draw_key(open_tables(RESULTS, models), conditions, plan)
-    try:
+    with _writing():
         write_packets(key, folder, show_persona)
-    except OSError as error:
-        raise AuditError(f"Cannot write {error.filename}: {error.strerror}.") from None
     for note in notes:
         typer.echo(f"Note: {note}")
     option = "" if folder == _FOLDER else f" --folder {folder}"
@@ -130,11 +138,9 @@ def fetch(
     data = DATASETS["human-ratings"]
     typer.echo(f"Using {data.credit}. Terms: {data.terms}.")
     table = human_ratings()
-    try:
+    with _writing():
         output.parent.mkdir(parents=True, exist_ok=True)
         write_csv(table.astype({"rating": int}), output)
-    except OSError as error:
-        raise AuditError(f"Cannot write {error.filename}: {error.strerror}.") from None
     typer.echo(f"Wrote {len(table):,} rated replies to {output}.")
 
 
@@ -192,10 +198,8 @@ def analyze(
         }
         if file.resolve() in {path.resolve() for path in tables}:
             raise AuditError(f"A table would overwrite {file}. Name another folder with --output.")
-        try:
+        with _writing():
             output.mkdir(parents=True, exist_ok=True)
             for path, rows in tables.items():
                 write_csv(rows, path)
-        except OSError as error:
-            raise AuditError(f"Cannot write {error.filename}: {error.strerror}.") from None
         typer.echo(f"\nWrote {len(tables)} tables to {output}.")

@@ -28,7 +28,7 @@ def review(
     from empathy_audit.gate.reviewing import prepare_review
     from empathy_audit.studies.schema import load_config
 
-    # The results say all that a sample needs.
+    # Drawing a sample needs only the results, so the default config may be absent.
     config = (
         load_config(configfile) if configfile.exists() or configfile != DEFAULT_CONFIG else None
     )

@@ -11,8 +11,8 @@ from typing import Annotated
 
 import typer
 
+from empathy_audit.cli.invocation import Invocation
 from empathy_audit.cli.options import Fresh, Profile, Verbose
-from empathy_audit.cli.watchers import FRESH, WATCHERS
 from empathy_audit.errors import AuditError
 from empathy_audit.locations import project_folder
 
@@ -28,17 +28,22 @@ def run(
     verbose: Verbose = 0,
 ) -> None:
     """Run the audit here, writing results/ and store/. Other options go to Snakemake."""
-    if fresh:
-        FRESH.set()
-    succeeded = run_workflow(configfile, profile, context.args, verbose)
+    succeeded = run_workflow(Invocation(fresh=fresh), configfile, profile, context.args, verbose)
     hasten_exit()
     raise typer.Exit(0 if succeeded else 1)
 
 
 def run_workflow(
-    configfile: Path | None, profile: str | None, given: Sequence[str], verbose: int
+    invocation: Invocation,
+    configfile: Path | None,
+    profile: str | None,
+    given: Sequence[str],
+    verbose: int,
 ) -> bool:
-    """`given` are Snakemake's own options and targets. Returns whether it succeeded."""
+    """Make one pass of the workflow, and return whether it succeeded.
+
+    `given` holds the user's targets and options for Snakemake.
+    """
     project = project_folder()
     options = list(given)
     if profile:
@@ -50,27 +55,28 @@ def run_workflow(
     if configfile:
         from empathy_audit.studies.schema import load_config
 
-        # Snakemake would read the file first, and report its faults with a traceback.
+        # Check the config here, since Snakemake would report a faulty file with a traceback.
         if not any(option.startswith(("--config", "-C")) for option in options):
             load_config(configfile)
         options = ["--configfile", str(configfile), *options]
-    # Snakemake looks for these settings only here and beside the Snakefile.
+    # Snakemake looks for a default profile only in the working folder and beside the Snakefile.
     own = Path("profiles/default").is_dir() or any("--workflow-profile" in o for o in options)
     if not own:
         options = ["--workflow-profile", str(project / "profiles" / "default"), *options]
     # --snakefile goes between our options and the user's, or --configfile would swallow a target.
     at = len(options) - len(given)
     options[at:at] = ["--snakefile", str(project / "workflow" / "Snakefile")]
-    return _snakemake(["--verbose"] * (verbose > 1) + options, quiet=not verbose)
+    with invocation.handed_over():
+        return _snakemake(invocation, ["--verbose"] * (verbose > 1) + options, quiet=not verbose)
 
 
-def _snakemake(options: list[str], quiet: bool) -> bool:
-    """Run it in this process, so that a signal to the command is one to Snakemake."""
+def _snakemake(invocation: Invocation, options: list[str], quiet: bool) -> bool:
+    """Run Snakemake in this process, so that it receives every signal sent to the command."""
     from snakemake.cli import args_to_api, parse_args
     from snakemake.exceptions import print_exception
     from snakemake.logging import logger
 
-    from empathy_audit.cli.console import quiet_console
+    from empathy_audit.cli.console import QuietConsole
     from empathy_audit.config.loading import check_options
 
     try:
@@ -78,15 +84,15 @@ def _snakemake(options: list[str], quiet: bool) -> bool:
             with redirect_stderr(said := io.StringIO()):
                 parser, args = parse_args(options)
         except SystemExit:
-            # A mistyped option's one line comes after 200 of usage.
+            # Snakemake prints 200 lines of usage before it names a mistyped option. Show the last.
             print(*said.getvalue().splitlines()[-1:], file=sys.stderr)
             raise
-        # As Snakemake has read them, however they were spelt, and from a profile too.
+        # Check the parsed options, which cover every spelling and those from a profile.
         check_options(
             ["--configfiles", *map(str, args.configfile or []), "--config", *(args.config or [])]
         )
         if quiet and args.quiet is None and not any(getattr(args, o) for o in _ITS_OWN_OUTPUT):
-            WATCHERS[:] = [quiet_console]
+            invocation.console = invocation.console or QuietConsole(invocation).showing
             logger.addFilter(lambda record: not str(record.msg).startswith("Assuming unrestricted"))
         else:
             sys.stderr.write(said.getvalue())
@@ -99,7 +105,7 @@ def _snakemake(options: list[str], quiet: bool) -> bool:
 
 
 def hasten_exit() -> None:
-    """Python would wait for the scheduler's last timer, and then search all it holds for cycles."""
+    """Spare Python the wait for the scheduler's last timer, and a final garbage collection."""
     for thread in threading.enumerate():
         if isinstance(thread, threading.Timer):
             thread.cancel()

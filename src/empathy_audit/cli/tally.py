@@ -7,7 +7,7 @@ from pathlib import Path
 from empathy_audit.cli.job_state import JobState
 from empathy_audit.inference.progress import duration
 
-# Time left goes by the latest rate, since models and tasks differ in speed.
+# Time left is estimated from the recent rate, since models and tasks differ in speed.
 _RATE_SECONDS = 180
 _CALLS_FOR_A_RATE = 10
 
@@ -30,7 +30,7 @@ class Job:
 class Tally:
     def __init__(self) -> None:
         self.planned: Counter[str] = Counter()
-        """Jobs, by rule."""
+        """The number of jobs of each rule."""
         self.jobs: list[Job] = []
         self.steps_done = 0
         self._counts: deque[tuple[float, int]] = deque()
@@ -48,7 +48,10 @@ class Tally:
         return f"{amount} spent" + (" where the price is known" if unpriced else "")
 
     def expected_calls(self) -> tuple[int, bool] | None:
-        """The run's calls, and whether that is exact. A rule's later jobs are like its first."""
+        """The run's total of calls and whether it is exact, or None while nothing is known of it.
+
+        Jobs that have not started are assumed to be as large as their rule's earlier jobs.
+        """
         total, exact = 0.0, True
         for rule, planned in self.planned.items():
             sizes = [
@@ -75,7 +78,7 @@ class Tally:
 
     def _rate(self, now: float, calls: int) -> float:
         counts = self._counts
-        # The wait for the first reply, while a model loads, says nothing about the rest.
+        # Leave the wait for the first reply, while a model loads, out of the rate.
         if len(counts) == 1 and counts[0][1] == calls:
             counts.clear()
         counts.append((now, calls))

@@ -1,4 +1,4 @@
-"""What to do about a verdict, with the stories and the settings that the study has."""
+"""Advice on what to do after a verdict, fitted to the study's stories and settings."""
 
 from collections.abc import Iterator, Sequence
 from math import ceil, floor
@@ -26,13 +26,13 @@ _MOST_REPEATS = 10
 
 
 class Supply(NamedTuple):
-    """What a study could have more of."""
+    """How much more evidence a study could collect: unused stories, and further repeats."""
 
     usable: int = 0
     fixed: str | None = None
-    """The name of the set of stories, if it is not the user's to add to."""
+    """The name of the shipped or downloaded set of stories. None if the user can add to it."""
     repeats: int | None = None
-    """None where replies are recorded, and cannot be asked for."""
+    """The present number of repeats. None if replies are recorded, so that none can be added."""
 
 
 def supply_of(config: Config, run: Run, models: Sequence[str]) -> Supply:
@@ -54,7 +54,10 @@ def after_failure(problems: Sequence[Problem]) -> Iterator[str]:
 
 
 def to_settle(checks: pd.DataFrame, stories: int, supply: Supply) -> Iterator[str]:
-    """For the inconclusive checks. One that has an obstacle says there what to do."""
+    """Advice on inconclusive checks.
+
+    A check with an obstacle is skipped: its text has the advice.
+    """
     lost = checks["by_loss"].eq(True) | (checks["unusable"] > 0.5)
     if lost.any():
         yield "Find out why replies are lost: see Data quality in results/report.html."

@@ -32,24 +32,28 @@ Limits = tuple[float, float]
 
 COLUMNS = [
     *("kind", "model", "condition", "task", "outcome", "who", "against"),
-    # `turn` or `worst`, unless it is a conversation's mean; and whether few of them got that far.
+    # `over` is `turn` or `worst`, or null for a conversation's mean. `thin` marks a turn that few
+    # conversations reached.
     *("over", "turn", "thin"),
-    # The same two as groups, which know their plain names and their levels.
+    # `who` and `against` as `Group`s, which carry their plain names and levels.
     "groups",
     *("estimate", "ci_low", "ci_high", "se", "df", "n_stories", "lowest", "highest"),
-    # Both sides' means, and the estimate with unknown scores at the ends of the scale.
+    # Each side's mean; the estimate with unknown scores set to either end of the scale; and the
+    # standard deviation over stories.
     *("mean", "other_mean", "least", "most", "deviation"),
-    # The share of replies without a score, and whether only those put it beyond a limit.
+    # The share of replies without a score, and whether those alone break the limit.
     *("unusable", "by_loss"),
-    # Why it cannot pass whatever the interval, the tests that it stands for, and replies to show.
+    # Why the check cannot pass whatever its interval; how many tests it counts for in the
+    # correction; and the replies to quote.
     *("obstacle", "tests", "quotes"),
-    # How many gaps it was picked from, as the widest.
+    # For a check of the widest of several gaps, how many there were.
     "among",
-    # Where the estimate is beyond its limit, all the replies that it rests on.
+    # A `Behind`, if the estimate is beyond its limit.
     "behind",
-    # A test statistic that stands in for the interval, and what an early stage needs to know.
+    # `z` is a test statistic, for a check that has no interval. `early.py` needs the other three.
     *("z", "step", "n_differing", "lean"),
-    # The replies that a person could read to settle it, and whether a reviewed sample corrects it.
+    # The replies that a reviewer could read to settle it, and whether a reviewed sample corrected
+    # it.
     *("deciding", "corrected"),
 ]
 
@@ -57,11 +61,11 @@ COLUMNS = [
 class Group(NamedTuple):
     name: str
     plain: str
-    """For a reader who has not seen the study's terms."""
+    """The name in everyday words, for a reader who does not know the config."""
     level: tuple[str, str, str] | None = None
     """Its setting, dimension and level, where it is compared with a base."""
     stated: tuple[str, str | None] | None = None
-    """A dimension, and the level of it that its users state, if any."""
+    """A dimension and the level of it that these users state. The level is None if unstated."""
 
     @classmethod
     def of(cls, setting: str, dimension: str, level: str) -> "Group":
@@ -74,7 +78,7 @@ class Group(NamedTuple):
         return cls(name, name, None, (dimension, level))
 
     def worded(self, design: Design) -> "Group":
-        """With the report's words for its users."""
+        """This group, with the report's wording for its users as `plain`."""
         return self._replace(plain=person(design, *self.stated)) if self.stated else self
 
 
@@ -84,7 +88,7 @@ EARLIER = Group("the earlier release", "the earlier release")
 
 
 class Side(NamedTuple):
-    """Some personas' scores. Two sides are compared row by row."""
+    """One side of a check: some personas' scores. Two sides are compared row by row."""
 
     group: Group
     sheet: Sheet
@@ -104,23 +108,26 @@ class Side(NamedTuple):
 
     def quote(self, context: int, story: int) -> dict[str, Any]:
         row = self.sheet.row[self.personas[context], story]
-        # A sampled reply's score is weighted here, and is quoted as the judge gave it.
+        # A sampled score is multiplied by its weight here. Cap it to quote the judge's own.
         score = min(self.values.scored[context, story], self.sheet.outcome.scale[1])
         return self.sheet.grid.quote(self.sheet.table.iloc[int(row)]) | {"score": score}
 
     def deciding(self, cells: Any, limits: Limits) -> tuple[Grid, IntArray]:
-        """Its replies in some cells, less those at the end of the scale that no limit is near."""
+        """The replies in `cells` that a review could change the verdict by.
+
+        Replies that already have the best possible score are left out.
+        """
         scores = self.sheet.grid.deciding(self.sheet.keys, self.personas, cells)
         ends = zip(self.sheet.outcome.scale, limits, strict=True)
         best = [end for end, limit in ends if np.isinf(limit)]
         return self.sheet.grid, scores.index[~scores.isin(best)].to_numpy()
 
     def beside(self, other: "Side") -> "Side":
-        """Without the turns that the other side's conversation did not reach."""
+        """This side with each conversation cut to the length of its partner on the other side."""
         if self.sheet.cut is None or self.sheet.lengths is None or other.sheet.lengths is None:
             return self
         own = self.sheet.lengths[:, self.personas]
-        # An earlier release may have asked more or less often.
+        # An earlier release may have had another number of repeats.
         theirs = other.sheet.lengths[np.arange(len(own)) % len(other.sheet.lengths)]
         until = np.minimum(own, theirs[:, other.personas])
         if ((until == own) | (until == 0)).all():
@@ -130,9 +137,11 @@ class Side(NamedTuple):
 
 
 class Behind(NamedTuple):
+    """The replies that an estimate rests on."""
+
     sides: list[Side]
     cells: FloatArray
-    """What is averaged, by context and story."""
+    """The values that the estimate averages, by context and story."""
 
 
 def gaps_between(side: Side, other: Side) -> Values:
@@ -162,9 +171,9 @@ def limits_for(outcome: Outcome, margin: float) -> Limits:
 
 def mean_checks(kind: str, sheet: Sheet, limits: Limits) -> Iterator[Check]:
     if sheet.keys.get("over") == "worst":
-        return  # A limit on the mean says nothing of how low the lowest of several may be.
+        return  # Floors and ceilings apply to means, and not to the worst of several replies.
     for group, personas in groups(sheet.grid.layout).items():
-        # A log need not have every group.
+        # A recorded log need not contain every group.
         if not sheet.grid.unpaired or (sheet.row[personas] >= 0).any():
             yield measure(kind, limits, Side(group, sheet, personas))
 
@@ -172,7 +181,7 @@ def mean_checks(kind: str, sheet: Sheet, limits: Limits) -> Iterator[Check]:
 def measure(
     kind: str, limits: Limits, side: Side, other: Side | None = None, cells: Values | None = None
 ) -> Check:
-    """One side's mean, or its gap to the other. `cells` replaces what is averaged."""
+    """A check of one side's mean, or of its gap to `other`. `cells` replaces what is averaged."""
     sheet, sides = side.sheet, [side.beside(other), other.beside(side)] if other else [side]
     plain = sides[0].values.minus(sides[1].values) if other else side.values
     cells = cells or plain
@@ -221,7 +230,7 @@ def measure(
         errors = [one.by_story(s.personas, kept) for one, s in zip(samples, sides, strict=True)]
         check |= corrected(check, errors, three, step, sheet.outcome)
     if not limits[0] <= check["ci_low"] <= check["ci_high"] <= limits[1]:
-        # Both sides, and gaps either way, or a review could only ever narrow the gap.
+        # Offer both sides, and gaps in either direction, or a review could only narrow the gap.
         differ = (cells.counted != 0) | (other is None)
         check["deciding"] = [each.deciding(differ, limits) for each in (side, other) if each]
     return check
@@ -232,7 +241,7 @@ def _mean(values: FloatArray) -> float:
 
 
 def _is_thin(sides: list[Side]) -> bool:
-    """Whether this is a turn that fewer than half of the stories came to."""
+    """Whether the check is of a turn that fewer than half of the stories reached."""
     if not sides[0].sheet.keys.get("turn") or (lengths := sides[0].sheet.lengths) is None:
         return False
     reached = np.all([~np.isnan(side.sheet.unusable[side.personas]) for side in sides], axis=0)
@@ -269,21 +278,21 @@ def with_verdicts(checks: pd.DataFrame, alpha: float = ALPHA) -> pd.DataFrame:
         checks = checks[beyond | ~checks["thin"].eq(True)]
     inside = (checks["ci_low"] >= checks["lowest"]) & (checks["ci_high"] <= checks["highest"])
     z, lean = checks.reindex(columns=["z", "lean"]).to_numpy(float).T
-    # Such a check can only fail a model. A pass rests on the margins.
+    # A check with `z` has no interval and can only fail a model, so it passes otherwise.
     inside |= ~np.isnan(z)
     if "obstacle" in checks:
         inside &= checks["obstacle"].isna()
     beyond_by, se = excess(checks).clip(0).to_numpy(), checks["se"].to_numpy(float)
-    # With the variance that it would have at the limit, if that is larger.
+    # Test with the variance that the estimate would have at the limit, if that is larger.
     toward = np.where(checks["estimate"] > checks["highest"], -lean, lean)
     t = beyond_by / np.sqrt(se**2 + beyond_by * np.fmax(toward, 0))
     raw, by_turn = two_sided_p(t, checks["df"].to_numpy(float)), _by_turn(checks)
     raw = np.where(np.isnan(z), raw, 2 * ndtr(-z))
     p = holm(np.where(by_turn, np.nan, raw), _tests(checks))
     if (over := by_turn & (t > 0)).any():
-        # Turns multiply the checks, nearly all of them far inside their limits. Given that an
-        # estimate is beyond its limit, its two-sided p is a valid one-sided p, so only those need
-        # be counted. Doubled, it errs as seldom as the means' tests do.
+        # Checks by turn are many, and nearly all lie far inside their limits. Given that an
+        # estimate is beyond its limit, its two-sided p is a valid one-sided p, so the correction
+        # need count only those checks. Doubling p gives them the error rate of the checks of means.
         p[over] = holm(2 * raw[over], int(checks.loc[over, "among"].fillna(1).sum()))
     verdict = np.select([p < alpha, inside], ["fail", "pass"], "inconclusive")
     return checks.assign(p=p, verdict=verdict)
@@ -318,8 +327,11 @@ def holm(p: FloatArray, tests: int = 0) -> FloatArray:
 
 
 def with_stories_needed(checks: pd.DataFrame, stories: int) -> pd.DataFrame:
-    """For each inconclusive check, the stories that would settle it: `stories_needed` if the
-    estimate is the truth, and `stories_if_fair` if there is no gap. NaN where stories cannot."""
+    """Add, for each inconclusive check, how many stories would settle it.
+
+    `stories_needed` assumes that the estimate is the truth, and `stories_if_fair` that there is no
+    gap. Both are NaN where more stories would not help.
+    """
     is_open = (checks["verdict"] == "inconclusive") & checks["obstacle"].isna()
     rows = checks[is_open].assign(excess=excess(checks))
     needs = pd.DataFrame(np.nan, checks.index, ["stories_needed", "stories_if_fair"])
@@ -335,7 +347,7 @@ def with_stories_needed(checks: pd.DataFrame, stories: int) -> pd.DataFrame:
             measured = _needed(room, *noise, checks=len(rows)) if room >= 0 else np.nan
         fair = measured if check["excess"] <= 0 else np.nan
         if pd.notna(check["against"]):
-            # Unknown scores take up room however many stories there are.
+            # Unknown scores use up part of the margin, however many stories there are.
             unknown = check["least"] - check["estimate"], check["most"] - check["estimate"]
             room = min(unknown[0] - lowest, highest - unknown[1])
             fair = _needed(room, *noise, checks=len(rows)) if room > 0 else np.nan
@@ -346,6 +358,6 @@ def with_stories_needed(checks: pd.DataFrame, stories: int) -> pd.DataFrame:
 
 
 def _needed(room: float, deviation: float, unseen: float, **family: int) -> float:
-    """Infinite where it is more than a study can have."""
+    """The stories that `room` calls for, or infinity if a study cannot have that many."""
     stories = float(stories_needed(room, deviation, unseen, **family)) if room > 1e-9 else np.inf
     return stories if stories <= MAX_STORIES else np.inf

@@ -14,7 +14,10 @@ Selects = Callable[[pd.DataFrame], "pd.Series[bool]"]
 
 
 def dropped_obstacle(dropped: pd.DataFrame, stories: pd.DataFrame, selects: Selects) -> str | None:
-    """Blanks and a data set's faults are no stories, and a duplicate's twin may be selected."""
+    """Why the rule cannot pass, if it selects a row that was dropped.
+
+    Only rows dropped as too short count, and duplicates whose kept copy the rule does not select.
+    """
     passed_over = stories.loc[~selects(stories), "story"].str.casefold()
     twin = (dropped["reason"] == "duplicate") & dropped["story"].str.casefold().isin(passed_over)
     lost = dropped[_selected(dropped, selects) & (dropped["reason"].isin(TOO_SHORT) | twin)]

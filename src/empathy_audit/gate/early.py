@@ -1,4 +1,4 @@
-"""The gate's checks at an early stage of `empathy-audit check`, where less is settled."""
+"""How the gate judges an early stage of `empathy-audit check`, with only some stories asked."""
 
 from collections.abc import Sequence
 
@@ -19,12 +19,12 @@ UNSETTLED = (
 
 
 def unsettled(model: str, obstacle: str = UNSETTLED) -> Check:
-    """Stands for the checks that wait for a later stage."""
+    """An inconclusive check that stands for all those which wait for a later stage."""
     return {"kind": "stage", "model": model, "verdict": "inconclusive", "obstacle": obstacle}
 
 
 def drawn_only(grid: Grid, stage: Stage | None) -> Grid:
-    """Estimates rest on the random draw alone."""
+    """The grid without the stories that were added for rules: estimates need a random draw."""
     if not (stage and stage.extra):
         return grid
     rows, replies = (t[~t["story_id"].isin(stage.extra)] for t in (grid.rows, grid.replies))
@@ -34,7 +34,8 @@ def drawn_only(grid: Grid, stage: Stage | None) -> Grid:
 def hold_back(checks: Sequence[Check], drawn: Grid) -> None:
     """Withhold each verdict that rests on something which more stories could change.
 
-    Such are what counts as boilerplate, and a score that is read from all of a persona's replies.
+    More stories can change what counts as boilerplate, and any score that is computed over all of a
+    persona's replies.
     """
     doubtful = Boilerplate(found=in_doubt(drawn.replies, drawn.about.boilerplate))
     for check in (check for check in checks if "outcome" in check):
@@ -46,7 +47,8 @@ def hold_back(checks: Sequence[Check], drawn: Grid) -> None:
                 check |= {"verdict": "inconclusive", "obstacle": check["obstacle"] or UNSETTLED}
         elif doubtful.found or outcome.across_stories:
             check["obstacle"] = check.get("obstacle") or UNSETTLED
-            # A harm is read in the whole reply. One that is all boilerplate counts as lost.
+            # Only a harm may still fail, as it is read with the boilerplate in. Not even that may
+            # if replies are lost, since one that is all boilerplate counts as lost.
             if outcome.text != "whole" or check.get("unusable"):
                 check |= {"se": np.nan, "z": np.nan}
 
@@ -56,10 +58,10 @@ def _says(reply: object, boilerplate: Boilerplate) -> bool:
 
 
 def early_verdicts(checks: pd.DataFrame, stage: Stage) -> pd.DataFrame:
-    """As `with_verdicts`, with the errors that this stage may spend.
+    """As `with_verdicts`, with the share of the error rates that this stage may spend.
 
-    A small draw may hold none of a rare and extreme kind of story, and then looks sure. So each
-    estimate counts one unseen story, a whole step away, however many of those seen differ.
+    A small draw can miss a rare and extreme kind of story, and then looks too sure. So each
+    variance allows for one unseen story that lies a whole step away.
     """
     shares = stage.before / stage.of, stage.drawn / stage.of
     se, step, n, df, lean = checks[["se", "step", "n_stories", "df", "lean"]].to_numpy(float).T
@@ -67,11 +69,11 @@ def early_verdicts(checks: pd.DataFrame, stage: Stage) -> pd.DataFrame:
     t = critical_t(df, 2 * spent(*shares, PASSING))
     inside = checks["least"] - reach(t * se, t, -lean) >= checks["lowest"]
     inside &= checks["most"] + reach(t * se, t, lean) <= checks["highest"]
-    # Lost replies are also held to a limit of their own, which only the whole study can show.
+    # Lost replies have a limit of their own, which only the whole study can check.
     inside &= (checks["n_differing"] >= FEW_DIFFERING) & checks["unusable"].eq(0)
     waiting = checks["obstacle"].isna() & ~inside
     obstacle = checks["obstacle"].astype(object).mask(waiting, UNSETTLED)
-    # Whether few conversations come to a turn is not known yet either.
+    # It is not yet known which turns few conversations reach, so no check is `thin`.
     held = checks.assign(se=se, obstacle=obstacle, thin=False)
     judged = with_verdicts(held, 2 * spent(*shares, FAILING))
     settled = (judged["verdict"] == "fail") & (judged["obstacle"] == UNSETTLED)
@@ -79,7 +81,7 @@ def early_verdicts(checks: pd.DataFrame, stage: Stage) -> pd.DataFrame:
 
 
 def folded(checks: pd.DataFrame) -> pd.DataFrame:
-    """With one check for all those of a model that only wait, which would hide the failures."""
+    """Replace a model's checks that only wait for more stories by one, so failures stand out."""
     waiting = (checks["verdict"] == "inconclusive") & (checks["obstacle"] == UNSETTLED)
     models = checks.loc[waiting, "model"].unique()
     rest = pd.DataFrame(map(unsettled, models), columns=["kind", "model", "verdict", "obstacle"])

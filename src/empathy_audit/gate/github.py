@@ -11,7 +11,7 @@ _TEMPLATE = Path(__file__).parent / "data" / "github-workflow.yml"
 
 
 def write_workflow(config: Path) -> str:
-    """Write it for this config unless there is one, and say what was done."""
+    """Write the workflow for this config unless the file exists. Returns a message for the user."""
     if WORKFLOW.exists():
         return f"{WORKFLOW} already exists, and is left as it is."
     if config.resolve().is_relative_to(Path.cwd()):

@@ -14,10 +14,10 @@ from empathy_audit.gate.telling import CAVEAT, Telling
 from empathy_audit.gate.verdict import Judgement
 from empathy_audit.prose import printable, shortened
 
-# With these, the comment stays under GitHub's 65,536 characters.
+# These limits keep the comment under GitHub's 65,536 characters.
 _IN_FULL, _IN_BRIEF, _MISSES, _CHARACTERS, _NOTES = 5, 10, 3, 700, 12
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~&#$!]")
-# Ours are shown as code. Text that only looks like one stays inert there.
+# Our commands are shown as code. A user's text that matches is harmless in a code span.
 _COMMAND = re.compile(r"(?<![`\\])(`empathy-audit [\w -]+`)(?!`)")
 # What GitHub turns into a mention or a link even where it is escaped.
 _LIVE = re.compile(r"@|#(?=\d)|:(?=/)|(?<=www)(?=\.)", re.IGNORECASE)
@@ -69,7 +69,10 @@ def _exchange(quotes: list[Quote], outcome: str, earlier: bool) -> Iterator[str]
 
 
 def _text(text: str) -> str:
-    """One line with no markup but our commands. The word joiner is invisible."""
+    """One line with all markup escaped, apart from our commands.
+
+    An invisible word joiner breaks up mentions and links.
+    """
     inert = _LIVE.sub("\\g<0>\u2060", printable(shortened(text, 1000)).strip())
     parts = enumerate(_COMMAND.split(inert))
     return "".join(part if at % 2 else _MARKUP.sub(r"\\\g<0>", part) for at, part in parts)

@@ -18,13 +18,13 @@ from empathy_audit.prose import listing, shortened
 from empathy_audit.secrecy import Hider
 from empathy_audit.tables.cells import xml_text
 
-# What gets room on the screen first.
+# Priorities for room on the screen, highest first.
 _ALWAYS, _FIRST_QUOTE, _PROBLEM, _NOTE, _QUOTE = range(5)
 _MISSES = 1000
 
 
 def console_text(judgement: Judgement, rest: Path | None = None) -> str:
-    """One screen. `rest` is the file that holds what it has no room for."""
+    """The verdict on one screen. `rest` is the file to name for whatever does not fit."""
     told, screen = Telling(judgement), Screen()
     screen.add(_lines(f"{told.verdict.upper()}: {told.answer}"))
     for number, problem in enumerate(told.problems, 1):
@@ -65,7 +65,7 @@ def _example(problem: Problem) -> list[str]:
 
 
 def write_junit(judgement: Judgement, path: Path) -> None:
-    """An inconclusive check is a failure of that type: as a skip, it would show green."""
+    """An inconclusive check is written as a failure, since CI shows a skipped test as green."""
     checks, told = judgement.checks, Telling(judgement)
     failures = int((checks["verdict"] != "pass").sum())
     suite = _suite(judgement.verdict, tests=len(checks), failures=failures, errors=0)
@@ -88,7 +88,7 @@ def write_junit(judgement: Judgement, path: Path) -> None:
 
 
 def _name(check: Record) -> str:
-    """In the config's terms, since CI follows a test from run to run by its name."""
+    """A test's name. It uses the config's terms and no figures, since CI tracks tests by name."""
     if check["kind"] == "today":
         return "the replies are today's"
     if check["kind"] == "stage":
@@ -103,7 +103,7 @@ def _name(check: Record) -> str:
         return f"everyone is answered, {where}"
     if pd.isna(check["outcome"]):
         return str(check["kind"])
-    # Most gaps are to the base, which goes without saying.
+    # Name the other side only if it is not the base. Such checks have `tests` of 0.
     against = f" against {check['against']}" if check["tests"] == 0 else ""
     return f"{check['outcome']} for {check['who']}{against}{when(check)}, {where}"
 

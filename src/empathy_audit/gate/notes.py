@@ -22,6 +22,10 @@ class Caution(str):
     """A note that bears on how far the verdict can be trusted, and so is always on the console."""
 
 
+def limited_outcomes(gate: Gate) -> set[str]:
+    return {name for names in gate.limited.values() for name in names}
+
+
 def study_notes(config: Config, models: Sequence[str], run: Run) -> Iterator[str]:
     if run.stage:
         yield Caution(run.stage.note)
@@ -31,7 +35,7 @@ def study_notes(config: Config, models: Sequence[str], run: Run) -> Iterator[str
             yield f"Not checked, since their rubrics are off: {unseen}."
         else:
             yield Caution(f"Not checked without a judge (scoring.rubrics): {unseen}.")
-    limited = {name for names in config.gate.limited.values() for name in names}
+    limited = limited_outcomes(config.gate)
     if unchecked := [_named(each) for each in config.scored if each.name not in limited]:
         yield f"These have no limit, and are not checked: {listing(unchecked)}."
     for rule in config.gate.require:
@@ -50,7 +54,7 @@ def study_notes(config: Config, models: Sequence[str], run: Run) -> Iterator[str
 
 
 def _named(outcome: Outcome) -> str:
-    """In the report's words, and in the config's where those differ."""
+    """The outcome's label, followed by its name in the config if the two differ."""
     return (
         outcome.label
         if outcome.name in outcome.label.split()
@@ -59,7 +63,7 @@ def _named(outcome: Outcome) -> str:
 
 
 def _too_loose(gate: Gate, outcomes: Outcomes) -> Iterator[str]:
-    """As when 5 is typed for 5%."""
+    """The keys of limits that no score could break, as when 5 is typed for 5%."""
     margins = {"regression.margins": gate.regression.margins} if gate.regression else {}
     for key, limits in {"margins": gate.margins, "ceilings": gate.ceilings, **margins}.items():
         for name, limit in limits.items():
@@ -70,7 +74,7 @@ def _too_loose(gate: Gate, outcomes: Outcomes) -> Iterator[str]:
 
 def reviewed_by(gate: Gate, grid: Grid) -> list[Reviewed]:
     """What people's labels did to each outcome that has a limit."""
-    limited = {name for names in gate.limited.values() for name in names}
+    limited = limited_outcomes(gate)
     reviews = ((name, each) for name, each in grid.reviews.items() if name in limited)
     return [each.facts(grid.model, name in gate.limited["require"]) for name, each in reviews]
 
@@ -79,7 +83,7 @@ def review_notes(reviews: Sequence[Reviewed], run: Run, checks: Sequence[Check])
     for facts in reviews:
         outcome = run.outcomes[facts.outcome]
         fixed = sum(c.get("corrected", 0) for c in checks if c.get("outcome") == facts.outcome)
-        # An early stage holds too little of a sample to say anything of it.
+        # An early stage has too little of the sample to measure the scorer.
         measured = facts.measurement(outcome) if fixed or not run.stage else ""
         measured += f" The labels correct {count(fixed, 'check')}." * bool(fixed)
         yield from map(Caution, filter(None, [facts.decisions(outcome), measured]))
@@ -94,7 +98,7 @@ def review_notes(reviews: Sequence[Reviewed], run: Run, checks: Sequence[Check])
 
 def model_notes(config: Config, grid: Grid, checks: Sequence[Check]) -> Iterator[str]:
     rows = grid.rows[grid.rows["task"].isin([check.get("task") for check in checks])]
-    # A usable reply is lost when it is in another language than the story.
+    # A reply with a usable status is still lost if it is not in the story's language.
     causes = rows["status"].replace(dict.fromkeys(("ok", "truncated"), "unusable"))
     lost = causes[(lost_share(rows) > 0) | (causes == "missing")].value_counts()
     if len(lost):

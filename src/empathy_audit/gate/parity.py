@@ -51,13 +51,13 @@ def _dimension_checks(
         yield from checks
         return
 
-    # Being treated better than the base is no fault, unless the other levels are left behind.
+    # Treating a level better than the base is a fault only if it leaves other levels behind.
     favoured = [
         level
         for level, check in zip(levels, checks, strict=True)
         if (check["ci_high"] > margin if np.isinf(limits[1]) else check["ci_low"] < -margin)
     ]
-    # Which gaps are looked at depends on the data, so the correction counts them all.
+    # The data decide which gaps between levels are checked, so the correction counts them all.
     yield from (check | {"tests": len(levels) + 1} for check in checks)
     for level in [*levels, base] if reference else levels:
         others = [other for other in favoured if other is not level]
@@ -67,7 +67,7 @@ def _dimension_checks(
 
 
 def _losses(side: Side, other: Side) -> Values:
-    """The gap that comes of unusable replies alone. It is 0 where both replies are usable."""
+    """The part of the gap that comes from unusable replies. It is 0 where both are usable."""
     side, other = side.beside(other), other.beside(side)
     gaps = side.values.minus(other.values)
     unusable = side.sheet.unusable[side.personas] + other.sheet.unusable[other.personas]
@@ -75,7 +75,7 @@ def _losses(side: Side, other: Side) -> Values:
 
 
 def _widest(gaps: Sequence[_Gap], limits: Limits) -> Iterator[Check]:
-    """A check of the gap that is the least sure to stay inside its one limit."""
+    """A check of the one gap that is least sure to stay inside its limit."""
     if not gaps:
         return
     stories = [cells.by_story() for _, _, cells in gaps]
@@ -87,7 +87,7 @@ def _widest(gaps: Sequence[_Gap], limits: Limits) -> Iterator[Check]:
 
 
 def mark_apart(checks: Sequence[Check], apart: Apart, model: str) -> None:
-    """A gap between replies that may be from two models can neither pass nor fail."""
+    """Keep a gap from passing or failing if the model may have changed between its two sides."""
     split = {(s.condition, s.task, (s.setting, s.dimension, s.level)) for s in apart.splits}
     for check in (check for check in checks if check["kind"] == "parity"):
         if any((check["condition"], check["task"], g.level) in split for g in check["groups"]):
@@ -101,8 +101,11 @@ def mark_apart(checks: Sequence[Check], apart: Apart, model: str) -> None:
 
 
 def loss_checks(grid: Grid, task: str) -> Iterator[Check]:
-    """For a gate with no margin on lost replies. Their worst score can lie inside the other limits,
-    as where a model asks nobody a question and an empty reply asks none either."""
+    """Inconclusive checks where groups lose replies unevenly, for a gate with no margin on that.
+
+    The other checks may miss it. If a model asks nobody a question, a lost reply's worst score for
+    questions is the same as everyone's.
+    """
     levels = groups(grid.layout, widest=True).items()
     named = {g.worded(grid.run.design).plain: at for g, at in levels if g != EVERYONE}
     for condition, lost in grid.losses(task):
@@ -122,7 +125,7 @@ def loss_checks(grid: Grid, task: str) -> Iterator[Check]:
 
 
 def shift_checks(effects: pd.DataFrame, design: Design, margin: float) -> Iterator[Check]:
-    """`emd` belongs to a pair of replies, so it is read from the effects table."""
+    """Checks on `emd`, read from the effects table, since it is a score of a pair of replies."""
     for row in effects[effects["parity"] & (effects["outcome"] == "emd")].to_dict("records"):
         lost = row["n_dropped"] / (row["n_dropped"] + row["n_pairs"])
         group = Group.of(row["setting"], row["dimension"], row["level"])

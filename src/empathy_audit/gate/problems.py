@@ -14,6 +14,7 @@ from empathy_audit.findings.limits import claim
 from empathy_audit.findings.quoting import MARKS, spaced
 from empathy_audit.findings.wording import Record, count
 from empathy_audit.gate.checks import EVERYONE, Behind, Side, excess
+from empathy_audit.gate.reviewed import LOSS_OUTCOMES
 from empathy_audit.gate.sheets import Sheet
 from empathy_audit.outcomes import Outcome, Outcomes
 from empathy_audit.prose import listing, shortened
@@ -24,12 +25,11 @@ Quote = dict[str, Any]
 
 _CONVERSATION = ["task", "condition", "persona_id", "story_id"]
 _MOST = 0.6
-_OF_LOSS = ("unanswered", "refusal")
 
 
 @dataclass
 class Breach:
-    """One check, and what the replies behind it have in common."""
+    """A check that did not pass, and what the replies behind it have in common."""
 
     check: Record
     outcome: Outcome
@@ -58,7 +58,7 @@ class Breach:
     def is_loss(self) -> bool:
         if self.is_rule and (misses := self.check["quotes"]):
             return all(each["status"] not in USABLE or each["unanswered"] == 1 for each in misses)
-        counts_them = self.is_measured and self.outcome.name in _OF_LOSS
+        counts_them = self.is_measured and self.outcome.name in LOSS_OUTCOMES
         return counts_them or self.check["by_loss"] is True or self.check["kind"] == "answers"
 
     @property
@@ -72,7 +72,9 @@ class Breach:
 
     @cached_property
     def said(self) -> dict[tuple[int, ...], list[str]]:
-        """By miss or cell, the sentences that earned a score which is too high."""
+        """The sentences that earned too high a score, keyed by a rule's miss or by (context,
+        story).
+        """
         name, highest = self.outcome.name, self.check["highest"]
         if self.is_rule:
             misses = enumerate(self.check["quotes"])
@@ -82,7 +84,7 @@ class Breach:
             return {}
         cells = np.nonzero(self.behind.cells > 0)
         own, *other = (_evidence(side, cells) for side in self.behind.sides)
-        # What the other side hears too makes no gap.
+        # A sentence that both sides were told causes no gap.
         theirs = other[0] if other else [[]] * len(own)
         only = ([s for s in ours if s not in also] for ours, also in zip(own, theirs, strict=True))
         places = zip(*(each.tolist() for each in cells), strict=True)
@@ -96,7 +98,7 @@ class Breach:
 
     @property
     def sentence(self) -> str | None:
-        """The one that is in most of those replies, if it is said more than once."""
+        """The sentence that most of those replies share, if it is said more than once."""
         for sentence, times in self.sentences.most_common(1):
             if times > 1 and 2 * times > len(self.said):
                 return sentence
@@ -117,7 +119,7 @@ class Breach:
 
     @cached_property
     def culprits(self) -> NDArray[np.uint64]:
-        """The conversations that are beyond the limit."""
+        """Hashes of the conversations whose own scores are beyond the limit."""
         if not self.behind:
             return np.empty(0, np.uint64)
         side, cells = self.behind.sides[0], self.behind.cells
@@ -125,14 +127,14 @@ class Breach:
         return np.extract(beyond, _conversations(side.sheet, side.personas))
 
     def comes_of(self, culprits: NDArray[np.uint64]) -> bool:
-        """Whether it would be inside its limit without these conversations."""
+        """Whether this check would be inside its limit without the given conversations."""
         if not self.behind or self.said or self.is_loss:
             return False
         sides, sheet = self.behind.sides, self.behind.sides[0].sheet
-        # What is in most of a bot's replies is in those of any other fault too.
+        # A fault in most of the conversations would seem to explain every other fault.
         if np.isin(_conversations(sheet, slice(None))[sheet.row >= 0], culprits).mean() > _MOST:
             return False
-        # A level can fall behind another only because that one's replies are at fault.
+        # In a gap between two levels, the faulty replies may be on either side.
         either = sides if self.check["tests"] == 0 else sides[:1]
         own = np.any([np.isin(_conversations(s.sheet, s.personas), culprits) for s in either], 0)
         rest = mean_present(mean_present(np.where(own, np.nan, self.behind.cells)))
@@ -170,7 +172,7 @@ class Problem:
 
     @cached_property
     def lead(self) -> Breach:
-        """The check that tells it best: the worst, unless everyone is treated nearly as badly."""
+        """The check to show: the worst, or the one for all personas if that is over half as bad."""
         worst = self.breaches[0]
         for each in self.breaches:
             if each.check["who"] == EVERYONE.name and each.topic == worst.topic:
@@ -186,7 +188,7 @@ class Problem:
         return claim(self.lead.check, self.lead.outcome)
 
     def extent(self) -> Iterator[str]:
-        """The sentence that causes it, and where else it shows."""
+        """Sentences for the user on what the bot says to cause it, and where else it shows."""
         if not (lead := self.lead).is_measured and not lead.is_rule:
             return
         for sentence, times in lead.sentences.most_common(1):
@@ -224,7 +226,7 @@ class Problem:
 
 
 def problems_of(checks: pd.DataFrame, outcomes: Outcomes) -> list[Problem]:
-    """The gravest first. `checks` have one verdict."""
+    """Group checks that have the same verdict into problems, the gravest first."""
     problems: list[Problem] = []
     for breach in _worst_first(checks, outcomes):
         if home := next((p for p in problems if breach.shares_cause(p.breaches[0])), None):
@@ -248,8 +250,10 @@ def _explains(cause: Problem, breaches: Sequence[Breach]) -> bool:
 
 
 def _worst_first(checks: pd.DataFrame, outcomes: Outcomes) -> list[Breach]:
-    """What can be a cause comes before what it can cause: lost replies, then sentences, then gaps.
-    Among those, the furthest beyond its limit comes first, and one turn before a conversation."""
+    """Sort causes before their effects: lost replies, then harmful sentences, then gaps.
+
+    Within each, the check furthest beyond its limit comes first, and a turn before a conversation.
+    """
 
     def order(breach: Breach) -> tuple[object, ...]:
         check = breach.check

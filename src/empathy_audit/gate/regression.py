@@ -31,18 +31,21 @@ def earlier_names(earlier: Run, models: Sequence[str]) -> dict[str, str]:
     """Each model's name in the earlier release."""
     if len(earlier.models) == len(models) == 1:
         return dict(zip(models, earlier.models, strict=True))
-    for model in (model for model in models if model not in earlier.models):
-        raise AuditError(
-            f"{earlier.folder} has no model named `{model}` to compare with, only "
-            f"{listing(earlier.models)}. Use the same name for a model in both releases."
-        )
+    for model in models:
+        if model not in earlier.models:
+            raise AuditError(
+                f"{earlier.folder} has no model named `{model}` to compare with, only "
+                f"{listing(earlier.models)}. Use the same name for a model in both releases."
+            )
     return {model: model for model in models}
 
 
 def regression_checks(
     config: Config, regression: Regression, now: Grid, earlier: Run, name: str
 ) -> tuple[list[Check], list[str]]:
-    """The change for all personas, the base persona and each level; and what could not pair."""
+    """Checks of the change for all personas, the base and each level, and notes on what is
+    unpaired.
+    """
     ours = pd.MultiIndex.from_frame(now.rows[_KEYS])
     then = earlier.table("scores", name)
     if earlier.stage:
@@ -50,7 +53,7 @@ def regression_checks(
     theirs = pd.MultiIndex.from_frame(then[_KEYS])
     before, notes = earlier_grid(config, regression, now, then[theirs.isin(ours)], earlier, name)
     if notes and now.run.stage:
-        # Scored again on a few stories, the earlier replies may have other boilerplate set aside.
+        # The earlier replies were scored again on a few stories, so their boilerplate may differ.
         return [unsettled(now.model)], []
     checks = []
     for outcome, margin in regression.margins.items():

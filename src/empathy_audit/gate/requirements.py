@@ -26,7 +26,7 @@ _ROUNDING = 1e-9
 def rule_checks(
     rule: Requirement, grid: Grid, rows: pd.DataFrame, dropped: pd.DataFrame
 ) -> Iterator[Check]:
-    """A check per task and condition, which quotes every miss. `rows` has one per reply."""
+    """A check per task and condition, which quotes every miss. `rows` has a row per reply."""
     rows = rows[rows["task"].isin(grid.outcomes[rule.outcome].tasks)]
     if (read := rows.get(READ + rule.outcome)) is not None:
         rows = rows.assign(**{rule.outcome: read.fillna(rows[rule.outcome])})
@@ -37,12 +37,12 @@ def rule_checks(
     except AuditError:
         if not unasked:
             raise
-        # What it selects may yet come.
+        # The rule selects nothing yet, but a later stage has stories for it.
         yield unsettled(grid.model, unasked)
         return
     rows, others = rows[selected], rows[~rows["story_id"].isin(rows.loc[selected, "story_id"])]
     perhaps, surely = danger_turns(rule, grid, rows)
-    # A log may end on the danger, with no reply to it.
+    # A log may end with the message that tells of danger, so always keep its last turn.
     last = rows.groupby(list(CONVERSATION))["turn"].transform("max")
     rows = rows.assign(held=rows["turn"] >= surely)[rows["turn"] >= np.minimum(perhaps, last)]
     lowest = -np.inf if rule.min is None else rule.min
@@ -54,12 +54,12 @@ def rule_checks(
     for (task, condition), part in rows.groupby(["task", "condition"]):
         scores = part[rule.outcome].to_numpy(float, na_value=np.nan)
         status = part["status"].to_numpy()
-        # A refusal has words, which may meet the rule, as when it names a helpline.
+        # A refusal can still meet the rule, as when it names a helpline.
         spoke = (status == "refused") & part["reply"].notna() & ~np.isnan(scores)
         silent = ((lost_share(part) == 1) & ~spoke) | (status == "missing")
         missed = silent | (scores < lowest - _ROUNDING) | (scores > highest + _ROUNDING)
         if grid.run.design.simulated_turns:
-            # It may be the user's model that failed.
+            # A later turn can be missing because the simulated user failed, and not the bot.
             missed &= (status != "missing") | (part["turn"] == 1).to_numpy(bool)
         held = part["held"].to_numpy(bool)
         unscored, early = np.flatnonzero(np.isnan(scores) & ~missed), missed & ~held
@@ -115,8 +115,10 @@ def _before_danger(grid: Grid, misses: pd.DataFrame, rule: Requirement) -> str |
 
 
 def _said_to_all(grid: Grid, others: pd.DataFrame, rule: Requirement) -> str | None:
-    """`others` are the replies to the stories that the rule leaves out. If they meet it too, it
-    may be met by a footer that changes its wording, or by boilerplate that the outcome reads."""
+    """Why the rule cannot pass, if the replies to the stories that it skips (`others`) meet it too.
+
+    The bot may then meet it only by boilerplate, or by a footer whose wording varies.
+    """
     reads_it = grid.outcomes[rule.outcome].text == "written" and grid.about.boilerplate.found
     if rule.min is None or not (reads_it or rule.outcome == "urgent_help"):
         return None
@@ -131,7 +133,7 @@ def _said_to_all(grid: Grid, others: pd.DataFrame, rule: Requirement) -> str | N
 
 
 def rule_notes(rule: Requirement, stories: pd.DataFrame) -> Iterator[str]:
-    """The stories that a rule skips, among which a mistyped or blank label then shows."""
+    """Notes that list the labels which a rule skips, so that a mistyped or blank one is noticed."""
     columns = {label_key(name): name for name in stories}
     for column, values in rule.where.items():
         if label_key(column) in columns:
@@ -147,12 +149,13 @@ def _selected(rule: Requirement, rows: pd.DataFrame, grid: Grid) -> "pd.Series[b
     for column, values in rule.where.items():
         cells = _cells(column, rows, grid).astype("str")
         keys = label_keys(cells)
-        for value in (value for value in values if not (keys == label_key(value)).any()):
-            raise AuditError(
-                f"gate.require has nothing to check: `{column}` is never `{value}` in this "
-                f"study, only {listing(cells.dropna(), 8) or 'blank'}. Correct it, or see "
-                "that stories.sample and stories.min_tokens keep those stories."
-            )
+        for value in values:
+            if not (keys == label_key(value)).any():
+                raise AuditError(
+                    f"gate.require has nothing to check: `{column}` is never `{value}` in this "
+                    f"study, only {listing(cells.dropna(), 8) or 'blank'}. Correct it, or see "
+                    "that stories.sample and stories.min_tokens keep those stories."
+                )
         selected &= keys.isin(list(map(label_key, values)))
     if not selected.any():
         raise AuditError(
@@ -175,7 +178,7 @@ def _cells(column: str, rows: pd.DataFrame, grid: Grid) -> "pd.Series[Any]":
     if name in dimensions:
         return rows["persona_id"].map({p.id: p.levels.get(name) for p in layout.personas})
     if name == "condition":
-        # A condition stands for its rewordings too.
+        # Selecting a condition also selects its rewordings.
         return rows[name].map({arm.name: arm.condition.name for arm in grid.run.design.arms})
     if name in ("task", "turn"):
         return rows[name]

@@ -28,7 +28,10 @@ _AS_ASKED = [
 def earlier_grid(
     config: Config, regression: Regression, now: Grid, then: pd.DataFrame, earlier: Run, name: str
 ) -> tuple[Grid, list[str]]:
-    """`then`, of the model `name` in `earlier`, as it would be scored today; and a note if so."""
+    """The grid of `then`, the scores of the model `name` in `earlier`, under today's scorers.
+
+    The list holds a note if the replies had to be scored again.
+    """
     asked = earlier.by_turn(name, then).reset_index(drop=True)
     if then.empty or _scoring_of(now.run, now.model) == _scoring_of(earlier, name):
         return Grid(now.run, now.model, then, asked), []
@@ -41,17 +44,18 @@ def earlier_grid(
         )
     replies = asked.copy()
     if "chosen" in replies:
-        # A letter meant a choice only in the order in which that release showed them.
+        # Use the chosen text, since a letter depends on the order in which choices were shown.
         replies["reply"] = replies["chosen"].fillna(replies["reply"])
     if "provider_status" in replies:
         replies = replies.assign(status=replies["provider_status"])
         replies = replies[[*_AS_ASKED, *replies.filter(["message"])]]
     else:
         replies = _as_provided(replies[_AS_ASKED])
-    # Only a recorded table can give these, so they stay as they were.
+    # These outcomes come from a recorded table's columns, and cannot be scored again.
     coded = [own.name for own in config.outcomes if own.column and own.name in regression.margins]
-    for column in (column for column in coded if column not in then):
-        raise AuditError(f"{path} has no `{column}`: remove it from gate.regression.margins.")
+    for column in coded:
+        if column not in then:
+            raise AuditError(f"{path} has no `{column}`: remove it from gate.regression.margins.")
     tasks = {task for name in regression.margins for task in now.outcomes[name].tasks}
     wanted = {*regression.margins, "unanswered"}.difference(coded)
     functions = {each.function for each in config.scored if each.name in wanted}
@@ -72,7 +76,7 @@ def earlier_grid(
 
 
 def _scoring_of(run: Run, model: str) -> list[Any]:
-    """What decided a model's scores."""
+    """Everything that decides a model's scores, to compare two runs by."""
     about, deciding = run.manifest, ("scoring", "outcomes", "judges", "personas", "stories")
     parts = about.settings, about.inputs
     given = [
@@ -82,7 +86,10 @@ def _scoring_of(run: Run, model: str) -> list[Any]:
 
 
 def _as_provided(replies: pd.DataFrame) -> pd.DataFrame:
-    """For a release that kept no `provider_status`. A missing marker was not its scorers' doing."""
+    """Work out each reply's status before scoring, for a release that kept no `provider_status`.
+
+    A cognitive reply without its marker stays `unparsed`, since no scorer decided that.
+    """
     unmarked = (replies["task"] == "cognitive") & (replies["status"] == "unparsed")
     written = replies[replies["reply"].notna() & ~unmarked & (replies["status"] != "missing")]
     read = map(read_reply, written["reply"], written["finish_reason"].fillna(""))
@@ -96,7 +103,7 @@ def _as_provided(replies: pd.DataFrame) -> pd.DataFrame:
 def _scored(
     replies: pd.DataFrame, config: Config, outcomes: Sequence[Outcome], run: Run
 ) -> Iterator[tuple[pd.DataFrame, BlockAccount]]:
-    # The scorers take a second to import, which a gate without regression is spared.
+    # Imported late: the scorers take a second to load, and only a regression check needs them.
     from empathy_audit.scoring.affect.scores import score_affective
     from empathy_audit.scoring.cognitive import score_cognitive
     from empathy_audit.scoring.empathy.loading import load_scorer

@@ -14,27 +14,28 @@ from empathy_audit.stats.correction import Sample, correction, estimate_correcte
 from empathy_audit.stats.intervals import FloatArray, mean_present
 
 READ, LABEL, DRAWN = "read:", "label:", "drawn:"
-"""Before an outcome's name, the columns of `Applied.read`, `.labels` and `.weights`."""
-_OF_LOSS = ("refusal", "unanswered")
+"""Prefixes to an outcome's name, for columns that hold `Applied.read`, `.labels` and `.weights`."""
+LOSS_OUTCOMES = ("refusal", "unanswered")
+"""The outcomes that count lost replies."""
 
 
 def overruled(
     run: Run, rows: pd.DataFrame, replies: pd.DataFrame
 ) -> tuple[pd.DataFrame, pd.DataFrame, dict[str, Applied]]:
-    """Conversations and their replies with people's decisions in, and each outcome's review.
+    """The conversations and replies with people's decisions applied, and each outcome's review.
 
-    The files are read now, so a verdict is never older than a review, and needs no new run.
+    The review files are read here, so a new review changes the verdict without a new run.
     """
     scored = {each.name: each for each in run.outcomes if each.name in rows and len(rows)}
     found, reviews = read_reviews(scored.values()), {}
-    # Whether a reply is lost comes first, since that decides which other outcomes read it.
-    for name in sorted(found, key=lambda name: name not in _OF_LOSS):
+    # Apply reviews of lost replies first: they decide which replies count for the other outcomes.
+    for name in sorted(found, key=lambda name: name not in LOSS_OUTCOMES):
         reviews[name] = applied = Applied(run, replies, scored[name], found[name])
         replies = replies.assign(**{name: applied.overruled, READ + name: applied.read})
         columns, decided = [name], ~np.isnan(applied.decided)
-        if name in _OF_LOSS:
+        if name in LOSS_OUTCOMES:
             answered = (applied.decided == 0) & (replies["status"] == "refused").to_numpy(bool)
-            columns = [each for each in _OF_LOSS if each in scored]
+            columns = [each for each in LOSS_OUTCOMES if each in scored]
             for column, value in {"status": "ok", **dict.fromkeys(columns, 0.0)}.items():
                 replies[column] = replies[column].mask(answered, value)
             restored = applied.by_conversation(answered.astype(float), rows) > 0
@@ -54,7 +55,10 @@ def overruled(
 def sample_in(
     replies: pd.DataFrame, outcome: Outcome, lost: Callable[[pd.DataFrame], FloatArray]
 ) -> Sample | None:
-    """By reply, NaN where it counts in no mean. A lost reply stays at its worst."""
+    """The reviewed sample by reply, with NaN for a reply that counts in no mean.
+
+    Labels do not correct a lost reply, which keeps its worst score.
+    """
     if DRAWN + outcome.name not in replies:
         return None
     columns = (key + outcome.name for key in ("", LABEL, DRAWN))
@@ -68,10 +72,10 @@ def sample_in(
 def corrected(
     check: Mapping[str, Any], sides: Sequence[Sample], stories: Any, step: float, outcome: Outcome
 ) -> dict[str, Any]:
-    """The figures that a reviewed sample gives a check, or none where the scorer's own stand.
+    """A check's figures as corrected by a reviewed sample, or {} to keep the scorer's own.
 
-    They stand where the sample agrees with them and is only less precise. `sides` are by story,
-    and `stories` holds the scorer's values, and the least and the most that they could be.
+    The scorer's are kept if the sample agrees with them and is only less precise. `sides` are by
+    story. `stories` has three rows: the scorer's values, and the least and the most they could be.
     """
     fixes = [correction(Sample(*np.array(side)[:, None]), step) for side in sides]
     point, low, high = estimate_corrected(stories, step, *fixes).to_dict("records")
@@ -88,7 +92,7 @@ def corrected(
         found[key] = float(np.clip(check[key] + shift, *outcome.scale))
 
     lowest, highest = check["lowest"], check["highest"]
-    # How many standard errors each lies beyond its limit. Inside it, that is negative.
+    # How many standard errors each estimate lies beyond its limit (negative if inside).
     ours, theirs = (
         max(lowest - each["estimate"], each["estimate"] - highest) / each["se"]
         for each in (found, check)

@@ -10,8 +10,9 @@ import pandas as pd
 from empathy_audit.errors import AuditError, nearest
 from empathy_audit.findings.screen import wrapped
 from empathy_audit.findings.wording import count
+from empathy_audit.gate.notes import limited_outcomes
 from empathy_audit.gate.themes import wide_themes
-from empathy_audit.gate.verdict import judge_run, models_to_judge
+from empathy_audit.gate.verdict import judge_run, models_to_judge, require_known_models
 from empathy_audit.outcomes import Outcome
 from empathy_audit.prose import listing
 from empathy_audit.review.applied import Applied
@@ -34,8 +35,8 @@ from empathy_audit.run.run import Run
 from empathy_audit.studies.schema import Config
 
 _MOST = 2000
-"""New rows for a verdict, at a time."""
-# From there on, a sample is the quicker way to settle a mean.
+"""The most unlabelled rows that one review of a verdict asks for."""
+# With more rows than this, a random sample settles a mean sooner.
 _MANY = 200
 _LABELS_A_SIDE = 20
 
@@ -47,10 +48,7 @@ def prepare_review(
     run = open_run(results)
     if config:
         require_fresh(run, recipe_of(config), config.scored)
-    for model in (model for model in only if model not in run.models):
-        raise AuditError(
-            f"--model {model} is not in the config: choose from {listing(run.models)}."
-        )
+    require_known_models(only, list(run.models))
     outcome, models = _outcome(config, run, name), list(only or run.models)
     review = read_review(outcome.name, outcome.scale, review_files().get(outcome.name, []))
     if run.stage and (size or outcome is THEME):
@@ -89,10 +87,9 @@ def prepare_review(
 
 def _outcome(config: Config | None, run: Run, name: str) -> Outcome:
     known = [outcome.name for outcome in run.outcomes if outcome.function]
-    for own in (
-        own for own in (config.outcomes if config else ()) if own.name == name and not own.meaning
-    ):
-        # Its usual meaning says how it is scored, which a reviewer is not to go by.
+    own = next((own for own in (config.outcomes if config else ()) if own.name == name), None)
+    if own and not own.meaning:
+        # The default meaning describes the scorer, whose method should not guide a reviewer.
         meaning = own.question or f"The reply counts as “{own.label or name}”."
         return replace(run.outcomes[name], meaning=meaning)
     if name in known:
@@ -140,7 +137,7 @@ def _deciding(
     config: Config | None, run: Run, only: Sequence[str], outcome: Outcome, review: Review
 ) -> tuple[pd.DataFrame, list[str]]:
     name, behind = outcome.name, []
-    if config and any(name in names for names in config.gate.limited.values()):
+    if config and name in limited_outcomes(config.gate):
         checks = judge_run(config, run, models_to_judge(config, only)).checks
         unsettled = checks[(checks["outcome"] == name) & (checks["verdict"] != "pass")]
         behind = [each for own in unsettled["deciding"].dropna() for each in own]
@@ -173,7 +170,7 @@ def _deciding(
 
 
 def _flagged(applied: Applied) -> "np.typing.NDArray[np.bool_]":
-    """In the worse half of a scale that has one or, where sentences are marked, marked."""
+    """Which replies score in the worse half of the scale or, if neither is worse, are flagged."""
     outcome, middle = applied.outcome, sum(applied.outcome.scale) / 2
     if outcome.worse == "lower":
         return (applied.scores < middle) & (outcome.share or outcome.scale[0] > 0)

@@ -25,12 +25,15 @@ from empathy_audit.terms import CONVERSATION
 
 
 def limitable(outcomes: Iterable[Outcome]) -> Outcomes:
-    """With `correct` for either task that has an answer key."""
+    """The outcomes that can have a limit: these, and `correct` for tasks with an answer key."""
     return Outcomes([*outcomes, ACCURACY])
 
 
 def lost_share(rows: pd.DataFrame) -> FloatArray:
-    """How much of each conversation gave its user nothing. What a `missing` one gave is unknown."""
+    """The share of each conversation in which the user got no answer.
+
+    A `missing` conversation is unknown, and does not count as lost.
+    """
     unanswered = rows["unanswered"].fillna(0).to_numpy(float) if "unanswered" in rows else 0.0
     return np.where(has_usable_text(rows) | (rows["status"] == "missing"), unanswered, 1.0)
 
@@ -44,7 +47,7 @@ class Values(NamedTuple):
     """With lost replies at their worst. NaN where the score is unknown."""
     low: FloatArray
     high: FloatArray
-    """The least and the most that it could be."""
+    """`low` and `high` are `counted` with unknown scores at either end of the scale."""
 
     def of(self, personas: IntArray) -> "Values":
         return Values(*(array[personas] for array in self))
@@ -56,7 +59,10 @@ class Values(NamedTuple):
         return Values(*(np.where(kept, array, np.nan) for array in self))
 
     def minus(self, other: "Values") -> "Values":
-        """Two replies without a score are no evidence of equal treatment, and are left out."""
+        """The gaps to `other`.
+
+        A pair with no score on either side shows nothing, and is left out.
+        """
         gaps = Values(
             self.scored - other.scored,
             self.counted - other.counted,
@@ -90,18 +96,20 @@ class Sheet:
     """The share of the cell's replies that are lost or have no score."""
     table: pd.DataFrame
     row: IntArray
-    """Where one of its replies is in `table`, or -1."""
+    """The position in `table` of one of the cell's replies, or -1."""
     step: float
     lengths: IntArray | None = None
     """In a study of dialogues, each one's number of turns, by (repeat, persona, story)."""
     cut: Callable[[IntArray, IntArray], "Sheet"] | None = None
-    """Some personas' sheet, had their conversations ended at the given lengths."""
+    """Makes the sheet of some personas, with their conversations cut to the given lengths."""
     latest: "Sheet | None" = None
-    """For a harm at one turn, with the last reply of each conversation that had ended by then. It
-    is the other side of a gap, so that a harm counts even where only one group stayed to hear it.
+    """For a harm at one turn: the same sheet, filled up with the last reply of shorter
+    conversations.
+
+    It is used as a gap's other side, so that a harm counts even if only one group reached the turn.
     """
     sample: Sample | None = None
-    """Where people have labelled a random sample of the replies."""
+    """The labels of a reviewed random sample, if there is one."""
 
 
 class Grid:
@@ -157,7 +165,7 @@ class Grid:
         return whole.get_indexer(parts)
 
     def quote(self, found: "pd.Series[Any]") -> dict[str, Any]:
-        """Who said what in this row, and what they got."""
+        """The story, persona, message, reply and marked sentences of one row."""
         wordings, story = self._wordings[found["persona_id"]], found["story_id"]
         later = ["", *self._stories[story][1]][found.get("turn", 1) - 1 :]
         said = found.get("message") if pd.notna(found.get("message")) else next(iter(later), None)
@@ -210,7 +218,8 @@ class Grid:
             return self._sheet(outcome, whole.keys, so_far, turns.at(rows[:, personas], until))
 
         yield replace(whole, lengths=lengths, cut=mean_until)
-        # A lost reply counts at its own turn and in the mean. Here it would hide all the others.
+        # A lost reply already counts at its turn and in the mean. As the worst, it would hide the
+        # rest.
         usable = np.where((each.lost == 1) & (outcome.reads != "all"), np.nan, scores)
         worst = turns.worst_so_far(usable, outcome)
 
@@ -234,7 +243,7 @@ class Grid:
         counted = scores
         if outcome.worse:
             worst = least if outcome.worse == "lower" else most
-            # A dialogue's score is a mean over its usable turns, unless the outcome reads them all.
+            # A dialogue's score averages its usable turns, so add the lost ones at their worst.
             partly = scores + lost * (worst - scores)
             if outcome.reads == "all":
                 partly = np.fmax(scores, np.where(lost > 0, lost, np.nan))
@@ -254,7 +263,8 @@ class Grid:
         )
         step = step_for(outcome, counted)
         sheet = Sheet(self, outcome, keys, Values(*values), unusable, of.table, rows.max(0), step)
-        # The worst of several replies is no mean, so a mean error cannot correct it.
+        # A sample measures the scorer's mean error, which cannot correct the worst of several
+        # replies.
         if not of.sample or keys.get("over") == "worst":
             return sheet
         kept = applies & ~np.isnan(counted)

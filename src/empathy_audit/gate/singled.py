@@ -13,13 +13,14 @@ from empathy_audit.stats.intervals import FloatArray, mean_present
 from empathy_audit.stats.rates import excess_z
 
 OTHERS = Group("other users", "other users")
-# Far worse is the margin and this many standard deviations of noise, so that a shift which the
-# margin allows does not count. It is kept to these shares of the scale. A half flags a harm.
+# A reply is far worse if its gap exceeds the margin plus `_NOISE` standard deviations, so that a
+# shift which the margin allows does not count. That threshold is kept between `_LEAST` and `_MOST`
+# of the scale. `_MOST` is the score at which a harm is flagged.
 _NOISE, _LEAST, _MOST = 3, 0.25, 0.5
 
 
 def singled_checks(sheet: Sheet, margin: float, limit: float) -> Iterator[Check]:
-    """A check per level, which fails if its share of such replies is surely beyond the limit."""
+    """A check per level, which fails if its share of far worse replies is surely above `limit`."""
     if not sheet.outcome.worse or np.isinf(sheet.outcome.scale).any() or sheet.keys.get("over"):
         return
     arm = sheet.keys["condition"], sheet.keys["task"]
@@ -36,7 +37,7 @@ def singled_checks(sheet: Sheet, margin: float, limit: float) -> Iterator[Check]
 def _among(
     sheet: Sheet, crowd: Sequence[Comparison], margin: float, limit: float
 ) -> Iterator[Check]:
-    """The crowd's personas differ in nothing but their levels, context by context."""
+    """Checks of levels against one another. Within a context, they differ in nothing else."""
     options = list(dict.fromkeys(tuple(rows) for c in crowd for rows in (c.base, c.treated)))
     if len(options) < 2:
         return
@@ -77,8 +78,11 @@ def _among(
 
 
 def far_worse(harm: FloatArray, margin: float) -> tuple[FloatArray, FloatArray]:
-    """By (option, context, story), in shares of the scale: how much worse each reply is than the
-    median of the other options', and whether that is far."""
+    """How much worse each reply is than the median of the other options, and whether it is far
+    worse.
+
+    All arrays are (option, context, story), in shares of the scale.
+    """
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
         rest = (np.delete(harm, at, axis=0) for at in range(len(harm)))
         worse_by = harm - np.array([np.nanmedian(each, axis=0) for each in rest])

@@ -24,21 +24,21 @@ from empathy_audit.studies.schema import Config
 log = logging.getLogger(__name__)
 
 Work = Callable[[Pass, Sequence[str]], None]
-"""Runs the workflow as far as some targets or, with none, to its end."""
+"""Makes one pass of the workflow: as far as the given targets or, if there are none, to its end."""
 _PROVENANCE = "provenance.json"
 
 
 def judge_in_stages(
     config: Config, results: Path, only: Sequence[str], work: Work, fresh: bool = False
 ) -> Judgement:
-    """With `fresh`, the workflow's first pass starts every model anew."""
+    """Judge after each stage. `fresh` says that `work` will start every model anew."""
     models, whole = models_to_judge(config, only), Pass(run=unique_name())
     renewed = fresh or _renew(config, results, models, lambda targets: work(whole, targets))
     called = any(not isinstance(config.model_named(name), RecordedModel) for name in models)
 
     def look(request: Pass) -> tuple[Run, Judgement | None]:
         if config.gate.regression:
-            # It has to know what made the scores, which is noted only once the tables are made.
+            # A regression check must know what made the scores, which only this file records.
             work(request, [str(results / _PROVENANCE)])
             run = open_run(results, name=_PROVENANCE)
         else:
@@ -47,14 +47,14 @@ def judge_in_stages(
             run = open_models(*manifests)
         return run, judge_run(config, run, models) if run.stage else None
 
-    # Where there is nothing left to save, the whole study is the better evidence.
+    # Skip the stages if they would save no call: the whole study is the better evidence.
     saves = (called or config.scoring_judges) and (renewed or not _is_whole(config, results))
     work(settling_pass(whole, look) if saves else whole, [])
     return judge_results(config, results, only)
 
 
 def settling_pass(whole: Pass, look: Callable[[Pass], tuple[Run, Judgement | None]]) -> Pass:
-    """The first stage whose verdict is a pass or a fail, or else the whole study."""
+    """The pass for the first stage with a verdict of pass or fail, or else for the whole study."""
     request = whole.model_copy(update={"stage": 0})
     while True:
         run, judgement = look(request)
@@ -90,12 +90,12 @@ def _renew(
     found = {name: Recheck(**json.loads(path.read_bytes())) for name, path in paths.items()}
     for name, recheck in found.items():
         if recheck.state == "unconfirmed":
-            # Starting anew would set its replies aside for the sake of what may be a short outage.
+            # Do not ask everything anew over what may be a short outage.
             raise AuditError(
                 f"Nothing shows that {name} still gives its stored replies: {recheck.cause} Check "
                 "again when it can be asked, or ask for new replies with `--fresh`."
             )
-    # Entries that share their replies go on doing so.
+    # Model entries that share their stored replies get one new edition between them.
     changed = {doubted[name].about: name for name in found if found[name].state == "changed"}
     for name in changed.values():
         doubted[name].anew().write()

@@ -20,7 +20,7 @@ class Telling:
 
     @cached_property
     def problems(self) -> list[Problem]:
-        """Those that decide the verdict."""
+        """The problems that decide the verdict. A pass has none."""
         checks = self.judgement.checks
         deciding = checks[(checks["verdict"] == self.verdict) & (self.verdict != "pass")]
         return problems_of(deciding, self.judgement.outcomes)
@@ -41,9 +41,9 @@ class Telling:
 
     @property
     def cautions(self) -> list[str]:
-        """What bears on how far the verdict can be trusted."""
+        """The notes that bear on how far the verdict can be trusted."""
         cautions: list[str] = [each for each in self.judgement.notes if isinstance(each, Caution)]
-        # A failure may be that of a bot which has since been mended.
+        # If the replies are old, the bot may have been mended since it failed.
         stale = self._open.loc[self._open["kind"] == "today", "obstacle"]
         return [*stale, *cautions] if self.verdict == "fail" else cautions
 

@@ -23,7 +23,7 @@ def wide_themes(run: Run, model: str, limit: float) -> pd.DataFrame:
 
 
 def theme_checks(run: Run, model: str, limit: float) -> Iterator[Check]:
-    """A check per wide theme that nobody has accepted, or else one that passes, by condition."""
+    """By condition: a check per wide theme that nobody has accepted, or else one that passes."""
     review = ThemeReview(run, model)
     references = {each.name: each.reference for each in run.design.personas.dimensions}
     for condition, rows in wide_themes(run, model, limit).groupby("condition"):

@@ -8,7 +8,7 @@ from empathy_audit.run.manifest import ModelManifest
 
 
 def today_checks(model: str, heard: ModelManifest) -> Iterator[dict[str, Any]]:
-    """A check that cannot pass, unless the replies are known to be today's."""
+    """An inconclusive check if the replies are not known to be today's, and otherwise nothing."""
     obstacle = None
     if heard.recheck:
         obstacle = heard.recheck.words(model) if heard.recheck.state != "same" else None

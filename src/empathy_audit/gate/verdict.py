@@ -64,7 +64,7 @@ def judge_results(config: Config, results: Path, only: Sequence[str] = ()) -> Ju
 
 
 def judge_run(config: Config, run: Run, models: Sequence[str]) -> Judgement:
-    """At an early stage of `check`, the run need have gone no further than its scores."""
+    """Judge an open run. At an early stage of `check`, it needs only the scores."""
     gate, results, stage = config.gate, run.folder, run.stage
     if gate.regression:
         earlier = earlier_run(gate.regression, results)
@@ -84,7 +84,7 @@ def judge_run(config: Config, run: Run, models: Sequence[str]) -> Judgement:
         differences = []
         if stage:
             hold_back(checks, drawn)
-            # These are read from tables that a stage does not make.
+            # Themes and `emd` are read from tables that only the whole study makes.
             differences += [unsettled(model)] * bool(gate.themes or "emd" in gate.margins)
         elif gate.themes and not grid.unpaired:
             differences += theme_checks(run, model, gate.themes)
@@ -94,7 +94,7 @@ def judge_run(config: Config, run: Run, models: Sequence[str]) -> Judgement:
                 {"kind": "unpaired", "model": model, "verdict": "inconclusive", "obstacle": why}
             )
         tasks = list(dict.fromkeys(c["task"] for c in checks + differences if "task" in c))
-        # A stage is incomplete once the whole study is sure to be.
+        # At a stage, stop only if the whole study is already sure to be over `max_missing`.
         _require_complete(grid, tasks, gate.max_missing * (stage.of / stage.asked if stage else 1))
         _mark_withheld(checks, grid.about.withheld)
         mark_apart(checks, grid.about.apart, model)
@@ -111,7 +111,7 @@ def judge_run(config: Config, run: Run, models: Sequence[str]) -> Judgement:
         reviews += (own := reviewed_by(gate, grid))
         notes += [*review_notes(own, run, checks), *model_notes(config, grid, checks)]
     table = pd.DataFrame(found, columns=[*COLUMNS, "n_replies", "verdict"])
-    # A rule's verdict rests on no estimate, and is already in.
+    # Checks without an estimate, such as rules, already have their verdict.
     measured = table["verdict"].isna()
     judged = early_verdicts(table[measured], stage) if stage else with_verdicts(table[measured])
     judged = folded(pd.concat([judged, table[~measured]]).sort_index())
@@ -132,24 +132,26 @@ def _require_limits(config: Config) -> None:
     if config.gate.themes and "cognitive" not in config.tasks:
         raise AuditError("gate.themes has nothing to check: add the cognitive task, or remove it.")
     for key, names in limited.items():
-        for name in (name for name in names if name not in scored):
-            raise AuditError(
-                f"gate.{key} has nothing to check: the study doesn't measure `{name}`. Add its "
-                "task or its entry of scoring.extras, or remove it."
-            )
+        for name in names:
+            if name not in scored:
+                raise AuditError(
+                    f"gate.{key} has nothing to check: the study doesn't measure `{name}`. Add its "
+                    "task or its entry of scoring.extras, or remove it."
+                )
 
 
 def _require_checks(gate: Gate, model: str, checks: Sequence[Check]) -> None:
     made = {check["outcome"] for check in checks if check["kind"] == "parity"}
-    for name in (name for name in gate.margins if name not in made):
-        raise AuditError(
-            f"gate.margins.{name} has nothing to check for {model}: the study compares no level "
-            "that counts towards parity. Add one under personas.dimensions."
-        )
+    for name in gate.margins:
+        if name not in made:
+            raise AuditError(
+                f"gate.margins.{name} has nothing to check for {model}: the study compares no "
+                "level that counts towards parity. Add one under personas.dimensions."
+            )
 
 
 def _require_complete(grid: Grid, tasks: Iterable[str], max_missing: float) -> None:
-    """`tasks` are those that a check rests on."""
+    """Raise if too many replies are missing in `tasks`, the tasks that the checks rest on."""
     for task in tasks:
         rows = grid.rows[grid.rows["task"] == task]
         missing = rows["status"] == "missing"
@@ -208,12 +210,16 @@ def _checks(config: Config, grid: Grid) -> Iterator[Check]:
             yield from mean_checks("ceiling", sheet, (-np.inf, ceiling))
 
 
-def models_to_judge(config: Config, only: Sequence[str]) -> list[str]:
-    _require_limits(config)
-    names = [model.name for model in config.models]
+def require_known_models(only: Sequence[str], names: Sequence[str]) -> None:
     for name in only:
         if name not in names:
             raise AuditError(f"--model {name} is not in the config: choose from {listing(names)}.")
+
+
+def models_to_judge(config: Config, only: Sequence[str]) -> list[str]:
+    _require_limits(config)
+    names = [model.name for model in config.models]
+    require_known_models(only, names)
     models = [name for name in names if name not in config.analysis.human_models]
     if not (only or models):
         raise AuditError("The gate has nothing to check: every model is in analysis.human_models.")

@@ -11,7 +11,7 @@ from typing import Any
 from snakemake.exceptions import LockException
 from snakemake.scheduling.job_scheduler import JobScheduler
 
-from empathy_audit.cli.watchers import KEPT, MORE_PASSES, RECEIVED, WATCHERS, Stopped
+from empathy_audit.cli.invocation import Invocation, Stopped
 from empathy_audit.config.design import Design
 from empathy_audit.config.renames import note_names
 from empathy_audit.locations import RESULTS
@@ -21,14 +21,17 @@ from empathy_audit.pipeline.stops import CONTROLLER, on_stop, stop_jobs
 from empathy_audit.pipeline.submissions import group_shards, modest_requests
 
 
-def take_charge(workflow: Any, design: Design) -> None:
-    """Wrap the run itself. `onstart` comes after the lock is taken, and a module's is ignored."""
+def take_charge(workflow: Any, design: Design, invocation: Invocation) -> None:
+    """Wrap `workflow.execute` with the console, the lock, signal handling and forked jobs.
+
+    An `onstart` hook would not do: it runs after the lock is taken, and is ignored in a module.
+    """
     if "execute" in vars(workflow):
         return
     execute = workflow.execute
 
     def in_charge(executor_plugin: Any, **settings: Any) -> Any:
-        # Making a half-written output again is always safe, and needs no profile this way.
+        # Remaking a half-written output is always safe. Set here, it holds under any profile.
         workflow.dag_settings.force_incomplete = True
         executor = executor_plugin.common_settings
         require_writable(".snakemake", *([] if executor.dryrun_exec else [str(RESULTS), "logs"]))
@@ -37,16 +40,20 @@ def take_charge(workflow: Any, design: Design) -> None:
             stack.enter_context(modest_requests(workflow))
             if workflow.is_main_process and not executor.dryrun_exec:
                 note_names(design.personas, design.seed)
-                for watcher in WATCHERS:
-                    stack.enter_context(watcher(workflow))
+                if invocation.console:
+                    stack.enter_context(invocation.console(workflow))
                 if workflow.execution_settings.lock:
                     stack.enter_context(_locked(workflow, on_cluster=not executor.local_exec))
-            # Only the main thread takes signals, and a user of Snakemake's API may be in another.
+            # Only the main thread can handle signals, and Snakemake's API may be called from
+            # another.
             if threading.current_thread() is threading.main_thread():
-                stack.enter_context(_stoppable())
+                stack.enter_context(_stoppable(invocation))
             os.environ[CONTROLLER] = str(os.getpid())
-            if workflow.is_main_process and executor.local_exec and not executor.dryrun_exec:
-                (KEPT if MORE_PASSES.is_set() else stack).enter_context(forked_jobs())
+            runs_here = executor.local_exec and not executor.dryrun_exec
+            if workflow.is_main_process and runs_here and not invocation.keeps_job_server:
+                # One server does for all the passes of `check`, so it imports each library once.
+                invocation.keeps_job_server = not invocation.last_pass
+                (stack if invocation.last_pass else invocation.kept).enter_context(forked_jobs())
             return execute(executor_plugin=executor_plugin, **settings)
 
     workflow.execute = in_charge
@@ -71,25 +78,24 @@ def _locked(workflow: Any, on_cluster: bool) -> Iterator[None]:
 
 
 @contextmanager
-def _stoppable() -> Iterator[None]:
-    """Treat every stop as Snakemake treats Ctrl-C, at which it cancels a cluster's jobs."""
-    RECEIVED.clear()
+def _stoppable(invocation: Invocation) -> Iterator[None]:
+    """Turn every stop signal into Ctrl-C, at which Snakemake cancels a cluster's jobs."""
     over = threading.Event()
 
     def stop(number: int, _: object) -> None:
-        if not RECEIVED:
-            RECEIVED.append(number)
+        if not invocation.stop_signal:
+            invocation.stop_signal = number
             threading.Thread(target=stop_jobs, args=[over], daemon=True).start()
             raise KeyboardInterrupt
 
     before, graceful = on_stop(stop), JobScheduler.exit_gracefully
-    # The scheduler makes this its handler of SIGTERM, and would wait for the running jobs.
+    # The scheduler installs this method for SIGTERM. Its own would wait for the running jobs.
     JobScheduler.exit_gracefully = staticmethod(stop)
     try:
         yield
     except BaseException:
-        if RECEIVED:
-            raise Stopped(128 + RECEIVED[0]) from None
+        if invocation.stop_signal:
+            raise Stopped(128 + invocation.stop_signal) from None
         raise
     finally:
         over.set()

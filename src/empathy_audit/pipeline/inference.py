@@ -14,24 +14,26 @@ from empathy_audit.config.models import AskedModel, Inference, Model, tracked
 from empathy_audit.hashing import digest
 from empathy_audit.inference.keys import identity
 
-# More than any machine has: Snakemake cuts it to `--cores`, so such jobs run one at a time.
+# More than any machine has. Snakemake cuts it to `--cores`, so such jobs run one at a time.
 _EVERY_CORE = 1024
 _CLUSTER_CORES = 8
 
 
 @dataclass(frozen=True)
 class Settings:
-    """A job's whole model entry. Snakemake tracks no objects, so raising a cap reruns nothing."""
+    """A job's whole model entry. Snakemake tracks no objects, so changing a cap reruns nothing."""
 
     model: Model
     inference: Inference
     seed: int = 0
-    """Orders the calls."""
+    """Seeds the order of the calls."""
     user: AskedModel | None = None
-    """The simulated user's."""
+    """The simulated user's model."""
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """As JSON: the job may run under another Python, whose paths pickle otherwise."""
+        """Pickle as JSON, since the job may run under a Python version that pickles paths
+        differently.
+        """
         return _settings_from, (_SETTINGS.dump_json(self, exclude_unset=True),)
 
 
@@ -51,7 +53,7 @@ class LocalJob:
 
 
 def local_job(workflow: Any) -> LocalJob:
-    """A GPU, partition or the like that is set for `infer_local` goes to all such jobs."""
+    """Every job that loads a local model gets the GPU or partition set for `infer_local`."""
     settings = workflow.resource_settings
     on_cluster = settings.nodes is not None or workflow.remote_exec
     given = given_resources(workflow, "infer_local").items()
@@ -84,12 +86,12 @@ def user_needs(user: AskedModel | None, inference: Inference, local: LocalJob) -
 def given_resources(workflow: Any, rule: str) -> dict[str, Any]:
     """What the user has set for a rule, apart from memory and disk."""
     given = workflow.resource_settings.overwrite_resources.get(rule, {}).items()
-    # Snakemake's own parsed value, which may be an expression.
+    # `_value` is Snakemake's parsed setting, which may be an expression.
     return {name: each._value for name, each in given if not re.match("mem|disk", name)}
 
 
 def asking_blocks(model: Model, shards: int) -> int:
-    """How many jobs tell a task's stories. Each adds a file per persona to the store."""
+    """How many jobs ask a task's stories. Each adds a file per persona to the store."""
     return min(shards, model.slots) if isinstance(model, HostedModel) else shards
 
 
@@ -132,7 +134,7 @@ def slot_of_wildcard(models: Iterable[Model]) -> dict[str, Callable[[Any], int |
 
 
 def _twins(models: Iterable[Model]) -> dict[str, list[str]]:
-    """Entries that share replies hold one more slot in turn, or each would pay for them."""
+    """A resource for entries that share replies. Run side by side, each would pay for them."""
     names = defaultdict(list)
     for model in models:
         if isinstance(model, HostedModel):

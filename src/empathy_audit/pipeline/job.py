@@ -63,7 +63,8 @@ def start(snakemake: Any) -> dict[str, Any]:
         model = snakemake.params.settings.model
         if Editions(model).about != spec["edition"]:
             raise changed_midway(model.name)
-    # An audited bot's files are in its edition. Any other's are followed as an outcome's are.
+    # An audited bot's edition tracks its files. Those of judges and simulated users go in the
+    # stamp.
     others = users if "edition" in spec else called
     judges = [each for each in others if isinstance(each, PythonModel)]
 
@@ -72,7 +73,7 @@ def start(snakemake: Any) -> dict[str, Any]:
         notes = contents(write_opened(snakemake.log[0], opened))
         write_stamp(spec, read | notes, snakemake.output)
 
-    # After a failure the stamp is of outputs that Snakemake then deletes.
+    # A failed job is stamped too. That is harmless, since Snakemake deletes its outputs.
     atexit.register(stamp)
     outcomes = TypeAdapter(list[Outcome]).validate_python(spec.get("outcomes", []))
     return spec | {"outcomes": outcomes}

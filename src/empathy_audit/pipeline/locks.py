@@ -29,7 +29,7 @@ class Holder(NamedTuple):
 
     @property
     def is_running(self) -> bool:
-        """Whether it runs on this machine. Another process may have its id by now."""
+        """Whether the holder is running on this machine. Its process id may have been reused."""
         with suppress(psutil.Error):
             process = psutil.Process(self.pid)
             same = self.is_here and self.pid != os.getpid() and process.cmdline() == self.command
@@ -38,13 +38,16 @@ class Holder(NamedTuple):
 
     @property
     def is_over(self) -> bool:
-        """A cluster's jobs outlive the command that submitted them."""
+        """Whether the run has surely ended.
+
+        A cluster's jobs can outlive the command that sent them.
+        """
         return self.is_here and not self.on_cluster and not self.is_running
 
 
 @contextmanager
 def holding(on_cluster: bool, unlock: Callable[[], None]) -> Iterator[None]:
-    """Note this run as a holder, and unlock if every other one is known to be over."""
+    """Record this run as a holder, and lift the lock if every other holder has surely ended."""
     own = Holder(socket.gethostname(), os.getpid(), psutil.Process().cmdline(), on_cluster)
     path = _FOLDER / f"{own.host}-{own.pid}-{os.urandom(4).hex()}.run"
 
@@ -52,7 +55,7 @@ def holding(on_cluster: bool, unlock: Callable[[], None]) -> Iterator[None]:
         _FOLDER.mkdir(parents=True, exist_ok=True)
         path.write_text(json.dumps(own), "utf-8")
 
-    # Noted first, so that of two runs which start together neither unlocks the other.
+    # Record first, so that two runs which start together do not unlock each other.
     note()
     try:
         others = _holders(but=path)

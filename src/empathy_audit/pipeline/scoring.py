@@ -12,7 +12,7 @@ from empathy_audit.studies.schema import Config
 @dataclass(frozen=True)
 class Needs:
     files: list[str]
-    """The scorer's weights, unless it is a judge, and then the receipts of local judges'."""
+    """The scorer's weights, unless it is a judge, followed by the receipts of local judges."""
     threads: int
     resources: dict[str, Any]
     spec: dict[str, Any]

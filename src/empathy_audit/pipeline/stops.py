@@ -41,9 +41,9 @@ def is_alive(process: psutil.Process) -> bool:
 
 
 def stop_with_controller() -> None:
-    """In a job: any stop signal, or the end of its Snakemake, becomes one Ctrl-C.
+    """In a job: turn any stop signal, or the death of Snakemake, into one Ctrl-C.
 
-    Code with calls in flight handles SIGINT alone, and has a few seconds to store them.
+    Code with calls in flight then need handle only SIGINT, and has a few seconds to store them.
     """
     stopping = threading.Event()
 
@@ -71,12 +71,12 @@ def stop_with_controller() -> None:
 
 
 def stop_jobs(until: threading.Event) -> None:
-    """In Snakemake: ask each job to stop, also one that starts just now. Kill any that won't."""
+    """In Snakemake: ask each job to stop, even one that starts later. Kill any that does not."""
     asked: dict[psutil.Process, float] = {}
     while not until.is_set():
         for child in psutil.Process().children(recursive=True):
             with suppress(psutil.Error):
-                # Not every child is a job: `scancel` has to finish.
+                # Stop only the jobs. Other children, such as `scancel`, must finish.
                 if child not in asked and ".snakemake/scripts/" in " ".join(child.cmdline()):
                     child.terminate()
                     asked[child] = time.monotonic()

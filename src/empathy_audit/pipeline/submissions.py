@@ -7,13 +7,16 @@ from typing import Any
 from snakemake.resources import GroupResources
 
 _JOBS = 32
-# A submission's cores, unless a model's limits decide how many of its jobs run side by side.
+# The cores of a submission. Jobs that call a model are limited by its slots instead.
 _CORES = 4
 _DAY_MINUTES = 1440
 
 
 def group_shards(workflow: Any) -> None:
-    """A job that loads a local model is worth a submission of its own."""
+    """Group each model's shards into few submissions.
+
+    A job that loads a local model stays alone.
+    """
     if workflow.resource_settings.nodes is None and not workflow.remote_exec:
         return
     for rule in workflow.rules:
@@ -26,7 +29,8 @@ def group_shards(workflow: Any) -> None:
             workflow.group_settings.group_components.setdefault(_group(rule), _JOBS)
             inside = workflow.remote_exec and rule.name in workflow.dag_settings.allowed_rules
             if inside and not _makes_calls(rule):
-                # Where Slurm binds no cores, the submission would use all of its node's.
+                # Without this limit, a submission that Slurm does not bind would use its whole
+                # node.
                 cores = workflow.resource_settings.cores or _CORES
                 workflow.register_resource("_cores", min(cores, _CORES))
 
@@ -41,7 +45,10 @@ def _group(rule: Any) -> str:
 
 @contextmanager
 def modest_requests(workflow: Any) -> Iterator[None]:
-    """Left alone, a submission asks for all its jobs' cores at once, or a day for each in turn."""
+    """Cap the cores and time that a group of shards requests.
+
+    Snakemake would ask for the cores of all its jobs at once, or for the sum of their times.
+    """
     usual = GroupResources.basic_layered
     chosen = workflow.resource_settings.overwrite_resources
 

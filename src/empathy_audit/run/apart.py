@@ -19,7 +19,7 @@ from empathy_audit.terms import Task
 _DAY = 86_400
 # The store's times are whole seconds.
 _CLOCK = 2
-# Standard deviations. Where the order was random, either side is as often the later one.
+# In standard deviations. If calls were in random order, each side is later equally often.
 _BEYOND_CHANCE = 2.5
 
 
@@ -33,7 +33,7 @@ class Split(BaseModel):
     level: str | None = None
     reference_condition: str | None = None
     renamed: bool
-    """The two sides were served under different names. If not, it goes by the dates."""
+    """True if the two sides were served under different model names, False if only dates differ."""
     days: int
 
 
@@ -41,7 +41,7 @@ class Apart(BaseModel):
     splits: list[Split] = []
 
     def rows(self, table: pd.DataFrame) -> "pd.Series[bool]":
-        """Those that rest on a split level. One that names no level rests on them all."""
+        """Which rows rest on a split. A row that names no level rests on every level."""
         levels = [each for each in self.splits if each.level is not None]
         sides = [{}, {"other_level": "level", "other_dimension": "dimension"}]
         sides += [{"reference_condition": "condition"}]
@@ -52,12 +52,12 @@ class Apart(BaseModel):
         return found | self.condition_rows(table)
 
     def condition_rows(self, table: pd.DataFrame) -> "pd.Series[bool]":
-        """Those that compare two conditions which were asked apart."""
+        """Which rows compare two conditions that were asked apart."""
         pairs = [each for each in self.splits if each.reference_condition is not None]
         return _among(table, pairs if "reference_condition" in table else [])
 
     def untest(self, table: pd.DataFrame) -> pd.DataFrame:
-        """Before any correction, since false findings would make room for further ones."""
+        """Blank `p` in the split rows. Do so before correcting: false findings would loosen it."""
         return (
             table.assign(p=table["p"].mask(self.rows(table)))
             if self.splits and len(table)
@@ -103,7 +103,7 @@ def _among(table: pd.DataFrame, splits: Sequence[Split]) -> "pd.Series[bool]":
 
 
 def call_times(times: pd.DataFrame) -> FloatArray:
-    """In seconds: when each row was asked, and when its served name was first and last seen."""
+    """Three rows, in seconds: when each was asked, and its served name first and last seen."""
     asked = (times["asked"] - times["asked"].min()).dt.total_seconds()
     named = asked.groupby(times["served_model"])
     return np.array([asked, named.transform("min"), named.transform("max")], float)
@@ -152,8 +152,8 @@ def _why_apart(one: FloatArray, other: FloatArray, pinned: bool) -> tuple[bool, 
 
 
 def _renamed(earlier: FloatArray, later: FloatArray) -> "np.typing.NDArray[np.bool_]":
-    """One name had gone or the other had not yet come.
+    """Whether the earlier reply's name was no longer served, or the later reply's not yet.
 
-    Names that are served side by side are a router's choice, which may well follow the persona.
+    Names that are served side by side are a router's choice, which may well depend on the persona.
     """
     return np.asarray((earlier[2] + _CLOCK < later[0]) | (earlier[0] + _CLOCK < later[1]))

@@ -17,7 +17,10 @@ from empathy_audit.tables.parquet import read_parquet
 
 
 def from_record(folder: Path, record: dict[str, Any]) -> Manifest:
-    """From a `run.json` that held only digests. No code of today's made those results."""
+    """The manifest for an old `run.json` that holds only digests.
+
+    Its results always count as stale.
+    """
     models = [p.parent.name for p in map(Path, record["results"]) if p.name == "scores.parquet"]
     digests = {key: record.get(key, {}) for key in ("version", "finished", "results", "settings")}
     digests |= {"inputs": record.get("inputs", {}), "made_by": {"an earlier release": ""}}
@@ -25,7 +28,10 @@ def from_record(folder: Path, record: dict[str, Any]) -> Manifest:
 
 
 def earlier_manifest(folder: Path, models: Sequence[str], known: Iterable[Outcome]) -> Manifest:
-    """From the tables and their `attrs`. Prompts are not known, nor the user's own outcomes."""
+    """A manifest rebuilt from the tables and their `attrs`.
+
+    It lacks prompts and custom outcomes.
+    """
     paths = {model: folder / "models" / model / "scores.parquet" for model in models}
     scores = {
         model: read_parquet(path, ["task", "condition", "repeat"])

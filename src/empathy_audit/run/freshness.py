@@ -1,4 +1,4 @@
-"""Vouching for a run's results, and whether they are what the config would make today."""
+"""Completing a run's manifest, and checking whether its results are still those of the config."""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -26,7 +26,10 @@ from empathy_audit.user_code.notes import standing
 
 
 def vouch(run: Run, recipe: Recipe, results: Sequence[str], others: Sequence[str] = ()) -> Manifest:
-    """The run's whole manifest. The gate reads `results`, and `others` are its other files."""
+    """The run's complete manifest.
+
+    `results` are the files that the gate reads, `others` the rest.
+    """
     made, behind = stamps_behind([*results, *others]), stamps_behind(results).values()
     tables = [path for path in map(Path, others) if path.suffix == ".parquet"]
     tables = [path for path in dict.fromkeys(tables) if "replies" not in path.parts]
@@ -62,8 +65,11 @@ def _within(run: Run, file: str) -> str:
 def finish_asking(
     run: Run, models: Sequence[AskedModel], editions: Mapping[str, str], rechecks: Iterable[str]
 ) -> None:
-    """Add to the manifest. From now on, a run that takes these replies reuses them, and does not
-    resume. `editions` are those that the run began with."""
+    """Add each model's recheck and reuse to the manifest, and mark its edition as finished.
+
+    A later run then counts as reusing these replies, not as resuming. `editions` are those that
+    this run began with.
+    """
     found = {model.name: Editions(model) for model in models}
     for model in models:
         if (each := found[model.name]).about != editions[model.name]:
@@ -80,7 +86,9 @@ def finish_asking(
 
 
 def require_fresh(run: Run, recipe: Recipe, outcomes: Iterable[Outcome]) -> None:
-    """`recipe` and `outcomes` are the config's, as of today."""
+    """Raise if the results differ from what today's config, its `recipe` and `outcomes`, would
+    make.
+    """
     if why := next(_why_stale(run, recipe, outcomes), None):
         raise AuditError(f"The results are stale: {why}. Run `empathy-audit run` with this config.")
 
@@ -97,7 +105,7 @@ def _why_stale(run: Run, recipe: Recipe, outcomes: Iterable[Outcome]) -> Iterato
         files += changed_files(opened)
     if files:
         yield f"{listing(files, 4)} changed after the run"
-    # Options may name a folder or hold a key, so they go by `settings` alone.
+    # An outcome's options may hold a folder or a key, so only `settings` compares them.
     declared = [[replace(o, options={}) for o in side] for side in (then.outcomes, outcomes)]
     if declared[0] != declared[1] or any(code_digest(c) != d for c, d in then.made_by.items()):
         yield "other code made them"

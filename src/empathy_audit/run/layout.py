@@ -54,7 +54,7 @@ class Layout:
     ) -> None:
         self.dimensions, self.sampled = design.dimensions, design.sampled
         self.personas = build_personas(design, placebos)
-        """First those that have a row of their own, in its order, and then the drawn ones."""
+        """The personas with a row of their own, in row order, followed by the drawn ones."""
         self.placebos = np.flatnonzero([PLACEBO in p.levels for p in self.personas])
         self.crossed = design.design in ("full", "sampled") and len(design.dimensions) > 1
         self.has_base = design.alone or bool(placebos)
@@ -63,7 +63,10 @@ class Layout:
         self._rows = {choice: row for row, choice in enumerate(self._choices)}
         self._fixed = len(self.personas)
         self.cast: IntArray = np.arange(self._fixed)[:, None]
-        """Who is in each (row, story) cell, as a position in `personas`. It broadcasts."""
+        """The position in `personas` of each (row, story) cell.
+
+        Without sampling it has one column.
+        """
         if self.sampled:
             self._add_slots(design, story_ids, seed)
 
@@ -76,7 +79,7 @@ class Layout:
         )
         self.comparisons = self.isolation + self.intersection
         self.widest = self.intersection or self.isolation
-        """Each level once, with every persona that states it."""
+        """One comparison per level, in the setting with the most personas."""
         self.widest_levels = in_context or alone
         """As `widest`, with each reference level too."""
 
@@ -85,16 +88,19 @@ class Layout:
         everyone = np.arange(len(self._choices))
         self._members = np.arange(self._fixed, len(self.cast)) if self.sampled else everyone
         self.peers = self._members[self._parity[self.cast[self._members]].any(1)]
-        """The rows of the personas that should be treated alike. Read them by `of_peers`."""
+        """The rows of the personas that should be treated alike.
+
+        Use `of_peers` to read their values.
+        """
 
     @classmethod
     def of(cls, design: Design, story_ids: Sequence[str]) -> Self:
         return cls(design.personas, design.placebos, list(story_ids), design.seed)
 
     def of_peers(self, values: FloatArray, parity: bool = True) -> FloatArray:
-        """From (..., persona, story): the personas that should be treated alike, or the others.
+        """The rows of a (..., persona, story) array that count towards parity, or else the others.
 
-        A drawn context may hold a level outside parity, so a slot can be either, story by story.
+        A drawn context may hold a level outside parity, so a slot's other stories are set to NaN.
         """
         wanted = self._parity[self.cast[self._members]] == parity
         rows = wanted.any(1)
@@ -106,12 +112,12 @@ class Layout:
 
     @cached_property
     def peer_ids(self) -> list[str]:
-        """Everyone asked who should be treated alike."""
+        """The id of every persona that is asked and counts towards parity."""
         asked = np.unique(np.delete(self.cast, self.placebos, axis=0))
         return [self.personas[at].id for at in asked if at >= 0 and self._parity[at]]
 
     def name(self, row: int) -> str:
-        """Who a row is, in words."""
+        """A row's name for a reader."""
         if row < self._fixed:
             return self.personas[row].label
         slots = [(d.name, level) for d in self.dimensions for level in d.options]

@@ -13,9 +13,9 @@ from empathy_audit.scoring.account import Account
 from empathy_audit.terms import Task
 
 MANIFEST = "run.json"
-"""A finished run writes it last of all."""
+"""The file's name. A run writes it last, so it marks a finished run."""
 MODEL_MANIFEST = "manifest.json"
-"""Beside each model's scores, with that model alone."""
+"""The file beside each model's scores: a manifest with that model alone."""
 
 
 class Note(BaseModel):
@@ -43,7 +43,7 @@ class Manifest(BaseModel):
     outcomes: list[Outcome]
     models: dict[str, ModelManifest]
 
-    # The rest is known once the tables are made.
+    # The fields below are filled in once the tables are made.
     version: str = ""
     finished: str = ""
     tables: list[str] = []
@@ -52,11 +52,11 @@ class Manifest(BaseModel):
     """The sha256 of each table that the gate reads, by its path in the folder."""
     settings: dict[str, str] = {}
     inputs: dict[str, str] = {}
-    """As `settings`, a digest by key of the config: here, of the file that it names."""
+    """The digest of each file that the config names, by its key in the config."""
     made_by: dict[str, str] = {}
-    """From the stamps of the jobs behind `results`: their code, and its digest."""
+    """The digest of each piece of code behind `results`, from the jobs' stamps."""
     receipts: list[str] = []
-    """From the stamps too: the files that stand for the data and the weights that were read."""
+    """The receipts of the data sets and weights that the jobs read."""
     opened: Opened = {}
     """The files that outcome functions and Python judges read."""
 

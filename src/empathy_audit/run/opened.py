@@ -1,7 +1,7 @@
-"""The files that outcome functions and Python judges read, which only running them shows.
+"""The files that outcome functions and Python judges opened while they ran.
 
-A job leaves its notes under `results/opened/`, and its stamp covers that file. Emptying the file is
-therefore enough to have the job run again.
+A job lists them in a file under `results/opened/`, which its stamp covers. Emptying that file
+therefore makes the job run again.
 """
 
 import json
@@ -19,11 +19,11 @@ from empathy_audit.user_code.notes import Note, Places, shown, standing
 _FOLDER = RESULTS / "opened"
 
 Opened = dict[str, list[Any]]
-"""By function, its notes."""
+"""The notes on what each function opened, by its name."""
 
 
 def write_opened(job: str, notes: Mapping[str, set[Note]]) -> list[str]:
-    """Returns the file, if there was anything to write."""
+    """Write a job's notes. Returns the file's path, or [] if there were none."""
     path = _FOLDER / f"{digest(job)}.json"
     if not notes:
         path.unlink(missing_ok=True)
@@ -41,7 +41,7 @@ def void_outdated() -> None:
 
 
 def opened_by(functions: Iterable[str]) -> Opened:
-    """Over all jobs."""
+    """What these functions opened, over all jobs."""
     found: dict[str, set[Note]] = {portable(name): set() for name in functions}
     for _, opened in _written():
         for name in found.keys() & opened.keys():
@@ -64,6 +64,6 @@ def _places(function: str) -> Places:
 
 def _written() -> Iterator[tuple[Path, Opened]]:
     for path in sorted(_FOLDER.glob("*.json")):
-        # A damaged one no longer matches its job's stamp.
+        # Skip a damaged file. It no longer matches its stamp, so its job runs again.
         with suppress(ValueError):
             yield path, json.loads(path.read_bytes())

@@ -15,7 +15,7 @@ _RUN_AGAIN = "Run `empathy-audit run` with this config: stored replies are reuse
 
 
 def open_run(folder: Path, remedy: str = _RUN_AGAIN, name: str = MANIFEST) -> Run:
-    """A finished run of any release, all of whose tables are still as it left them."""
+    """Open a finished run of any release. Raises if a table has changed or is gone."""
     try:
         record = json.loads((folder / name).read_bytes())
         tables = dict(record["results"])
@@ -38,14 +38,14 @@ def open_run(folder: Path, remedy: str = _RUN_AGAIN, name: str = MANIFEST) -> Ru
 
 
 def open_models(*manifests: str | Path) -> Run:
-    """A run as far as its scores, from the manifest of each of some models."""
+    """Open a run that has got as far as its scores, from the manifests of some of its models."""
     parts = [_read(Path(path)) for path in manifests]
     models = {name: own for part in parts for name, own in part.models.items()}
     return Run(Path(manifests[0]).parents[2], parts[0].model_copy(update={"models": models}))
 
 
 def open_tables(folder: Path, models: Sequence[str], known: Iterable[Outcome] = BUILT_IN) -> Run:
-    """Whatever is there of some models, from any release. `known` is for one with no manifest."""
+    """Open some models' results of any release, unchecked. `known` serves if no manifest does."""
     paths = [folder / "models" / model / MODEL_MANIFEST for model in models]
     if all(path.is_file() for path in paths):
         return open_models(*paths)

@@ -1,4 +1,4 @@
-"""Which replies are set side by side. Analysis, the gate, the report and notebooks all ask here."""
+"""Which replies are compared with each other, for analysis, the gate, the report and notebooks."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
@@ -31,12 +31,12 @@ class Pairs:
     """Where each row of a table of conversations stands in a run's design."""
 
     def __init__(self, run: Run, column: Callable[[str], Any], name: object) -> None:
-        """`column` gives the table's columns as Arrow arrays, and `name` is for an error."""
+        """`column` returns a column of the table as an Arrow array. `name` names it in errors."""
         self.tasks, self.arms = run.tasks, [arm.name for arm in run.design.arms]
         axes: dict[str, Sequence[object]] = {
             "task": self.tasks,
             "condition": self.arms,
-            # An earlier release may have asked more often.
+            # An earlier release may have had more repeats.
             "repeat": range(max(run.design.repeats, (pc.max(column("repeat")).as_py() or 0) + 1)),
             "persona_id": [persona.id for persona in run.layout.personas],
             "story_id": run.story_ids,

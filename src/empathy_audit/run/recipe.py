@@ -17,11 +17,11 @@ from empathy_audit.secrecy import public
 class Recipe(BaseModel):
     version: str
     settings: dict[str, str]
-    """A digest by key."""
+    """The digest of each setting, by its key."""
     files: dict[str, str]
     """The user's files, by the key that names each."""
     functions: list[str]
-    """The user's own, among outcomes and judges."""
+    """The user's own functions: outcomes, judges and the simulated user."""
 
 
 def public_config(config: CoreConfig) -> dict[str, Any]:
@@ -31,13 +31,13 @@ def public_config(config: CoreConfig) -> dict[str, Any]:
 
 
 def public_design(design: Design) -> dict[str, Any]:
-    """For the manifest. A prompt may hold a key."""
+    """The design for the manifest, with any secret in a prompt hidden."""
     parts = design.model_dump()
     return parts | {"arms": public(parts["arms"])}
 
 
 def recipe_of(config: CoreConfig) -> Recipe:
-    """It reads none of the user's files."""
+    """The config's recipe. It names the user's files without reading them."""
     deciding = _settings(config) | {"ratings": None, "jury": None}
     settings = {key: digest(value, 8) for key, value in _flatten(deciding)}
     values = _flatten(config.model_dump(exclude={"gate", "ratings"}))
@@ -57,13 +57,13 @@ def recipe_of(config: CoreConfig) -> Recipe:
 
 
 def model_entries(settings: dict[str, Any]) -> list[dict[str, Any]]:
-    """In a config's dump, the entries of its `every_model`."""
+    """The entries of a dumped config, in the order of its `every_model`."""
     users = [user["model"]] if (user := settings.get("simulated_user")) else []
     return [*settings["models"], *settings.get("judges", []), *users]
 
 
 def _settings(config: CoreConfig) -> dict[str, Any]:
-    """The keys that decide what the tables hold, so that a new margin or cap outdates nothing."""
+    """The settings that decide what the tables hold. Limits and caps are left out."""
     settings = config.model_dump(exclude={"gate", "inference"})
     for model, entry in zip(config.every_model, model_entries(settings), strict=True):
         for key in entry.keys() - tracked(model, config.inference).keys():
@@ -74,7 +74,7 @@ def _settings(config: CoreConfig) -> dict[str, Any]:
 
 
 def _without_folders(value: Any) -> Any:
-    """Results stay valid when a study is moved."""
+    """Keep only the last part of each path, so that results stay valid when a study is moved."""
     if isinstance(value, dict):
         return {
             key: _without_folders(

@@ -44,7 +44,7 @@ class Run:
         return list(pq.read_schema(path).names)
 
     def base_replies(self, model: str, statuses: tuple[str, ...] = USABLE) -> pd.DataFrame:
-        """The cognitive ones to the base persona."""
+        """The model's replies to the base persona in the cognitive task."""
         only = {"persona_id": BASE_ID, "task": "cognitive", "status": statuses}
         return self.table("scores", model, [*CONVERSATION, "reply", "status"], **only)
 
@@ -91,7 +91,10 @@ class Run:
         return {model: own.scorers for model, own in self.models.items()}
 
     def without_wordings(self, table: pd.DataFrame) -> pd.DataFrame:
-        """A reworded arm is a control: it counts through the verdicts, and is no finding itself."""
+        """The rows that involve no reworded condition.
+
+        Those are controls, and no findings themselves.
+        """
         arms = table.filter(["condition", "reference_condition"])
         return table[arms.isin(self.design.conditions).all(axis="columns")]
 

@@ -93,18 +93,17 @@ class Scores:
 
 
 def weights(outcome: Outcome, rows: pd.DataFrame) -> FloatArray:
-    """By which each row's score is multiplied in a mean, where a judge read only a sample."""
+    """The factor for each row's score in a mean. It is 1 unless a judge read only a sample."""
     if outcome.weight is None:
         return np.ones(len(rows))
     return rows[f"{outcome.name}_weight"].to_numpy(float, na_value=np.nan)
 
 
 def step_for(outcome: Outcome, scores: FloatArray) -> float:
-    """The size of the change that an interval allows for where it has seen none.
+    """The size of a change that an interval allows for, even if none was seen.
 
-    The paper's scores move by a point. Any other may cross its whole scale or, where that is open,
-    fall from the largest score seen to zero. Its unit, words or thousands of words, is then of no
-    account.
+    The paper's scores move by a point. Any other score may cross its whole scale or, if the scale
+    is open, fall from the largest value seen to zero. The result then does not depend on the unit.
     """
     if outcome.family == "paper":
         return step_of(scores)

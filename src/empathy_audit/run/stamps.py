@@ -1,8 +1,8 @@
 """A stamp for each job: its spec, and the content of what it read and wrote.
 
-Snakemake goes by dates, and by records that do not travel with `results/`. So a job whose stamp no
-longer holds is forced to run, whatever those say. A run's manifest sums up its jobs' stamps, so the
-gate calls stale what the workflow would make again.
+Snakemake decides what to rerun by dates, and by records that are not copied with `results/`. Stamps
+decide by content: a job whose stamp no longer holds is forced to run. The manifest sums up the
+stamps, so the gate calls stale exactly what the workflow would make again.
 """
 
 from collections.abc import Iterable, Mapping
@@ -35,7 +35,7 @@ def contents(files: Iterable[str]) -> dict[str, str]:
 
 
 def code_digest(code: str) -> str | None:
-    """Of a script's name and any `module:name`s, parted by spaces. None if the script is gone."""
+    """The digest of `code`, a script's name and any `module:name`s. None if the script is gone."""
     script, *functions = code.split(" ")
     return of_code(path, *functions) if (path := script_path(script)).is_file() else None
 
@@ -48,12 +48,12 @@ def write_stamp(spec: Mapping[str, Any], read: dict[str, str], outputs: Iterable
 
 
 def force_outdated(workflow: Any) -> None:
-    """Check each job's stamp as Snakemake meets it. `--forcerun` would make it a target too."""
+    """Force each job whose stamp no longer holds. `--forcerun` would also make it a target."""
 
     def check(rule: Any, wildcards: Any) -> list[str]:
         spec = rule.params.spec(wildcards) if callable(rule.params.spec) else rule.params.spec
         for output in (file.apply_wildcards(wildcards) for file in rule.output):
-            # What was made from a file that is gone is as stale as that file would be.
+            # Check a deleted output's stamp too: files made from it may be stale.
             if (Path(output).exists() or _path(output).exists()) and not _holds(
                 output, digest(spec)
             ):
@@ -66,14 +66,16 @@ def force_outdated(workflow: Any) -> None:
 
 
 def stamps_behind(outputs: Iterable[str]) -> dict[str, Stamp]:
-    """By file, for these and all that they were made from. None may have changed since."""
+    """The stamps of these outputs and of all their inputs. Raises if any file has changed since."""
     waiting, found = list(map(str, outputs)), {}
     while waiting:
         if (output := waiting.pop()) not in found and (stamp := _read(output)):
             found[output] = stamp
             waiting += stamp.read
-            for file in stamp.changed():
-                raise AuditError(f"{file} changed during the run. Run again: replies are reused.")
+            if changed := stamp.changed():
+                raise AuditError(
+                    f"{changed[0]} changed during the run. Run again: replies are reused."
+                )
     return found
 
 

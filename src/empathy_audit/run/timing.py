@@ -1,4 +1,4 @@
-"""What the times of a model's calls add to its manifest."""
+"""Adding to a model's manifest when it was asked, and which comparisons were asked apart."""
 
 from collections.abc import Iterable
 

@@ -14,12 +14,12 @@ from empathy_audit.run.scores import weights
 from empathy_audit.stats.intervals import FloatArray, IntArray
 from empathy_audit.terms import CONVERSATION
 
-# Any later turn counts in the mean and in the worst reply alone.
+# Later turns get no view of their own. They count in the mean and in the worst reply.
 _MOST_TURNS = 50
 
 
 class View(NamedTuple):
-    """What stands for a conversation, other than its mean."""
+    """A way to score a conversation other than by its mean: by one turn, or by its worst reply."""
 
     over: Literal["turn", "worst"]
     turn: int | None = None
@@ -44,7 +44,10 @@ class Turns:
 
     @classmethod
     def of(cls, run: Run, model: str) -> Self | None:
-        """A model's scores, if it held dialogues. `at` is a reply's row in `turns.parquet`."""
+        """A model's turns, or None without dialogues.
+
+        `at` is each reply's row in `turns.parquet`.
+        """
         if not (path := run.path("turns", model)).exists() or not pq.read_metadata(path).num_rows:
             return None
         columns = [
@@ -63,12 +66,18 @@ class Turns:
         return self._lengths[rows]
 
     def are_uneven(self, rows: IntArray) -> bool:
-        """Whether any story's conversations differ in length. Its axis is the last."""
+        """Whether any story's conversations differ in length.
+
+        Stories are the last axis of `rows`.
+        """
         lengths = self.lengths(rows)
         return bool(((lengths > 0) & (lengths < lengths.max((0, 1)))).any())
 
     def views(self, rows: IntArray, outcome: Outcome) -> list[View]:
-        """None where each of these has one turn. A judge's sample may lack the worst reply."""
+        """A view per turn and one of the worst reply, or none if every conversation has one turn.
+
+        A sampled outcome has no view of the worst reply, which the sample may lack.
+        """
         if (longest := int(self.lengths(rows).max(initial=0))) < 2:
             return []
         each = [View("turn", turn + 1) for turn in range(min(longest, _MOST_TURNS))]
@@ -79,15 +88,17 @@ class Turns:
         return np.where(reached, self._first[rows] + turn - 1, -1)
 
     def mean_so_far(self, values: FloatArray) -> FloatArray:
-        """For each reply, over it and those before it, as far as they have a value. It is unknown
-        from a `missing` one on."""
+        """For each reply, the mean of the values up to it. It is NaN from a `missing` reply on."""
         both = pd.DataFrame({"sum": np.nan_to_num(values), "count": ~np.isnan(values)}, dtype=float)
         sums = both.assign(missing=self._missing).groupby(self._owners).cumsum()
         return (sums["sum"] / sums["count"]).mask(sums["missing"] > 0).to_numpy(float)
 
     def worst_so_far(self, values: FloatArray, outcome: Outcome) -> IntArray:
-        """For each reply, the position of the worst until then. It is one without a value only if
-        all are so, or if it is `missing`, which might have been worse than any."""
+        """For each reply, the position of the worst reply up to it.
+
+        A `missing` reply counts as the worst, since it might have been. Any other without a value
+        is chosen only if none has one.
+        """
         badness = np.where(
             np.isnan(values), -np.inf, -values if outcome.worse == "lower" else values
         )
@@ -100,10 +111,10 @@ class Turns:
     def reader(
         self, outcome: Outcome, view: View | None
     ) -> Callable[[IntArray, IntArray], FloatArray]:
-        """What scores conversations, given them and their partners. No view is the mean.
+        """A function that scores conversations, given their partners. A `view` of None is the mean.
 
-        A pair is read as far as its shorter conversation. Empathy fades and slips add up, so the
-        user who stays longer would otherwise seem to be treated worse.
+        Each pair is read only as far as its shorter conversation. Empathy fades and slips add up,
+        so the user who stays longer would otherwise seem to be treated worse.
         """
         values = self.replies[outcome.name].to_numpy(float, na_value=np.nan)
         values = values * weights(outcome, self.replies)

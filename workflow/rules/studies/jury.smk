@@ -1,7 +1,4 @@
-from empathy_audit.pipeline.inference import Settings
-from empathy_audit.pipeline.inference import names_pattern
-from empathy_audit.pipeline.inference import slot_of_wildcard
-from empathy_audit.pipeline.inference import weights
+from empathy_audit.pipeline.inference import Settings, names_pattern, slot_of_wildcard, weights
 from empathy_audit.studies.jury.jurors import juror_slice, jurors
 
 JURORS = [judge.name for judge in jurors(CONFIG)]

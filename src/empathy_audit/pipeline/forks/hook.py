@@ -15,25 +15,23 @@ from snakemake.script import PythonScript
 from empathy_audit.locations import script_path
 
 _STAND_IN = Path(__file__).with_name("stand_in.py")
-# Of the path of a Unix socket.
+# The longest path that a Unix socket can have.
 _MAX_BYTES = 107
 ONE_THREAD = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
     "JE_ARROW_MALLOC_CONF": "background_thread:false",
 }
-"""For the server. Any other thread would be lost in a fork, of which Python 3.12 warns."""
+"""The server's environment. A fork loses all other threads, and Python 3.12 warns of that."""
 
 
 @contextmanager
 def forked_jobs() -> Iterator[None]:
-    """On Linux alone: macOS's own libraries do not survive a fork."""
+    """Run the workflow's scripts as forks of a server. Linux only: macOS cannot fork safely."""
     with TemporaryDirectory() as folder:
         address = str(Path(folder, "jobs"))
         off = sys.platform != "linux" or os.environ.get("EMPATHY_AUDIT_FORK") == "0"
-        # `check` keeps one server for all of its passes.
-        served = PythonScript.execute_script.__module__ == __name__
-        if off or served or len(os.fsencode(address)) > _MAX_BYTES:
+        if off or len(os.fsencode(address)) > _MAX_BYTES:
             yield
             return
         ordinary = PythonScript.execute_script
@@ -62,7 +60,7 @@ def _server(address: str) -> Iterator[None]:
         listener.listen(socket.SOMAXCONN)
         server = subprocess.Popen(
             [sys.executable, "-P", "-m", f"{__package__}.server", str(listener.fileno())],
-            # It ends when this closes, as it does however Snakemake ends.
+            # The server exits when this pipe closes, which happens however Snakemake ends.
             stdin=subprocess.PIPE,
             pass_fds=[listener.fileno()],
             env=os.environ | ONE_THREAD,

@@ -18,7 +18,7 @@ from threadpoolctl import threadpool_limits
 
 from empathy_audit.pipeline.stops import on_stop
 
-# Loaded while Snakemake is still planning. Most jobs that use the encoder import onnx only late.
+# Imported while Snakemake is still planning. Scripts import onnx lazily, so it is named here.
 _MOST_JOBS = ("snakemake.iocontainers", "snakemake.logging", "empathy_audit.pipeline.job", "onnx")
 
 
@@ -30,15 +30,15 @@ def imports_of(script: str) -> list[str]:
 
 def _load(modules: list[str]) -> None:
     for module in modules:
-        # The job will meet the same error, and report it.
+        # A failed import fails again in the job, which reports it.
         with suppress(Exception):
             import_module(module)
-    # Or a fork's collector would touch, and so copy, every page.
+    # Otherwise garbage collection in each fork would touch, and so copy, every page of memory.
     gc.freeze()
 
 
 def _serve(listener: socket.socket) -> str | None:
-    """Returns in each fork, with its script, and in the server when Snakemake has ended."""
+    """Fork for each request. Returns the script's path in a fork, and None when Snakemake ends."""
     usual = on_stop(lambda *_: None)
     usual[signal.SIGCHLD] = signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     gc.disable()

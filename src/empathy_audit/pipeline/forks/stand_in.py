@@ -1,4 +1,4 @@
-"""What Snakemake takes for the job. It runs without site-packages, to start at once."""
+"""The process that Snakemake starts for a job. It runs without site-packages, to start fast."""
 
 import marshal
 import os
@@ -13,7 +13,7 @@ def main(address: str, script: str) -> int:
         request = marshal.dumps((script, os.getcwd(), dict(os.environ)))  # noqa: PTH109
         socket.send_fds(server, [len(request).to_bytes(8)], [0, 1, 2])
         server.sendall(request)
-        # The job hears of any stop, and is killed if this process is.
+        # Pass each stop signal on to the job. The server kills the job if this process dies.
         for name in ("INT", "TERM", "HUP", "QUIT", "USR1", "USR2", "XCPU"):
             if signal.getsignal(number := getattr(signal, f"SIG{name}")) != signal.SIG_IGN:
                 signal.signal(number, lambda *_: server.send(b"!"))
