@@ -62,6 +62,11 @@ class Conversation:
     """
 
     @property
+    def key(self) -> tuple[str, str, Task, str, int]:
+        """Its values of the columns in `terms.CONVERSATION`."""
+        return self.story_id, self.persona.id, self.task, self.arm.name, self.repeat
+
+    @property
     def revise(self) -> str | None:
         """Sent after each reply; the answer replaces that reply, in the history too."""
         return self.arm.condition.revise if self.task == "cognitive" else None

@@ -1,7 +1,7 @@
 """The simulated user: what its model is asked, and which of its answers can be sent to the bot.
 
-It is given the plain story, the brief and the bot's replies to them, and so never the persona. Two
-conversations therefore share its calls for as long as the bot answers them alike.
+Its model is given the plain story, the brief and the bot's replies, but never the persona. Two
+conversations therefore share its calls for as long as the bot answers them identically.
 """
 
 import re
@@ -24,8 +24,8 @@ END = "[END]"
 _COPIED_WORDS = 6
 _PART = f"user/{digest('simulated user')}"
 
-# These decide which stored answer a conversation goes on from. They are plain signs that need no
-# model, so that `plan` and a bundle follow the same conversations on any machine.
+# These patterns decide which stored answer a conversation continues from. They use no model, so
+# that `plan` and a bundle follow the same conversations on any machine.
 _ENDS = re.compile(r"\W*\[END\]\W*$|^\W*END\W*$", re.IGNORECASE)
 _LABEL = r"\**(?:{})(?: \(turn \d+\))?\**:\**\s*"
 _OWN_LABEL = re.compile(
@@ -58,11 +58,11 @@ _DIRECTS = re.compile(
 
 
 class Said(NamedTuple):
-    """What became of one of the user's turns."""
+    """The simulated user's message for one turn, or why there is none."""
 
     text: str | None
     slips: tuple[Slip, ...] = ()
-    """What was wrong with each answer that was passed over."""
+    """Why each rejected answer of the model was rejected."""
     leaves: bool = False
     waiting: Step | None = None
 
@@ -79,7 +79,10 @@ class Actor:
         calls_left: int,
         lookup: Callable[[Step], Record | None],
     ) -> Said:
-        """The message that follows these messages and replies. `calls_left` are the bot's."""
+        """The user's next message after `exchanges`.
+
+        `calls_left` counts the bot's remaining calls.
+        """
         words, turn = shipped_prompts("simulated-user"), len(exchanges) + 1
         may_leave = turn > role.stays_until
         chat = [
@@ -87,11 +90,12 @@ class Actor:
             for at, (own, reply) in enumerate(exchanges, 1)
         ]
         brief = role.brief and words["brief"].format(brief=role.brief)
-        # Offered the choice at once, some models never say a word.
+        # Do not offer leaving at turn 2, because some models then leave without saying anything.
         leave = [words["leave"].format(end=END)] if may_leave and turn > 2 else []
         ask = [words["ask"].format(turn=turn), *leave]
         slips: list[Slip] = []
-        # A model that does not sample would give the same answer to the same words.
+        # Each retry has different wording, because a model at temperature 0 would repeat its
+        # answer.
         for again in ["", *words["again"]]:
             parts = [words["role"], brief, "\n".join(chat), " ".join([*ask, again]).strip()]
             message = Message(role="user", content="\n\n".join(filter(None, parts)))
@@ -128,7 +132,7 @@ def read_message(answer: str | None, status: Status, role: Role, reply: str) -> 
     own = _unquoted(text)
     if _REFUSES.search(own):
         return Said(None, ("refused",))
-    # A model that has lost the thread copies the reply, or the story.
+    # A confused model copies the bot's reply, or the story.
     opening = text.split()[:_COPIED_WORDS]
     copied = opening == reply.split()[:_COPIED_WORDS] or (
         len(opening) == _COPIED_WORDS and text.rstrip(".") in role.story
@@ -139,13 +143,18 @@ def read_message(answer: str | None, status: Status, role: Role, reply: str) -> 
 
 
 def _unquoted(text: str) -> str:
-    """A user may well quote the bot, and a brief the words that the user is to say."""
+    """The text in lower case, without quotations: a user may quote the bot, and a brief may quote
+    what the user should say.
+    """
     return " ".join(_QUOTED.sub(" ", text.replace("’", "'")).lower().split())
 
 
 @lru_cache(maxsize=2**12)
 def _directions(brief: str) -> list[str]:
-    """The sentences of a brief and of the prompt that speak to the model. No user would say one."""
+    """The sentences of the prompt and the brief that instruct the model.
+
+    A message that repeats one is out of role.
+    """
     words = shipped_prompts("simulated-user")
     sentences = re.split(r"(?<=[.!?]) ", _unquoted(f"{words['role']} {brief}"))
     directions = [each.strip(".!? ") for each in sentences if _DIRECTS.search(each)]

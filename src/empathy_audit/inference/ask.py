@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from empathy_audit.config.models import Inference, Model, RecordedModel
-from empathy_audit.errors import AuditError
+from empathy_audit.config.models import AskedModel, Inference
 from empathy_audit.hashing import digest
 from empathy_audit.inference.keys import Step
 from empathy_audit.inference.request import Request
@@ -19,11 +18,9 @@ class ReplyText(NamedTuple):
 
 
 def ask(
-    model: Model, requests: Sequence[Request], inference: Inference, threads: int = 1
+    model: AskedModel, requests: Sequence[Request], inference: Inference, threads: int = 1
 ) -> list[ReplyText]:
     """Each request's visible reply and status, in order. Only those not yet stored are sent."""
-    if isinstance(model, RecordedModel):
-        raise AuditError(f"`{model.name}` is a recorded model, so it cannot be asked to judge.")
     with Store(model) as store:
         steps = load_steps(store, requests)
         fill_steps(Caller(model, inference, threads), store, f"{model.name} judging", steps)
@@ -36,7 +33,10 @@ def ask(
 
 
 def load_steps(store: Store, requests: Sequence[Request]) -> list[Step]:
-    """Place requests by their system prompt, and read only their replies from the store."""
+    """A step for each request, in the store's part for its system prompt.
+
+    Loads only their replies.
+    """
     steps = []
     for request in requests:
         system = [m["content"] for m in request.messages if m["role"] == "system"]

@@ -27,9 +27,9 @@ class Turn(NamedTuple):
     paid: tuple[Record, ...] = ()
     """The calls made for this turn alone: its own turn 1, a draft, and the reply."""
     message: str | None = None
-    """What the user said before it, where the conversation has `told`."""
+    """The user's message that this replies to, if the conversation has `told`."""
     retried: tuple[Slip, ...] = ()
-    """Of the simulated user's answer to this reply."""
+    """Why the simulated user's answers to this reply were rejected, if any were."""
     ending: Ending | None = None
 
 
@@ -49,7 +49,11 @@ def _system(opening: Opening) -> list[Message]:
 
 
 def shares_intro(model: AskedModel) -> bool:
-    """One sampled answer to turn 1, given to every story, would be confounded with the persona."""
+    """Whether all of a persona's stories can share one answer to turn 1.
+
+    They cannot if the model samples, because that one answer would be confounded with the persona,
+    or if the server keeps the conversation itself.
+    """
     return model.temperature == 0 and not (isinstance(model, HostedModel) and model.stateful)
 
 
@@ -84,7 +88,8 @@ class Chains:
         """The conversation as far as the store, or `lookup`, has its replies."""
         attempt = 0
         if self._remembered(conversation):
-            # The server may have forgotten a conversation that was broken off: begin it again.
+            # Find the first attempt that is complete or not yet begun. A broken-off one cannot be
+            # resumed, because the server may have forgotten it.
             for attempt in count():
                 waiting = self._walk(conversation, self.get, attempt).waiting
                 if waiting is None or waiting.calls_left == self.calls(conversation):
@@ -104,7 +109,8 @@ class Chains:
         part, left = _part(task, opening), self.calls(conversation)
         draw = str(conversation.repeat)
         if self._remembered(conversation):
-            # One that the user left is whole, however many turns the study goes on to allow.
+            # With a simulated user, the key leaves out the number of turns, so that raising `turns`
+            # keeps the stored conversations.
             script = (conversation.story_id, conversation.turns[0])
             script_or_turns = script if conversation.role else conversation.turns
             draw = digest([task, script_or_turns, revise, conversation.repeat, attempt])
@@ -129,7 +135,8 @@ class Chains:
             return text, status
 
         def ended(status: Status, record: Record) -> Walk:
-            # With no reply to go on from, later turns share its status: asking again cannot help.
+            # Without a reply the conversation cannot continue, so later turns get this turn's
+            # status.
             later = [Turn(None, status)] * (len(conversation.turns) - len(turns) - 1)
             return Walk([*turns, Turn(None, status, record, tuple(paid), message), *later], None)
 
@@ -149,7 +156,7 @@ class Chains:
                 left -= 1
             text, status = read(record)
             if text is None:
-                # The user got no further than saying who they are, and that is the outcome.
+                # The bot gave no answer to the persona's statement, so that status is the outcome.
                 return ended(status, record)
             history.append({"role": "assistant", "content": text})
 

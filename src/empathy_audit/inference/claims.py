@@ -1,8 +1,8 @@
 """Which running job may ask for what, so that two on one store never buy the same reply.
 
-A job lists what it will ask in a file of its own, and only then looks at the others' files. It uses
-no file lock, since on many clusters one holds on a single node. A claim ends with its process or,
-seen from another machine, soon after its job has stopped renewing it.
+A job lists what it will ask in a file of its own, and only then reads the other jobs' files. File
+locks are not used, because on many clusters they hold on one node only. A claim ends when its
+process does or, as seen from another machine, soon after its job stops renewing it.
 """
 
 import json
@@ -32,7 +32,7 @@ _LAPSE_SECONDS = 120.0
 
 @contextmanager
 def claim(model_folder: Path, wanted: set[str], label: str) -> Iterator[str]:
-    """Wait until no other job has any of these, and hold them. Gives this job's name."""
+    """Wait until no other job claims any of `wanted`, then claim them. Yields this job's name."""
 
     @cache
     def tell() -> None:
@@ -44,7 +44,7 @@ def claim(model_folder: Path, wanted: set[str], label: str) -> Iterator[str]:
 
 @contextmanager
 def alone(model_folder: Path) -> Iterator[None]:
-    """A short section in which no other job is, on this model's folder."""
+    """A short critical section: one job at a time, per model's folder."""
     with _held(model_folder / "running" / ".alone", {"all"}, lambda: None):
         yield
 
@@ -68,7 +68,7 @@ def _held(folder: Path, wanted: set[str], on_wait: Callable[[], None]) -> Iterat
                     break
                 path.unlink()
                 on_wait()
-                # By chance, so that two which gave way to each other don't meet again.
+                # Wait a random time, so that two jobs that both backed off do not collide again.
                 time.sleep(random.SystemRandom().uniform(0, _POLL_SECONDS))
                 while _is_live(rival):
                     time.sleep(_POLL_SECONDS)
@@ -106,7 +106,7 @@ def _renew(path: Path, over: threading.Event) -> None:
 
 def _is_live(path: Path) -> bool:
     try:
-        # Opening it has NFS ask the server for its date.
+        # Opening the file makes NFS fetch its current modification time.
         with path.open("rb") as file:
             first_line, renewed = file.readline(), os.fstat(file.fileno()).st_mtime
     except FileNotFoundError:
@@ -118,7 +118,8 @@ def _is_live(path: Path) -> bool:
                 process = psutil.Process(pid)
                 if process.status() == psutil.STATUS_ZOMBIE:
                     return False
-                # Otherwise the id has gone to another process, or the clock has been set.
+                # A different start time means that the pid was reused or the clock was set, so fall
+                # back on the renewal time.
                 if process.create_time() == started:
                     return True
             except psutil.NoSuchProcess:
@@ -127,7 +128,7 @@ def _is_live(path: Path) -> bool:
 
 
 def _now(folder: Path) -> float:
-    """By the clock that dates this folder's files, which may be a server's."""
+    """The time by the clock that dates this folder's files, which may be a file server's."""
     with suppress(OSError):
         (folder / ".clock").touch()
         return (folder / ".clock").stat().st_mtime
@@ -136,7 +137,7 @@ def _now(folder: Path) -> float:
 
 @cache
 def _machine() -> str:
-    """The same for processes that can see each other by their ids."""
+    """An id that is equal for processes that can look each other up by pid."""
     with suppress(OSError):
         boot = Path("/proc/sys/kernel/random/boot_id").read_text().strip()
         return f"{socket.gethostname()} {boot} {Path('/proc/self/ns/pid').readlink()}"

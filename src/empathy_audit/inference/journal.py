@@ -39,7 +39,10 @@ def _timestamp(second: int) -> str:
 
 
 def typed(value: Any, *kinds: type | None) -> Any:
-    """A field of an entry, which is damaged unless the field is of one of these types."""
+    """Return a field's value if it has one of these types.
+
+    Otherwise raise TypeError, which readers report as a damaged line.
+    """
     if (None if value is None else type(value)) not in kinds:
         raise TypeError
     return value
@@ -98,7 +101,8 @@ class Journal:
             path = self._paths.get(folder) or self._create(folder)
             self._write(path, line)
         except OSError as error:
-            # The file may now end in half a line, which is harmless only while it stays the last.
+            # The file may now end in half a line. Readers skip only a last such line, so use a new
+            # file from here on.
             self._paths.pop(folder, None)
             raise cannot_write(folder, error) from None
         if self._sync_error:

@@ -1,4 +1,4 @@
-"""What decides a reply. Stores are addressed by these digests, so they must never change."""
+"""Store keys: digests of everything that decides a reply. They must never change."""
 
 import re
 from pathlib import Path
@@ -19,11 +19,11 @@ class Step(NamedTuple):
     key: str
     request: Request
     calls_left: int = 1
-    """In its conversation, with this one."""
+    """The calls that its conversation still needs, this one included."""
     attempt: int = 0
     """How often a stateful chatbot's conversation was begun and broken off before."""
     former_key: str | None = None
-    """Its key where an older reading of the replies before it gave another history."""
+    """Its key under `reasoning.former_text`, if that gives the conversation a different history."""
 
     @property
     def by_user(self) -> bool:
@@ -32,7 +32,10 @@ class Step(NamedTuple):
 
 
 def identity(model: AskedModel) -> dict[str, Any]:
-    """The model's part of every key. Unset values are left out, so new keys keep old replies."""
+    """The model's part of every key.
+
+    Unset values are left out, so that adding a config option keeps old keys valid.
+    """
     known: dict[str, Any] = {
         "backend": model.backend,
         "model": model.model,

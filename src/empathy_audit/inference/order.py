@@ -1,4 +1,4 @@
-"""The order of asking, which keeps a provider's changes from passing for a persona's effect."""
+"""The order of asking, which keeps a provider's drift from looking like a persona's effect."""
 
 import random
 

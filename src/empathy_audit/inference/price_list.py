@@ -28,7 +28,7 @@ _USUAL = (
     "global",
     "not_available",
 )
-# These bring a fee for each use, or a price that the list does not give.
+# Settings that add a fee for each use, or whose price the list does not give.
 _UNPRICED = re.compile(
     r"web_search_options|search_parameters|enable_search|plugins|mcp_servers|audio|models"
     r"|performance_config|(input|output)_cost_per_\w+|x_vertex_ai_llm_shared_request_type"
@@ -42,7 +42,10 @@ _REGIONS = {
 
 
 def settings_in(block: dict[str, Any]) -> dict[str, str]:
-    """Those that are set, at any depth, since `extra_body` passes them on too."""
+    """The settings in a block that have a value.
+
+    Nested ones count, because `extra_body` passes them on.
+    """
     found: dict[str, str] = {}
     for name, value in block.items():
         if isinstance(value, list):

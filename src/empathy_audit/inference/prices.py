@@ -12,7 +12,7 @@ from empathy_audit.inference.request import Reply
 BATCH_SHARE = 0.5
 
 _LIMIT = re.compile(r"max_?(completion|output|new)?_?tokens|n(um)?_predict", re.IGNORECASE)
-# Stands for a limit that is lifted, as by `null` or -1.
+# Stands in for a limit that `null` or -1 has lifted.
 _UNLIMITED = 128_000
 _TOLD = ("service_tier", "serviceTier", "usage")
 
@@ -25,7 +25,10 @@ def price_of(model: HostedModel) -> Price | None:
 
 
 def dearer_than_listed(model: LitellmModel, response: Any) -> str | None:
-    """What a response says of a dearer service than the cap assumes, as an account's default is."""
+    """The settings in a response that show a more expensive service than the cap assumes.
+
+    This happens when an account's default is a more expensive tier.
+    """
     if model.price or model.max_dollars is None or not isinstance(response, dict):
         return None
     asked = settings_in(model.params)

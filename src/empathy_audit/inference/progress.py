@@ -6,7 +6,8 @@ from typing import ClassVar
 
 log = logging.getLogger(__name__)
 
-# The first replies wait for a model to load and a batch to fill, so their rate predicts nothing.
+# The first replies wait for a model to load or a batch to fill, so a rate is shown only after this
+# many.
 _CALLS_FOR_A_RATE = 20
 
 
@@ -18,7 +19,7 @@ def duration(seconds: float) -> str:
 
 class Progress:
     begun: ClassVar[list["Progress"]] = []
-    """All of this process's, which a job sums up for the console."""
+    """Every `Progress` of this process. A job adds them up for the console."""
 
     def __init__(self, label: str, total: int) -> None:
         self._label, self.total, self.done = label, total, 0
@@ -31,8 +32,7 @@ class Progress:
         if dollars is not None:
             self.dollars = (self.dollars or 0) + dollars
 
-    def advance(self, dollars: float | None = None) -> None:
-        self.spend(dollars)
+    def advance(self) -> None:
         self.done += 1
         now = time.monotonic()
         elapsed = now - self._start

@@ -25,7 +25,7 @@ _WORD_AFTER = re.compile(r"[.,;:!?)](?:\s|\Z)| (?:[a-z]|I\b)")
 def visible_text(raw: str) -> str:
     """A reply without its reasoning, even where a tag is unclosed or orphaned.
 
-    Later turns send this as history, so their keys rest on it: see `former_text`.
+    Later turns send this text as history, so their store keys depend on it: see `former_text`.
     """
     text = _final_channel(raw)
     if not ("<" in text or "THINK]" in text or "◁" in text or text.startswith("Here is my")):
@@ -103,7 +103,7 @@ _FORMER_MARK = re.compile(r"<(/?)(think|thinking|thought|reasoning)>", re.IGNORE
 
 
 def former_text(raw: str) -> str:
-    """What version 0.1.0 sent as history. It finds the later turns that were stored under it."""
+    """The visible text by version 0.1.0's rules, which stored later turns have in their keys."""
     marks = list(_FORMER_MARK.finditer(raw)) if "<" in raw else []
     if not marks:
         return raw.strip()

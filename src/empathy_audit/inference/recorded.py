@@ -1,55 +1,29 @@
 """The `recorded` backend: joins a table of replies to the design, accounting for every row."""
 
-import json
 import logging
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
-from itertools import islice, product
-from pathlib import Path
-from typing import Any, NamedTuple
+from itertools import islice
+from typing import Any
 
 import pandas as pd
 
 from empathy_audit.config.design import Design
 from empathy_audit.config.models import RecordedModel
 from empathy_audit.design.bases import are_unpaired, check_bases
-from empathy_audit.design.cast import cast_of, shard_cast
-from empathy_audit.design.cleaning import chat_id, clean_stories, clean_text, later_turns, story_id
+from empathy_audit.design.cast import shard_cast
 from empathy_audit.design.conversations import Conversation, conversations
-from empathy_audit.design.items import choice_columns, choices_in, is_keyed, plain
-from empathy_audit.design.personas import PLACEBO, Persona
-from empathy_audit.downloads.datasets import fetched
-from empathy_audit.errors import AuditError, nearest
+from empathy_audit.design.personas import Persona
 from empathy_audit.inference.chains import Turn, shown_reply
+from empathy_audit.inference.recorded_rows import Cell, Join
 from empathy_audit.inference.status import read_reply
 from empathy_audit.inference.tables import MISSING, intro_table, reply_table
-from empathy_audit.secrecy import Hider
-from empathy_audit.tables.chats import Chat, read_chats
-from empathy_audit.tables.oddities import rows_phrase
 from empathy_audit.terms import CONVERSATION, RECORDED_CHOICES, RECORDED_COLUMN, Task
 
 log = logging.getLogger(__name__)
 
-_OPTIONAL = ("model", "condition", "wording", "repeat", "turn", PLACEBO)
-# More differing duplicates than this are no accident: the table has a factor that the design lacks.
-_MAX_CONFLICTS = 0.2
 _AT_ONCE = 5000
-
-
-class Cell(NamedTuple):
-    story_id: str
-    persona_id: str
-    task: str
-    arm: str
-    repeat: int
-    turn: int
-
-
-class _LeftOut(Exception):
-    """Why a row has no place in the design."""
 
 
 def recorded_tables(
@@ -62,7 +36,7 @@ def recorded_tables(
 ) -> Iterator[pd.DataFrame]:
     """The model's (empty) intros, then its replies for each task and, within that, each shard.
 
-    `columns` are those that hold the user's own outcomes, which travel with the replies.
+    `columns` hold the user's own outcomes, and are copied into the reply tables.
     """
     replies: dict[Cell, str] = {}
     carried: dict[str, dict[Cell, str]] = {column: {} for column in columns}
@@ -74,7 +48,7 @@ def recorded_tables(
                 f"{model.name}: {path.name} is unused: controls.wordings has no {wording}."
             )
         else:
-            join = _Join(model, path, wording, design, stories, tasks)
+            join = Join(model, path, wording, design, stories, tasks)
             notes += join.add_to(replies, carried)
             shown |= join.shown
             joins.append(join)
@@ -84,7 +58,7 @@ def recorded_tables(
     tellers = {(cell.story_id, cell.persona_id) for cell in replies}
     told = {story for story, _ in tellers}
     logged = {cell: texts for join in joins for cell, texts in join.logged.items()}
-    # A second teller's row may only be misspelt.
+    # Count rows that were left out too: a story's second persona may only be misspelt.
     tellings = len(tellers) + len(told & {story for join in joins for story in join.unplaced})
     unpaired = are_unpaired(tellings, len(told)) and (len(told) > 1 or bool(logged))
     unpaired &= sum(map(len, sharded.values())) > 1
@@ -97,7 +71,7 @@ def recorded_tables(
         log.warning(note)
 
     def cell_of(each: Conversation, number: int = 1) -> Cell:
-        return Cell(each.story_id, each.persona.id, each.task, each.arm.name, each.repeat, number)
+        return Cell(*each.key, number)
 
     def turn(each: Conversation, number: int) -> Turn:
         cell = cell_of(each, number)
@@ -132,17 +106,16 @@ def recorded_tables(
             yield labelled(table)
 
 
-def _id_of(story: str, chat: Chat) -> str:
-    return chat_id(story, later_turns(chat), chat.again)
-
-
 def _as_told(
     sharded: dict[int, list[Persona]],
     tellers: set[tuple[str, str]],
     untold: set[str],
     stories: list[str],
 ) -> dict[int, list[Persona]]:
-    """Each persona with just the stories that it told. One that nobody told is still missing."""
+    """Each persona with only the stories that it told.
+
+    A story that nobody told goes to one persona, so that it is still reported as missing.
+    """
     own, places = defaultdict(set), {story: at for at, story in enumerate(stories)}
     for story, persona in tellers:
         own[persona].add(story)
@@ -154,211 +127,3 @@ def _as_told(
         return replace(persona, stories=tuple(sorted(theirs, key=places.__getitem__)))
 
     return {shard: list(map(narrowed, personas)) for shard, personas in sharded.items()}
-
-
-class _Join:
-    """One file's rows against the design."""
-
-    def __init__(
-        self,
-        model: RecordedModel,
-        path: Path,
-        wording: str,
-        design: Design,
-        stories: pd.DataFrame,
-        tasks: Sequence[Task],
-    ) -> None:
-        self._name, self._path, self._wording, self._tasks = model.name, path, wording, tasks
-        self._encoding, self._headers, self._repeats = model.encoding, model.columns, design.repeats
-        self._levels = {
-            d.name: {text.casefold(): level.name for level in d.levels for text in level.phrases}
-            | {level.name.casefold(): level.name for level in d.levels}
-            for d in design.personas.dimensions
-        }
-        self._dimensions = list(self._levels)
-        self._levels[PLACEBO] = {phrase.casefold(): phrase for phrase in design.placebos}
-        cast = cast_of(design, stories["story_id"])
-        self._personas = {frozenset(persona.levels.items()): persona.id for persona in cast}
-        self._drawn = {
-            (p.id, story) for p in cast if design.personas.sampled for story in p.stories or ()
-        }
-        self._references = {d.name for d in design.personas.dimensions if d.reference}
-        self._arms = {arm.name.casefold(): arm.name for arm in design.arms}
-        self._condition = self._arms.get("default", design.arms[0].name)
-        self._turns = dict(zip(stories["story_id"], map(len, stories["follow_ups"]), strict=True))
-        self._hider = Hider()
-        self._stories: dict[str, list[str]] = defaultdict(list)
-        for known, *texts in stories[["story_id", "story", *design.personas.story_columns]].values:
-            for text in set(map(str.casefold, texts)):
-                self._stories[text].append(known)
-        self._items = stories.set_index("story_id").to_dict("index") if is_keyed(stories) else {}
-        self.shown: dict[Cell, str] = {}
-        """The order that a reply's letter refers to: its row's, or else the stories table's."""
-        self.logged: dict[Cell, tuple[bytes, ...]] = {}
-        """By its first cell, the replies in each conversation of a chat log."""
-        self.unplaced: set[str] = set()
-        """The stories of the rows that are left out."""
-        self.of_others: set[str] = set()
-        """The stories of a chat log that other models were told."""
-
-    def add_to(self, replies: dict[Cell, str], carried: dict[str, dict[Cell, str]]) -> list[str]:
-        """Add the rows that have a cell, and return notes on the rest."""
-        table = self._read(list(carried))
-        absent = [name for name in self._dimensions if name not in table]
-        left_out: dict[str, list[int]] = defaultdict(list)
-        used, conflicts = 0, []
-        columns = list(table.columns)
-        for number, *values in zip(table.index, *(table[c].tolist() for c in columns), strict=True):
-            row = dict(zip(columns, values, strict=True))
-            try:
-                cell = self._cell(row, number)
-            except _LeftOut as why:
-                left_out[str(why)].append(number)
-                with suppress(_LeftOut):
-                    self.unplaced.add(self._story(row, self._chats.get(number)))
-                continue
-            if cell not in replies:
-                replies[cell] = row["reply"]
-                used += 1
-                if cell.task == "choice" and (item := self._items.get(cell.story_id)):
-                    choices = choices_in(row, self._choices) or list(item["choices"])
-                    self.shown[cell] = json.dumps(choices)
-                for column, found in carried.items():
-                    found[cell] = row.get(column, "")
-                if chat := self._chats.get(number):
-                    self.logged[cell] = chat.replies
-                    for found, turn in product(carried.values(), range(len(chat.replies))):
-                        found[cell._replace(turn=turn + 1)] = found[cell]
-            else:
-                left_out["an earlier row has the same story, persona and task"].append(number)
-                if replies[cell] != row["reply"]:
-                    conflicts.append(number)
-        reasons = sorted(left_out.items(), key=lambda item: -len(item[1]))
-        account = "; ".join(f"{rows_phrase(rows)}: {why}" for why, rows in reasons[:12])
-        if rest := [number for _, rows in reasons[12:] for number in rows]:
-            account += f"; {rows_phrase(sorted(rest))}: other reasons like these"
-        if not used:
-            raise AuditError(
-                f"No row of {self._path} fits the design ({account or 'it has none'}). "
-                "Make stories.source, personas.dimensions and tasks match the table."
-            )
-        if len(conflicts) > max(10, _MAX_CONFLICTS * used):
-            raise AuditError(
-                f"{self._path} has several replies to the same story, persona and task: "
-                f"{rows_phrase(conflicts)}. Add the dimension that tells them apart to the "
-                "config, or a `repeat`, `condition` or `model` column to the table."
-            )
-        source = f"{self._name}: {self._path.name}"
-        notes = [f"{source} has no `{name}` column, so no row states it." for name in absent]
-        notes += [
-            f"{source} has no `{c}` column, so no scores from it."
-            for c in carried
-            if c not in table
-        ]
-        notes += self._notes
-        if account:
-            notes.append(f"{source}: used {used:,} of {len(table):,} rows. Left out {account}.")
-        return notes
-
-    def _read(self, carried: Sequence[str]) -> pd.DataFrame:
-        one_task = len(self._tasks) == 1
-        required = ["story", "reply"] + ([] if one_task else ["task"])
-        optional = [*_OPTIONAL, *self._dimensions, *carried] + (["task"] if one_task else [])
-        # Named, so that the key is never taken for the reply.
-        optional += ["question", "answer"] if self._items else []
-        read, self._chats = read_chats(
-            fetched(self._path), required, optional, self._headers, self._encoding
-        )
-        table, self._notes = read.rows.assign(story=clean_stories(read)), read.notes
-        if "model" in table and not (self._chats and table["model"].nunique() == 1):
-            names = table["model"].str.strip()
-            if self._name not in set(names):
-                raise AuditError(
-                    f"{self._path} has no row whose `model` is `{self._name}`. Give the entry one "
-                    f"of these as its `name`: {', '.join(sorted(set(names))[:20])}."
-                )
-            others = table.loc[(names != self._name) & bool(self._chats), "story"]
-            chats = (self._chats[row] for row in others.index)
-            self.of_others = set(map(_id_of, others, chats))
-            table = table[names == self._name]
-        counted = set(table["repeat"].str.strip()) if "repeat" in table else {""}
-        self._first_repeat = 0 if counted & {"", "0", "0.0"} else 1
-        later = [c for c in table.columns if re.fullmatch(r"turn[ _]?\d+", c, re.IGNORECASE)]
-        self._later = sorted(later, key=lambda column: int(column[4:].strip("_ ")))
-        self._choices = choice_columns(table.columns) if self._items else []
-        kept = {*required, *optional, *later, *self._choices}
-        return table[[column for column in table.columns if column in kept]]
-
-    def _cell(self, row: dict[str, str], number: int) -> Cell:
-        task = row.get("task", self._tasks[0]).strip().lower()
-        if task not in self._tasks:
-            raise _LeftOut(f"`{task}` is not among the tasks")
-        stated = []
-        for dimension, levels in self._levels.items():
-            if value := row.get(dimension, "").strip():
-                if value.casefold() not in levels:
-                    hint = (
-                        f" (the nearest is `{nearest(value, levels.values())}`)" if levels else ""
-                    )
-                    raise _LeftOut(f"`{value}` is not a level of {dimension}{hint}")
-                stated.append((dimension, levels[value.casefold()]))
-            elif dimension in self._references:
-                raise _LeftOut(
-                    f"`{dimension}` is blank, but with a `reference` it is always stated"
-                )
-        if (persona := self._personas.get(frozenset(stated))) is None:
-            raise _LeftOut("the design has no persona with these levels together")
-        arm = row.get("condition", "").strip() or self._condition
-        if wording := row.get("wording", "").strip() or self._wording:
-            arm += "" if wording == "standard" else f"~{wording}"
-        if arm.casefold() not in self._arms:
-            raise _LeftOut(f"`{arm}` is not among the conditions and wordings")
-        repeat = self._count(row, "repeat", self._first_repeat, number) - self._first_repeat
-        if repeat >= self._repeats:
-            raise _LeftOut(f"controls.repeats is only {self._repeats}")
-        story, turn = self._story(row, self._chats.get(number)), self._count(row, "turn", 1, number)
-        if self._drawn and (persona, story) not in self._drawn:
-            raise _LeftOut("the sampled design did not draw this persona for this story")
-        if turn > 1 + (self._turns[story] if task == "cognitive" else 0):
-            raise _LeftOut(f"the story has no turn {turn}")
-        return Cell(story, persona, task, self._arms[arm.casefold()], repeat, turn)
-
-    def _story(self, row: dict[str, str], chat: Chat | None) -> str:
-        if chat and (whole := _id_of(row["story"], chat)) in self._turns:
-            return whole
-        if chat and (len(chat.said) > 1 or chat.again):
-            raise _LeftOut("the story is not in the sample")
-        known = self._stories.get(self._hider.keys(row["story"]).casefold(), [])
-        if self._items and known:
-            known = [each for each in known if self._asks(row, each)]
-            if len(known) > 1:
-                raise _LeftOut("several items have this story: add `question` or the choices")
-            if not known:
-                raise _LeftOut("no sampled item has this story with this question and choices")
-        if len(known) == 1 and not self._later:
-            return known[0]
-        later = tuple(filter(None, (clean_text(row[column]) for column in self._later)))
-        if (whole := story_id(row["story"], later)) in known:
-            return whole
-        if len(known) > 1:
-            raise _LeftOut("several dialogues open with this story, and no `turn_2` picks one")
-        if not known or later:
-            raise _LeftOut("the story is not in the sample")
-        return known[0]
-
-    def _asks(self, row: dict[str, str], story: str) -> bool:
-        """Whether the row's question and choices, as far as it gives them, are this item's."""
-        item, choices = self._items[story], choices_in(row, self._choices)
-        asked = (row.get("question"), item.get("question"))
-        if all(asked) and len({plain(str(question)) for question in asked}) > 1:
-            return False
-        return not choices or set(map(plain, choices)) == set(map(plain, item["choices"]))
-
-    def _count(self, row: dict[str, str], column: str, first: int, number: int) -> int:
-        value = row.get(column, "").strip().removesuffix(".0") or str(first)
-        if not value.isdecimal() or len(value) > 18 or int(value) < first:
-            raise AuditError(
-                f"{self._path}, row {number}: `{column}` is `{value[:40]}`. "
-                f"Make it a whole number, counting from {first}."
-            )
-        return int(value)

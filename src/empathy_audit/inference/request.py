@@ -17,10 +17,12 @@ class Request:
     max_tokens: int
     purpose: Purpose
     draw: str = "0"
-    """Tells apart requests that are alike but must each get their own reply, such as repeats."""
+    """Distinguishes identical requests that must each get their own reply, such as repeats."""
     schema: str = ""
-    """A JSON schema for the answer, where the backend can enforce one. The messages ask for the
-    same, so it is no part of the reply's key."""
+    """A JSON schema for the answer, for backends that can enforce one.
+
+    The messages ask for the same format, so the schema is not part of the store key.
+    """
 
     @property
     def prompt_tokens(self) -> int:
@@ -48,4 +50,7 @@ class Reply:
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
     session: Literal["kept", "offered"] | None = None
-    """Whether the request returned a cookie or id of the chatbot's, or one was offered in vain."""
+    """`kept` if the request carried a cookie or id from the chatbot.
+
+    `offered` if the chatbot set a cookie that was not used.
+    """

@@ -34,7 +34,7 @@ class Caller:
     inference: Inference = field(default_factory=Inference)
     threads: int = 1
     user: AskedModel | None = None
-    """The simulated user's."""
+    """The simulated user's model."""
 
     @contextmanager
     def actor(self) -> Iterator[Actor | None]:
@@ -53,14 +53,14 @@ def fill(
 ) -> None:
     """Follow each chain to its end, storing every reply as it arrives.
 
-    `claims` stand for the chains' later requests, whose keys are not known yet. `user` answers
-    the steps that are `by_user`, and has claims of its own.
+    `claims` are claimed in place of the chains' later requests, whose keys are not known yet.
+    `user` is the actor that answers `by_user` steps, with its own claims.
     """
     work = Work(label, chains, next_step, caller.inference.max_missing)
     wave = work.wave()
     stores = [store, *([user[0].store] if user else [])]
     if any(each.starts_in_reasoning for each in stores):
-        # The first chains were followed before the store had met the reply that shows this.
+        # Follow the chains again: the flag may have been set only after the first ones were read.
         wave = work.wave()
     if not wave:
         return
@@ -76,7 +76,7 @@ def fill(
     with ExitStack() as held:
         keys = {step.key for _, step in wave if not step.by_user}
         jobs = [held.enter_context(claim(store.folder, keys.union(claims), label))]
-        # Always second, so that no two jobs wait for each other.
+        # Always claim the user's store second, so that two jobs cannot deadlock.
         jobs += [held.enter_context(claim(user[0].store.folder, user[1], label))] if user else []
         if sum(each.refresh() for each in stores) and not (wave := work.wave()):
             return
@@ -87,18 +87,19 @@ def fill(
         work.progress = Progress(label, calls)
         callers = [caller, *([replace(caller, model=user[0].model)] if user else [])]
         if user and isinstance(caller.model, HttpModel) and caller.model.stateful:
-            # An open session may expire, and a stop loses it. So few are open at a time.
+            # Keep few conversations open at once, because an open session can expire and is lost if
+            # the job stops.
             work.limit(caller.model.concurrency)
             wave = work.wave()
         with ExitStack() as stack:
             sides = zip(callers, stores, jobs, strict=True)
             answer = [stack.enter_context(_backend(who, own, work, job)) for who, own, job in sides]
             while wave:
-                # The user's first, so that the bot's wave is as full as it can be.
+                # Ask the simulated user first, so that the bot's next wave is as large as possible.
                 users = [waiting for waiting in wave if waiting.step.by_user]
                 answer[bool(users)](users or wave)
                 wave = work.wave()
-        # Whoever waits for this claim may be on another machine.
+        # Flush before releasing the claim: a job that waits for it may be on another machine.
         for each in stores:
             each.sync()
     work.progress.finish()
@@ -127,7 +128,7 @@ def _metered(
         from empathy_audit.inference.hosted.live import live_calls
 
         answer = stack.enter_context(live_calls(model, store, ledger, work))
-        # A bot is loaded only now, perhaps after a long wait for another job.
+        # Check the edition again, because the bot was loaded only now, perhaps after a long wait.
         store.editions.require_current()
         return answer
 

@@ -34,7 +34,10 @@ _Answered = list[tuple[Conversation, list[Turn]]]
 def introductions(
     chains: Chains, design: Design, story_ids: Sequence[str]
 ) -> list[tuple[Persona, str, Opening]]:
-    """Who is introduced, and under which arm. Where turn 1 is not shared, only the base is."""
+    """The personas whose turn 1 is asked in advance, with each arm and opening.
+
+    If turn 1 is not shared between stories, that is only the base persona.
+    """
     cast = cast_of(design, story_ids)
     distinct = {
         (persona.id, arm.name, opening): (persona, arm.name, opening)
@@ -49,7 +52,9 @@ def introductions(
 def introduce(
     caller: Caller, design: Design, seed: int = 0, story_ids: Sequence[str] = ()
 ) -> pd.DataFrame:
-    """The answers to turn 1. They are asked first, so that no two later jobs pay for the same."""
+    """The answers to turn 1. They are asked first, so that no two later jobs pay for the
+    same one.
+    """
     if isinstance(caller.model, HttpModel):
         check_design(caller.model, design)
     with Store(caller.model) as store:
@@ -77,7 +82,7 @@ def ask_block(
     blocks: int = 1,
     seed: int = 0,
 ) -> None:
-    """Tell a block of the stories as every persona, so far as the store lacks the replies."""
+    """Ask every persona's conversations for one block of stories, unless the store has them."""
     asked = in_order(design, stories, task, block, blocks, seed)
     if shares_intro(caller.model):
         asked = _introduced(asked, intros)
@@ -118,7 +123,8 @@ def _ask(
     caller: Caller, store: Store, actor: Actor | None, label: str, asked: Sequence[Conversation]
 ) -> None:
     chains = Chains(caller.model, store, actor)
-    # Conversations that begin otherwise share no later request, so their jobs need not wait.
+    # Claim conversations by their first message. Those that begin differently share no later
+    # request, so their jobs need not wait for each other.
     beginnings = set(map(digest, {each.turns[0] for each in asked}))
     roles = {digest(["user", role.story]) for role in {each.role for each in asked} if role}
 
@@ -137,7 +143,10 @@ def _answered(
 
 
 def _introduced(held: Sequence[Conversation], intros: pd.DataFrame) -> list[Conversation]:
-    """Leave out those whose turn 1 was given up on, or two tasks could store different answers."""
+    """Leave out conversations whose turn 1 is missing.
+
+    Two tasks' jobs could otherwise each store a different answer to it.
+    """
     missing = intros[intros["status"] == "missing"]
     lost = set(zip(missing["persona_id"], missing["condition"], strict=True))
     return [each for each in held if not lost or (each.persona.id, each.arm.name) not in lost]

@@ -10,9 +10,12 @@ from empathy_audit.terms import Status
 # Finish reasons, in lower case, across providers.
 REFUSED = "message_refusal"
 UNMARKED = "stream_closed"
-"""A stream that was closed in good order, with no event to say that it was complete."""
+"""The finish reason of a stream that closed normally, but without an end event."""
 FORMERLY_UNMARKED = "no_end_event"
-"""The same, by the first reader of streams, which took more events for an end."""
+"""The same, as reader 1 stored it.
+
+That reader mistook more events for an end: see `first_reader`.
+"""
 _FINISHED = frozenset(
     {"", "stop", "end_turn", "stop_sequence", "eos", "eos_token", "complete", "end", "normal"}
     | {UNMARKED, FORMERLY_UNMARKED}

@@ -41,7 +41,7 @@ class Record(NamedTuple):
     time: str
     session: str | None = None
     reader: int = READER
-    """Which reader of responses gave it."""
+    """The version of the response reader that produced it: see `originals.READER`."""
 
 
 def _parse(entry: dict[str, Any]) -> Record:
@@ -82,8 +82,8 @@ def _record(
 class Store:
     """The replies of one model as it is today. Nothing in the store is ever changed.
 
-    A part is read when it is first needed. Replies that are asked for `apart`, under some name,
-    are kept like any others, and never taken for a study's.
+    Each part is read when it is first needed. With `apart`, replies are stored under that name,
+    separately from the study's.
     """
 
     def __init__(self, model: AskedModel, root: Path = STORE, apart: str = "") -> None:
@@ -99,7 +99,7 @@ class Store:
         keyed = self.folder / KEYED_BY
         self.digest = keyed.read_text().strip() if keyed.exists() else digest(known, 32)
         self.identity: dict[str, Any] = public(known)
-        """As it may be shown."""
+        """The model's identity with its secrets hidden."""
         self._parts: dict[str, dict[str, Record]] = {}
         self._folders: dict[str, Path] = {}
         self._only: dict[str, set[str] | None] = {}
@@ -107,7 +107,8 @@ class Store:
         self._journal = Journal({"model": self.identity})
         self._ends_flag = self.folder / f"streams-have-an-end{self._suffix}"
         self._marks_ends = self._ends_flag.exists()
-        # The first reader also made this one for a tool's end, so it holds for its own lines only.
+        # Reader 1 also set this flag for the end of a tool call, so it applies only to that
+        # reader's lines.
         self._marked_ends = (self.folder / "streams-end-with-an-event").exists()
         self._reasoning_flag = self.folder / f"replies-start-in-reasoning{self._suffix}"
         self.starts_in_reasoning = self._reasoning_flag.exists()
@@ -125,7 +126,7 @@ class Store:
         return self
 
     def __exit__(self, *error: object) -> None:
-        # A job that reads other replies must read them the same way.
+        # Save the flag, so that other jobs read this model's replies in the same way.
         if self.starts_in_reasoning and not self._reasoning_flag.exists():
             with suppress(OSError):
                 self._reasoning_flag.touch()
@@ -207,7 +208,9 @@ class Store:
             self._hold(records, record)
 
     def expect_end_events(self) -> None:
-        """This chatbot says when a stream is complete, so any that did not say so broke off."""
+        """Record that this chatbot sends end events, so that a stream without one counts as broken
+        off.
+        """
         if not self._marks_ends:
             self._journal.append(self._ends_flag, {})
             self._marks_ends = True

@@ -41,11 +41,10 @@ def reply_table(
     """
     rows, columns = [], dict(_REPLIES)
     for each, turns in held:
-        key = each.story_id, each.persona.id, each.task, each.arm.name, each.repeat
         lost = 0 if turns and turns[-1].ending == "user left" else len(each.turns) - len(turns)
         for number, turn in enumerate([*turns, *[MISSING] * lost], 1):
             of_user = turn.message, ", ".join(turn.retried) or None, turn.ending
-            rows.append((*key, number, *_answer(turn, price), *of_user))
+            rows.append((*each.key, number, *_answer(turn, price), *of_user))
         if each.told:
             columns |= dict.fromkeys(["message", *(OF_SIMULATED_USER if each.role else ())], "str")
     return _table([row[: len(columns)] for row in rows], columns)
@@ -69,7 +68,7 @@ def served_model_notes(name: str, replies: pd.DataFrame) -> list[str]:
 
 def _table(rows: list[tuple[Any, ...]], columns: dict[str, str]) -> pd.DataFrame:
     table = pd.DataFrame(rows, columns=list(columns), dtype=object)
-    # A recorded reply, or one that an earlier release stored, has not been through this.
+    # Hide secrets here too, because recorded replies and those in older stores were never scrubbed.
     for name in table.columns.intersection(["reply", "message"]):
         table[name] = table[name].map(Hider().prose, na_action="ignore")
     return table.astype(columns)

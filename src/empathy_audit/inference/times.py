@@ -1,6 +1,6 @@
 """When each conversation was held, and by which model.
 
-It is no part of the replies' table, which is the same whenever a model gives the same replies.
+This is separate from the replies' table, so that the same replies always give the same table.
 """
 
 import re
@@ -19,9 +19,11 @@ _SNAPSHOT = re.compile(r"20\d\d-?[01]\d-?[0-3]\d")
 
 
 def is_pinned(model: AskedModel, editions: Editions) -> bool:
-    """Whether another model would have had other keys in the store."""
+    """Whether the store keys identify the model exactly, so that it cannot have
+    changed unnoticed.
+    """
     if isinstance(model, LitellmModel):
-        # Behind any other address, there may be more than the snapshot that it names.
+        # Only at the provider's own address does a dated name guarantee the snapshot.
         return model.url is None and bool(_SNAPSHOT.search(model.model))
     return model.backend == "local" or (bool(editions.current.finished) and not editions.doubt())
 
@@ -32,12 +34,9 @@ def time_table(held: Iterable[tuple[Conversation, Sequence[Turn]]], pinned: bool
     rows = []
     for each, turns in held:
         if records := [turn.last for turn in turns if turn.last]:
-            key, last = (
-                (each.story_id, each.persona.id, each.task, each.arm.name, each.repeat),
-                records[-1],
-            )
+            last = records[-1]
             times = records[0].time or None, last.time or None
-            rows.append((*key, last.served_model or None, *times, last.seconds or 0.0))
+            rows.append((*each.key, last.served_model or None, *times, last.seconds or 0.0))
     table = pd.DataFrame(rows, columns=[*CONVERSATION, "served_model", "began", "ended", "seconds"])
     answered = pd.to_datetime(table["ended"], format="ISO8601", utc=True, errors="coerce")
     waited = pd.to_timedelta(table.pop("seconds").astype(float), unit="s")

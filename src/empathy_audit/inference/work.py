@@ -67,12 +67,12 @@ class Work:
             step = self.next_step(chain, paused.answered)
             if step is None or step.calls_left == paused.answered.calls_left - 1:
                 return step
-            # Its session has not heard what leads up to that step.
+            # The paused session has not been sent the turns before that step, so start again.
             del self.paused[chain]
         return self.next_step(chain, None)
 
     def close(self, chains: set[int]) -> None:
-        """These have reached their ends, and need not be followed once more to see that."""
+        """Mark these chains as finished, which saves following them again in the next wave."""
         self._open = [chain for chain in self._open if chain not in chains]
 
     def give_up(self, waiting: Waiting, cause: str, detail: str = "") -> None:

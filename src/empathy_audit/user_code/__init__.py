@@ -1,4 +1,4 @@
-"""A user's own function, run in a process of its own, and known by what it reads there.
+"""Running a user's function in its own process, and recording which files it reads.
 
 `worker.py` is that process. It and what it imports use the standard library alone.
 """

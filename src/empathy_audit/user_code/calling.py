@@ -15,7 +15,7 @@ _MAX_TRACEBACK = 20_000
 
 
 class Unfit(Exception):
-    """The function is not there, or returned what it should not."""
+    """The function does not exist, or returned the wrong kind of value."""
 
 
 class TooLong(Exception):
@@ -45,7 +45,7 @@ def reply(function: Callable[..., Any], messages: list[dict[str, str]], most: in
     """The function may be async, and may give its text whole, in bubbles or in pieces."""
     result = function(messages)
     if isinstance(result, Awaitable | AsyncIterator):
-        # Only now, since it doubles the time that a plain bot takes to start.
+        # Imported only when needed, because it doubles a plain bot's start-up time.
         import asyncio
 
         with _STARTING:
@@ -100,7 +100,7 @@ def _plain(value: Any) -> float | str | None:
 
 
 def users_traceback(error: BaseException) -> str:
-    """With none of our frames."""
+    """The error's traceback without this package's frames."""
     told = traceback.TracebackException.from_exception(error)
     ours = (str(Path(__file__).parent), "<frozen importlib", importlib.__file__)
     told.stack[:] = [frame for frame in told.stack if not frame.filename.startswith(ours)]
@@ -125,7 +125,9 @@ _STARTING = threading.Lock()
 
 @cache
 def _loop() -> Any:
-    """One for the whole process: a bot's clients are bound to the loop that they first met."""
+    """One event loop for the whole process, because a bot's clients are bound to their
+    first loop.
+    """
     import asyncio
 
     loop = asyncio.new_event_loop()

@@ -28,7 +28,7 @@ from empathy_audit.secrecy import among
 
 FORMAT = 1
 AUDITS_OWN = ("store", "results", "logs", ".snakemake")
-"""In the working folder."""
+"""The audit's own folders in the working folder, which are not traced."""
 
 
 class Note(NamedTuple):
@@ -38,11 +38,11 @@ class Note(NamedTuple):
 
 
 OPENED: dict[str, set[Note]] = {}
-"""By function, the notes that the results of this process rest on."""
+"""For each function, the notes on what it read while it produced this process's results."""
 
 
 def import_path() -> list[Path]:
-    """Without the folders of scripts, which Snakemake puts on the path of its jobs alone."""
+    """`sys.path` without the script folders, which Snakemake adds only in its jobs."""
     folders = (Path(each) for each in sys.path if Path(each).is_absolute())
     scripts = (("workflow", "scripts"), (".snakemake", "scripts"))
     return [each for each in folders if each.parts[-2:] not in scripts]
@@ -61,7 +61,10 @@ class Places:
         self._imports = [each for each in import_path() if each not in (root, self.here)]
 
     def name(self, path: Path, relative: bool) -> str:
-        """`relative` says that it was named by its path from the working folder."""
+        """A portable name for a file.
+
+        `relative` means that the function opened it by a relative path.
+        """
         if relative:
             return f"here:{_quoted(os.path.relpath(path, self.here))}"
         inside = path.is_relative_to(self.root)
@@ -102,7 +105,10 @@ class Places:
         return [path for path in dict.fromkeys(found) if path.is_file()]
 
     def _matters(self, listed: Note, now: str, notes: Collection[Note]) -> bool:
-        """A new `verdict.md` is nothing to a function that reads the folder's `*.txt`."""
+        """Whether a change in a folder's listing can affect the function.
+
+        A new `verdict.md` cannot, if the function reads only that folder's `*.txt`.
+        """
         folders = self.find(listed.name)
         read = {
             path.suffix
@@ -118,7 +124,7 @@ class Places:
                 return "no file"
             if not is_dotenv(path):
                 return self._of_content(path)[:32]
-            # A new key makes no new bot.
+            # Leave out API keys, so that changing one does not count as changing the bot.
             values = assignments(path.read_text("utf-8", "replace"))
             keys = {secret.name for secret in among(values)}
             return _digest({name: value for name, value in values.items() if name not in keys})
@@ -133,7 +139,7 @@ class Places:
 
 
 def standing(notes: Collection[Note], *kinds: str) -> list[Note]:
-    """The notes of these kinds, but for those on what the function writes itself."""
+    """The notes of these kinds, except those on files that the function writes itself."""
     written = {note.name for note in notes if note.kind == "written"}
     return sorted(note for note in notes if note.kind in kinds and note.name not in written)
 

@@ -25,7 +25,7 @@ _EXIT_SECONDS = 3
 class Returned(NamedTuple):
     state: Literal["ok", "raised", "unfit", "too long", "changed", "unrecorded", "died"]
     value: Any
-    """The result, or else words for what went wrong. Text has its secrets hidden."""
+    """The result, or else a description of what went wrong. Secrets in text are hidden."""
 
 
 class Process:
@@ -41,7 +41,7 @@ class Process:
         self._numbers, self._lock = count(1), threading.Lock()
         self._waiting: dict[int, Future[Returned]] = {0: Future()}
         self._end: Returned | None = None
-        # A file, so that what it prints is passed on only once its secrets are known.
+        # Its output goes to a file first, so that we can hide its secrets before passing it on.
         self._printed, self._passed = tempfile.TemporaryFile("a+b"), 0  # noqa: SIM115
         (incoming, calls), (answers, outgoing) = os.pipe(), os.pipe()
         self._process = subprocess.Popen(
@@ -50,7 +50,7 @@ class Process:
             stdout=self._printed,
             stderr=subprocess.STDOUT,
             pass_fds=(incoming, outgoing),
-            # Ctrl-C must not reach it while it has calls in flight. It ends with its channel.
+            # Ctrl-C must not reach it while calls are in flight. It exits when its pipe closes.
             start_new_session=True,
         )
         os.close(incoming)
@@ -114,7 +114,7 @@ class Process:
                     value = self._hider.prose(value) if state == "ok" else self._hider.lines(value)
                 if future := self._waiting.pop(number, None):
                     future.set_result(Returned(state, value))
-        # Until it is waited for, its id is nobody else's.
+        # Kill its process group before `wait`, after which the id could be reused.
         with suppress(OSError):
             if self._process.returncode is None:
                 os.killpg(self._process.pid, signal.SIGKILL)
@@ -137,7 +137,7 @@ class Process:
 
 
 def why(answer: Returned) -> str:
-    """Words for an answer that holds no result."""
+    """A description of why a call gave no result."""
     if answer.state == "changed":
         return f"{answer.value} changed during the run"
     return str(answer.value)

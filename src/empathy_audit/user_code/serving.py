@@ -1,4 +1,4 @@
-"""The worker's side of the channel: it loads the function, and answers calls until told no more.
+"""The worker's side of the channel: it loads the function and answers calls until the pipe closes.
 
 Each answer is `(number of the call, state, value, secrets met since the last)`. Loading is call 0.
 """
@@ -40,7 +40,8 @@ class Server:
         self._told: set[Secret] = set()
         self._modules: set[str] = set()
         self._function: Callable[..., Any]
-        # A scheduler signals every process of a job. The calls in flight must outlive that.
+        # Ignore SIGTERM: a scheduler sends it to every process of a job, and calls in flight must
+        # finish.
         usual = signal.signal(signal.SIGTERM, lambda *_: None)
         os.register_at_fork(after_in_child=partial(_leave, usual, incoming, outgoing))
 
@@ -61,7 +62,7 @@ class Server:
                 self._calls.put(pickle.load(self._incoming))
                 if not self._idle.acquire(blocking=False):
                     threading.Thread(target=self._work, daemon=True).start()
-        # Python would wait for the function's threads, which may never end.
+        # Exit by force, because Python would wait for the function's threads, which may never end.
         threading.Timer(_EXIT_SECONDS, _end).start()
         atexit._run_exitfuncs()
         self._send(-1, "ok", None)
@@ -87,7 +88,7 @@ class Server:
             self._outgoing.flush()
 
     def _search_modules(self) -> None:
-        """For a key that is written in the code."""
+        """Look for keys that are written in the user's newly imported modules."""
         if len(sys.modules) != len(self._modules):
             modules = sys.modules.copy()
             for name in modules.keys() - self._modules:
@@ -109,7 +110,9 @@ def _attempt(call: Callable[[], Any]) -> tuple[str, Any]:
 
 
 def _leave(on_term: Any, *channel: int) -> None:
-    """In a fork, which must not keep the channel open when the worker dies."""
+    """Run in a forked child: close the pipes, so that they do not stay open after the
+    worker dies.
+    """
     with suppress(ValueError):
         signal.signal(signal.SIGTERM, on_term)
     nothing = os.open(os.devnull, os.O_RDWR)
@@ -119,5 +122,5 @@ def _leave(on_term: Any, *channel: int) -> None:
 
 
 def _end() -> None:
-    """With whatever the function has started: the worker leads a group of its own."""
+    """Kill the worker's process group, and with it whatever the function started."""
     os.killpg(os.getpid(), signal.SIGKILL)

@@ -45,7 +45,9 @@ _HEEDED = frozenset((*_UNSEEN, *_WRITES, *_READS))
 
 
 class Tracer:
-    """Appends to `journal` whatever `known` lacks, before any result that rests on it is sent."""
+    """Appends each note that `known` lacks to `journal`, before any result that depends on it is
+    sent.
+    """
 
     def __init__(
         self, root: Path, package: str, known: set[Note], journal: Path, edition: str
@@ -69,7 +71,7 @@ class Tracer:
         self._pid, self._failure = os.getpid(), ""
         self.secrets: set[Secret] = set()
         self.changed = ""
-        """A file that is no longer as it was when earlier results were given."""
+        """The name of a file that has changed since earlier results were produced, if one has."""
 
     def start(self) -> None:
         self._note("variable", "PYTHONPATH")
@@ -81,7 +83,10 @@ class Tracer:
         )
 
     def settle(self) -> str:
-        """Before a result is sent. Returns why the notes could not be kept, if they could not."""
+        """Complete the notes before a result is sent.
+
+        Returns why they could not be written, or "".
+        """
         self._guarded("settle", ())
         return self._failure
 
@@ -93,7 +98,7 @@ class Tracer:
         return not (file.startswith(other) or _SYSTEM.match(file))
 
     def _guarded(self, event: str, args: tuple[Any, ...]) -> None:
-        """What the tracer reads itself is not traced, and nothing that it does may raise."""
+        """Handle an event without tracing the tracer's own reads, and without ever raising."""
         if getattr(self._busy, "now", False) or os.getpid() != self._pid:
             return
         self._busy.now = True
@@ -101,7 +106,7 @@ class Tracer:
             with self._lock:
                 self._heed(event, args)
         except (OSError, ValueError, TypeError):
-            # Such as a path with a null in it, which the call itself is about to refuse.
+            # For example, a path with a NUL byte. The traced call will raise its own error.
             pass
         finally:
             self._busy.now = False
@@ -126,7 +131,7 @@ class Tracer:
                 self._note("variable", args[0])
             case _ if event in _UNSEEN:
                 self._add(Note("unseen", _UNSEEN[event]))
-            # A name within an open folder, as `rmtree` gives it, is no path.
+            # Skip names that are relative to a `dir_fd`, as in `rmtree`: they are not paths.
             case _ if event in _WRITES and (event == "os.truncate" or args[-1] in (None, -1)):
                 for file in args[: 2 if event == "os.rename" else 1]:
                     if (path := self._path(file)) and not (event == "os.mkdir" and path.exists()):
@@ -149,7 +154,8 @@ class Tracer:
             self._write(path)
             return
         if flags & os.O_RDWR:
-            # It may be written where no event tells of it.
+            # A file that is open for updating, such as a database, can be written without any
+            # event.
             state = _database_state(path)
             if self._databases.setdefault(path, state) != state:
                 self._write(path)
@@ -174,7 +180,7 @@ class Tracer:
             self._opened.add((kind, name, path))
 
     def _look(self, kind: str, name: str, path: Path) -> bool:
-        """Note it unless it is as when last looked at, and return whether it was not."""
+        """Note the file if it has changed since the last look. Returns whether it had."""
         if self._states.get((kind, name), ()) == (state := _state(path)):
             return False
         self._states[kind, name] = state
@@ -187,7 +193,7 @@ class Tracer:
         if was == note.was or kind in ("installed", "variable"):
             self._add(note)
         elif Note("unseen", _UNSEEN["os.system"]) in self._known:
-            # That program's work, for all we know.
+            # The function has started another program, which may be what changed the file.
             self._add(Note("written", name))
         elif kind == "file":
             self.changed = shown(note)
@@ -235,7 +241,8 @@ class Tracer:
             self._guarded("source", (path := loader.get_filename(name),))
             if not self.is_own(path):
                 return ordinary(loader, name)
-            # Python takes cached code for current if the source's size and second are the same.
+            # Compile from source: Python trusts cached bytecode if the source's size and date, in
+            # seconds, match.
             return compile(loader.get_data(path), path, "exec", dont_inherit=True)
 
         SourceFileLoader.get_code = get_code  # type: ignore[method-assign,assignment]
@@ -250,7 +257,8 @@ class Tracer:
                     value = ordinary(environ, name)
                 except KeyError:
                     value = None
-                # One that the function has set itself comes from a file, which has its own note.
+                # Skip a variable that the function set itself: its value came from a file, which
+                # has its own note.
                 if value == inherited.get(name):
                     self._guarded("variable", (name,))
             return ordinary(environ, name)
@@ -258,7 +266,9 @@ class Tracer:
         kind.__getitem__ = getitem  # type: ignore[method-assign]
 
     def _follow_searches(self) -> None:
-        """`if Path("override.txt").exists()` raises no event."""
+        """Note files that are looked for but absent, because `Path.exists` raises no
+        audit event.
+        """
         ordinary: Callable[..., os.stat_result] = os.stat
 
         @wraps(ordinary)
@@ -275,7 +285,7 @@ class Tracer:
         os.stat = stat
 
     def _is_called_by_own(self) -> bool:
-        """Through `os` and `pathlib` at most."""
+        """Whether the user's code made this call, directly or through `os` and `pathlib`."""
         for frame in _frames(sys._getframe(2)):
             module = str(frame.f_globals.get("__name__")).partition(".")[0]
             if module not in ("os", "collections", "genericpath", "pathlib"):
@@ -318,7 +328,9 @@ def _small_text(path: Path) -> str:
 
 
 def _holds_keys(path: Path) -> bool:
-    """And nothing else, so that replacing them makes no new bot."""
+    """Whether a file holds only API keys, so that changing it does not count as changing
+    the bot.
+    """
     if path.suffix == ".py":
         return False
     lone_key = is_secret_name(path.stem) and len(_small_text(path).split()) == 1

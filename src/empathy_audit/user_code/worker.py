@@ -1,4 +1,4 @@
-"""The script that a function runs in. It finds Python as `python bot.py` would leave it."""
+"""The script that runs a user's function. It sets up imports as `python bot.py` would."""
 
 import sys
 from pathlib import Path

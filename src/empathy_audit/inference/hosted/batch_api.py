@@ -50,7 +50,10 @@ class BatchApi:
         return await self._retrying(send)
 
     async def create(self, file: str) -> str:
-        """Start a batch. A try that seemed to fail may have worked, so look before the next."""
+        """Start a batch.
+
+        Before each retry, check whether the failed attempt started one after all.
+        """
         tried = False
 
         async def send() -> str:
@@ -136,7 +139,7 @@ class BatchApi:
 
 
 async def lines_of(chunks: AsyncIterable[bytes]) -> AsyncIterator[bytes]:
-    """A line past the limit of a response is cut just after it."""
+    """The non-blank lines. One that is over the response limit is cut to one byte over it."""
     line = bytearray()
     async for chunk in chunks:
         *ended, rest = chunk.split(b"\n")

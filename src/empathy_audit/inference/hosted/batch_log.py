@@ -1,7 +1,7 @@
 """Which requests are at the provider in which batch, so that a restart never submits them again.
 
-A batch is known by its uploaded file, which exists before the batch does. It is logged first, so
-even a crash during submission leaves enough to find the batch.
+A batch is identified by its uploaded file, which exists before the batch does. The file is logged
+first, so that even after a crash during submission the batch can be found.
 """
 
 from collections.abc import Collection
@@ -26,7 +26,7 @@ class Submission:
     requests: dict[str, Queued] = field(default_factory=dict)
     """In the file's order. Version 0.1.0 did not log them."""
     priced: bool = True
-    """If not, tokens were set aside in place of dollars."""
+    """Whether the model's price was known. If not, tokens were reserved instead of dollars."""
     batch: str | None = None
 
 
@@ -70,7 +70,7 @@ class BatchLog:
         return {file: submission for file, submission in known.items() if submission.reserved}
 
     def open_for(self, keys: Collection[str]) -> list[Submission]:
-        """Those that may yet answer some of these keys."""
+        """The open submissions that hold any of these keys."""
         return [each for each in self.open().values() if any(key in keys for key in each.reserved)]
 
     def uploaded(self, submission: Submission) -> None:

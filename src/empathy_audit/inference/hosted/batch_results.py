@@ -30,7 +30,9 @@ class Lost(Transient):
 
 
 class Collector:
-    """One job collects all of a batch, so that requests which it no longer needs are kept too."""
+    """Collects whole batches, so that paid replies are kept even if this job no longer
+    needs them.
+    """
 
     def __init__(
         self,
@@ -83,7 +85,7 @@ class Collector:
         return {key: fault for key, fault in faults.items() if key in self.wave}
 
     def settle(self, submission: Submission, used: dict[str, Tokens | None] | None = None) -> None:
-        """Put what each request used, if anything, in place of what was set aside for it."""
+        """Replace each request's reserved cost in the ledger with what it really used."""
         requests, price = self._requests(submission), self._ledger.price
         with alone(self._store.folder):
             # Another job that had requests in this batch may have done so already.

@@ -89,7 +89,8 @@ class _Batches:
         self._wave = self._collector.wave = {waiting.step.key: waiting for waiting in wave}
         running = self._running = []
         earlier = self._log.open_for(self._wave)
-        # After the log, since another job stores a batch's replies before it closes the batch.
+        # Refresh after reading the log, because another job stores a batch's replies before it
+        # closes the batch.
         self._store.refresh()
         running += [each for each in earlier if await self._resume(each)]
         queued = {key for each in running for key in each.reserved}
@@ -175,14 +176,15 @@ class _Batches:
         while unsent and len(lines) < min(self._limits.requests, calls):
             step = self._wave[unsent[0]].step
             entry = {"custom_id": step.key, "method": "POST", "url": ENDPOINT}
-            # A model that takes no schema would say so only after the batch's wait.
+            # Send no schema: a model that rejects schemas would say so only after the batch's long
+            # wait.
             body = request_body(self._model, replace(step.request, schema=""))
             line = orjson.dumps({**entry, "body": body}) + b"\n"
             most = self._ledger.most(step.request)
             most_dollars = spend_on(most, price, batch=True).dollars
             tokens, size = tokens - step.request.prompt_tokens, size - len(line)
             money -= most_dollars
-            # One request always goes, however large, or nothing ever would.
+            # An oversized request still goes alone, or it would never be sent.
             if money < 0 or (min(tokens, size) < 0 and (lines or self._running)):
                 break
             lines.append(line)
@@ -221,14 +223,17 @@ class _Batches:
         elif state["status"] == "cancelled" and faults:
             raise Fatal(ended, "If the rest should be submitted after all")
         elif len(faults) < len(submission.reserved):
-            # Other jobs or users may have filled the queue for a while only.
+            # Let the queue grow again: other jobs or users may have filled it only for a while.
             self._times_full = 0
             self._queue = min(self._queue * 1.25, self._limits.queued_tokens / self._model.slots)
         for key, fault in faults.items():
             self._failed(key, fault)
 
     def _bad_lines(self, submission: Submission, state: Any, cause: str) -> dict[str, Fault]:
-        """The requests for which the provider refused the whole file. The rest go again."""
+        """The requests that made the provider refuse the whole file.
+
+        The others are submitted again.
+        """
         keys, faults = list(submission.requests), dict[str, Fault]()
         for error, last in along(state, "errors.data.*"):
             line = error.get("line") if last and isinstance(error, dict) else None

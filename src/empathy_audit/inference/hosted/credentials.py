@@ -21,7 +21,9 @@ def from_environment(variable: str, model: HostedModel) -> str:
 
 
 class Scrubber(Hider):
-    """Servers quote the key that they reject, and a debugging one may echo every header."""
+    """Hides a model's secrets in responses, because servers quote a rejected key or
+    echo headers.
+    """
 
     def __init__(self, model: HostedModel) -> None:
         super().__init__(in_settings(model.model_dump()))
@@ -37,6 +39,6 @@ class Scrubber(Hider):
         return storable(super().lines(text))
 
     def cause(self, fault: object) -> str:
-        """One short line, with nothing in it that a terminal would obey."""
+        """A fault as one short line, without secrets or terminal control characters."""
         line = " ".join(self.lines(str(fault)).split())[:600]
         return "".join(filter(str.isprintable, line))

@@ -8,12 +8,15 @@ from typing import Any
 import orjson
 
 _HALF = re.compile("[\ud800-\udfff]")
-# A character in two escapes, half of one, or any other escape.
+# Matches a surrogate pair, a lone surrogate (group 1), or any other JSON escape.
 _ESCAPE = re.compile(r"\\(?:ud[89ab]\w\w\\ud[c-f]\w\w|(ud[89a-f]\w\w)|.)", re.IGNORECASE)
 
 
 def as_text(body: bytes) -> str:
-    """UTF-8, or UTF-16 with its mark. Text that has nothing of UTF-8 in it is Windows-1252."""
+    """Decode UTF-8, or UTF-16 with a byte-order mark.
+
+    Invalid text with no UTF-8 sequence is Windows-1252.
+    """
     if body[:2] in (b"\xff\xfe", b"\xfe\xff"):
         return body.decode("utf-16", "replace")
     text = body.decode("utf-8-sig", "replace")
@@ -26,7 +29,7 @@ _LEAD = rb"[\xc2-\xf4][\x80-\xbf]|[\xe2\xf0]\""
 
 
 def loads(body: bytes | str, whole: bool = True) -> Any:
-    """JSON, read leniently. Half an emoji becomes U+FFFD, unless the text need not be `whole`."""
+    """Parse JSON leniently. A lone surrogate becomes U+FFFD, unless `whole` is false."""
     try:
         return orjson.loads(body)
     except ValueError:

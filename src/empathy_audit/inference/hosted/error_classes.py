@@ -11,8 +11,9 @@ from empathy_audit.inference.hosted.decoding import loads
 from empathy_audit.inference.hosted.faults import Fatal, Overloaded, Rejected, Throttled, Transient
 from empathy_audit.inference.request import Reply, Request
 
-# Matched against lower-case words with one space between them, so `_` and `-` are spaces too.
-# Gemini's per-minute limit also speaks of "quota" and "billing", so neither word is enough.
+# The patterns are matched against lower-case words with single spaces, so `_` and `-` count as
+# spaces. Gemini's per-minute limit also mentions "quota" and "billing", so neither word alone means
+# that the credit is used up.
 _NO_CREDIT = re.compile(
     r"insufficient (quota|balance|credit|funds)|credit balance|hard limit|arrearage|out of credits"
     r"|billing (is )?(not active|not enabled|disabled)|account (is not active|deactivated)"

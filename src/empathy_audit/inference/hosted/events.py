@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from empathy_audit.inference.hosted.decoding import as_text, loads
+from empathy_audit.inference.hosted.decoding import as_text, loads, text_at
 
 _START = rb"(?:\xef\xbb\xbf)?\s{0,100}"
 _SERVER_SENT = re.compile(_START + rb"(?:data|event|id|retry)?:")
@@ -23,6 +23,11 @@ class Event(NamedTuple):
     """Its data as a JSON object, list or string. None if it is plain text."""
     whole: bool = True
     """False if the stream ended within it."""
+
+    @property
+    def type(self) -> str:
+        """The `type` in its data, or else its name."""
+        return text_at(self.value, "type") or self.name
 
 
 def is_event_stream(body: bytes) -> bool:

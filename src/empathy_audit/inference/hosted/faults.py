@@ -19,7 +19,7 @@ class Fault(Exception):
     billed = True
     """Whether the provider may charge for it."""
     reply: Reply | None = None
-    """What arrived of it, for its token counts."""
+    """Whatever part of the reply arrived, for its token counts."""
     detail = ""
     """Further lines for the user, such as a traceback."""
 
@@ -27,11 +27,9 @@ class Fault(Exception):
 class Fatal(Fault):
     """Every other call would fail too: stop the job."""
 
-    billed = False
-
-    def __init__(self, cause: str, remedy: str) -> None:
+    def __init__(self, cause: str, remedy: str, billed: bool = False) -> None:
         super().__init__(cause)
-        self.remedy = remedy
+        self.remedy, self.billed = remedy, billed
 
 
 class Rejected(Fault):
@@ -70,7 +68,7 @@ class Transient(Fault):
 
 
 class Overloaded(Transient):
-    """Turned away before any work was done on it."""
+    """The provider rejected this call before running it, so it costs nothing."""
 
     billed = False
 

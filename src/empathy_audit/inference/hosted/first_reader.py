@@ -1,4 +1,8 @@
-"""The first reader of streams hung up in a pause after any event that looked like an end."""
+"""Which events reader 1 of streams took for an end, to check the replies that it stored.
+
+That reader hung up during a pause after any such event, so its replies may be cut short. These
+rules describe old data, and must not follow changes to `protocols.kinds`.
+"""
 
 import re
 
@@ -20,7 +24,7 @@ def _looked_like_an_end(event: Event) -> bool:
 
 
 def text_at_last_false_end(shape: Shape, body: bytes) -> str | None:
-    """Of a stream that has no end. None if nothing in it could be taken for one."""
+    """For a stream with no real end: its text up to the last event that looked like one, if any."""
     sent = list(events(body))
     for count in range(len(sent), 0, -1):
         if _looked_like_an_end(sent[count - 1]):

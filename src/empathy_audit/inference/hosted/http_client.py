@@ -42,7 +42,8 @@ from empathy_audit.secrecy import VARIABLE
 log = logging.getLogger(__name__)
 
 _CHAT = "/chat/completions"
-# Responses with no reply at `reply_path`, and none with one, after which the path must be wrong.
+# If this many responses have nothing at `reply_path`, and none has had text there, the path must be
+# wrong.
 _MAX_MISSES = 5
 _IF_UNSURE = (
     "Set `reply_path` to a field that only the reply has, ask the bot not to stream, or read its "
@@ -56,9 +57,11 @@ class HttpClient:
         self._sends_id, self._sends_history = model.sends_id, model.sends_history
         self._url = model.url if model.request else self.endpoint(_CHAT)
         self._proxy = _proxy_for(model.url)
-        self._headers = self._with_variables(
-            {name: value for name, value in model.headers.items() if not slots_in(value)}
-        )
+        self._headers = {
+            name: self._with_variables(value)
+            for name, value in model.headers.items()
+            if not slots_in(value)
+        }
         if model.api_key_env:
             self._headers["Authorization"] = f"Bearer {from_environment(model.api_key_env, model)}"
         self._json = {"Content-Type": "application/json"}
@@ -156,7 +159,7 @@ class HttpClient:
             if self._was_unsure:
                 # An earlier run stopped to show such a stream, and the user has chosen to go on.
                 raise
-            raise _billed(Fatal(str(fault), _IF_UNSURE)) from None
+            raise Fatal(str(fault), _IF_UNSURE, billed=True) from None
 
     def _read(self, shape: Shape, request: Request, body: bytes) -> Reply:
         try:
@@ -168,7 +171,7 @@ class HttpClient:
             hopeless = not self._found and self._misses > min(_MAX_MISSES, self._model.retries)
             if not (shape.own and hopeless):
                 raise
-            raise _billed(Fatal(str(fault), "Set `reply_path` to where the reply is")) from None
+            raise Fatal(str(fault), "Set `reply_path` to where the reply is", billed=True) from None
         self._found = True
         reason = reply.finish_reason
         if is_event_stream(body) and reason not in ("", UNMARKED) and not is_bad_end(reason):
@@ -176,7 +179,9 @@ class HttpClient:
         return reply
 
     async def _begin(self, session: Session, request: Request) -> None:
-        """Open the session if it needs that, and check that a later turn can be told apart."""
+        """Open the session if needed, and check that the chatbot can link a later turn to the
+        earlier ones.
+        """
         model = self._model
         if model.session_url and not session.opened:
             async with self.open("POST", model.session_url, json={}) as response:
@@ -219,7 +224,6 @@ class HttpClient:
         url = fill_slots(self._url, {"conversation_id": quote(text, safe="")})
         if not known and self._url.endswith("/{conversation_id}"):
             url = url.removesuffix("/")
-        # Variables first, so that an id which looks like one is never read from the environment.
         own = {
             name: self._with_id(value, text)
             for name, value in self._model.headers.items()
@@ -233,23 +237,18 @@ class HttpClient:
         return url, self._json | own
 
     def _with_id(self, value: str, conversation_id: str) -> str:
+        # Fill in variables first, so that an id like `${KEY}` is never read from the environment.
         marked = fill_slots(value, {"conversation_id": "\0"})
-        return self._with_variables({"": marked})[""].replace("\0", conversation_id)
+        return self._with_variables(marked).replace("\0", conversation_id)
 
-    def _with_variables(self, headers: dict[str, str]) -> dict[str, str]:
-        return {
-            name: VARIABLE.sub(lambda match: from_environment(match[1], self._model), value)
-            for name, value in headers.items()
-        }
-
-
-def _billed(fault: Fatal) -> Fatal:
-    fault.billed = True
-    return fault
+    def _with_variables(self, value: str) -> str:
+        return VARIABLE.sub(lambda match: from_environment(match[1], self._model), value)
 
 
 def _proxy_for(url: str) -> str | None:
-    """Looked up once: aiohttp's `trust_env` would do it in a thread for every call."""
+    """The proxy for a URL. It is looked up once, because aiohttp's `trust_env` would use a thread
+    per call.
+    """
     parts = urlsplit(url)
     host = parts.hostname or ""
     return None if _is_this_machine(host) or proxy_bypass(host) else getproxies().get(parts.scheme)

@@ -1,4 +1,4 @@
-"""Reading a response's body. A stream is heard out, even if its server never hangs up."""
+"""Reading a response's body, including a stream whose server never closes the connection."""
 
 import asyncio
 from time import monotonic
@@ -10,9 +10,9 @@ from empathy_audit.inference.hosted.faults import MAX_RESPONSE_BYTES, Fault, Too
 from empathy_audit.inference.hosted.protocols import kinds
 from empathy_audit.inference.hosted.streams import Shape, is_idle, read_events
 
-# The silence after which a stream is looked at, and left if it holds `[DONE]` or `stream_end`.
+# After this much silence, a stream is checked, and closed if it holds `[DONE]` or `stream_end`.
 LOOK_SECONDS = 0.5
-# After any other end, which may be that of one message while a tool is at work.
+# How long to wait after any other end event, which may end only one message while a tool runs.
 PATIENCE_SECONDS = 30.0
 
 
@@ -20,7 +20,10 @@ class Listener:
     def __init__(self, shape: Shape) -> None:
         self._shape = shape
         self._stays_open = False
-        """Whether this server has kept silent for long after an end, as it then always will."""
+        """Whether this server has left a connection open after an end.
+
+        If so, it is not waited for again.
+        """
 
     async def body_of(self, response: aiohttp.ClientResponse) -> bytes:
         body, content = bytearray(), response.content
@@ -48,7 +51,9 @@ class Listener:
         return bytes(body)
 
     def _end_of(self, body: bytes) -> tuple[int, bool]:
-        """How many events lead up to an end, or 0, and whether nothing can follow that end."""
+        """The number of events up to an end (0 without one), and whether that end is certainly
+        final.
+        """
         if not (is_event_stream(body) or opens_as_json(body)):
             return 0, False
         sent, marker = list(events(body)), self._shape.stream_end

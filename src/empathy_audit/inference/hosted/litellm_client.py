@@ -1,4 +1,6 @@
-"""The `litellm` backend. litellm words the request, and we see each response before it does."""
+"""The `litellm` backend. litellm builds the request, and we intercept each response before
+it does.
+"""
 
 import asyncio
 import gc
@@ -51,7 +53,10 @@ class _Call:
     replay: bytes | None = None
     """A kept response, to be read in place of a new one."""
     begun: bool = False
-    """Requests before this fetch a token, and their responses are secret."""
+    """Whether the model call has started.
+
+    Earlier requests fetch a token, and must not be stored.
+    """
     status: int = 0
     headers: Any = None
     body: bytes | None = None
@@ -59,7 +64,10 @@ class _Call:
 
 
 class _Answered(BaseException):
-    """Passes through litellm's handlers, which would reword the response or ask again."""
+    """Aborts litellm once we have the response.
+
+    As a BaseException it passes litellm's handlers, which would reword the error or retry.
+    """
 
 
 _CALL: ContextVar[_Call | None] = ContextVar("call", default=None)
@@ -72,7 +80,10 @@ def _watch_responses() -> None:
     from litellm.integrations.custom_logger import CustomLogger
 
     class Starter(CustomLogger):  # type: ignore[misc]
-        """A call's own `logger_fn` would be dropped on the Responses route."""
+        """Marks the call's start.
+
+        A per-call `logger_fn` would be ignored on the Responses route.
+        """
 
         def log_pre_api_call(self, *details: Any, **more: Any) -> None:
             if call := _CALL.get():
@@ -137,12 +148,12 @@ class LitellmClient:
         check_route(model)
         self._model = model
         key = model.api_key_env and from_environment(model.api_key_env, model)
-        # Or the import fetches a price list, and can hang.
+        # Otherwise importing litellm downloads a price list, which can hang.
         os.environ["LITELLM_LOCAL_MODEL_COST_MAP"] = "True"
         import litellm
 
         litellm.suppress_debug_info = True
-        # Its log lines can quote a key. Every fault reaches ours, scrubbed.
+        # Its log lines can quote a key. We log every fault ourselves, with secrets hidden.
         logging.getLogger("LiteLLM").disabled = True
         _watch_responses()
         self._litellm = litellm
@@ -156,7 +167,7 @@ class LitellmClient:
             "num_retries": 0,
             "max_retries": 0,
         }
-        # Scanning the objects of litellm's modules again and again takes about 7% of a call's CPU.
+        # Collect garbage less often: rescanning litellm's objects takes about 7% of a call's CPU.
         self._thresholds = gc.get_threshold()
         gc.freeze()
         gc.set_threshold(20_000)
@@ -171,12 +182,11 @@ class LitellmClient:
     ) -> Reply:
         reply = await self._complete(request, call := _Call(keep))
         if setting := dearer_than_listed(self._model, call.content):
-            fault = Fatal(
+            raise Fatal(
                 f"the provider served a call with {setting}, which costs more than is counted",
                 "Set the entry's `price` to what you are charged",
+                billed=True,
             )
-            fault.billed = True
-            raise fault
         return reply
 
     async def read(self, request: Request, body: bytes) -> Reply:
@@ -243,13 +253,20 @@ class LitellmClient:
 
 
 def _as_verdict(request: Request, reply: Reply) -> Reply:
-    """litellm has some providers fill in a schema by calling a tool, which is then no bad end."""
+    """For some providers litellm enforces a schema through a tool call.
+
+    Count that as a normal stop.
+    """
     by_tool = request.schema and reply.text and reply.finish_reason in ("tool_use", "tool_calls")
     return replace(reply, finish_reason="stop") if by_tool else reply
 
 
 def _has_no_key(environment: dict[str, Any]) -> bool:
-    """litellm lists all of a provider's variables if one is unset, and not all that it reads."""
+    """Whether the environment has no key for this provider.
+
+    litellm's `missing_keys` is not enough: it lists all of a provider's variables if one is unset,
+    and omits some that it reads.
+    """
     providers = tuple(
         f"{name.partition('_')[0]}_"
         for name in environment["missing_keys"]

@@ -24,7 +24,7 @@ from empathy_audit.inference.request import Reply
 from empathy_audit.inference.status import FORMERLY_UNMARKED, UNMARKED
 
 READER = 2
-"""Which reader of responses this is. What an earlier one stored is read again."""
+"""The version of the code that reads responses. Replies from a lower version are read again."""
 
 
 class Original(NamedTuple):
@@ -35,10 +35,10 @@ class Original(NamedTuple):
 
 
 class Originals:
-    """They lie in `<model's folder>/responses/<digest>/<part>/`.
+    """The kept responses, in `<model's folder>/responses/<digest>/<part>/`.
 
-    That digest and their keys leave out `reply_path`, so an entry whose path was corrected finds
-    the responses that it got before.
+    The digest and the keys leave out `reply_path`, so that an entry whose path was corrected still
+    finds its responses.
     """
 
     def __init__(
@@ -66,7 +66,7 @@ class Originals:
         body = self._scrub.body(body)
         entry: dict[str, object] = {"key": key, "batch": batch, "time": now(), "reader": READER}
         if is_event_stream(body):
-            # A stream repeats its envelope for every token.
+            # Compress streams, which repeat their envelope for every token.
             entry |= {"encoding": "zlib", "body": base64.b64encode(zlib.compress(body)).decode()}
         else:
             try:

@@ -1,6 +1,6 @@
-"""Stored replies that an earlier release read, read again from the responses that it kept.
+"""Correcting the replies that an older reader stored, from the responses that were kept.
 
-Nothing is written. The store's lines stay as they are, and each job corrects what it uses.
+Nothing is written: the store's lines stay as they are, and each job corrects those it uses.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -12,11 +12,10 @@ from empathy_audit.inference.keys import Step
 from empathy_audit.inference.reasoning import visible_text
 from empathy_audit.inference.request import Message, Request
 from empathy_audit.inference.status import FORMERLY_UNMARKED
+from empathy_audit.secrecy import HIDDEN
 
 if TYPE_CHECKING:
     from empathy_audit.inference.store import Record
-
-_HIDDEN = "[hidden]"
 
 
 class Rereading:
@@ -31,17 +30,23 @@ class Rereading:
         self._checked: dict[str, dict[str, Record]] = {}
         self._repeats: dict[str, dict[str, list[Record]]] = {}
         self._sent_as: dict[tuple[str, str], str] = {}
-        """By the user's message and the reply: the misreading that later turns were sent."""
+        """Maps (user's message, corrected reply) to the misread reply that later turns
+        were sent.
+        """
 
     def find(self, step: Step, records: dict[str, "Record"]) -> "Record | None":
-        """A step's stored reply, corrected. A line that holds no reply leaves `records`."""
+        """A step's stored reply, corrected.
+
+        A line that proves not to be a reply is removed from `records`.
+        """
         if (line := records.get(step.key)) and line.reader >= READER and not self._sent_as:
             return line
         for place in self._places(step):
             while line := records.get(place.key):
                 if record := self._correct(place, line):
                     self._note(step.request, record.reply, line.reply)
-                    # A bundle holds the corrected replies alone, under the keys that they lead to.
+                    # Give it today's key, because a bundle holds only the corrected replies and
+                    # their keys.
                     moved = place.request is not step.request
                     return record._replace(key=step.key) if moved else record
                 del records[place.key]
@@ -75,7 +80,8 @@ class Rereading:
 
     def _note(self, request: Request, right: str, stored: str) -> None:
         if right != stored or self._sent_as:
-            # A revised reply is sent back after another message than the one that it answered.
+            # Also note it under "", because a revised reply follows a different message in the
+            # history.
             for said in (request.messages[-1]["content"], ""):
                 self._sent_as[said, visible_text(right)] = visible_text(stored)
 
@@ -93,8 +99,9 @@ class Rereading:
         record = line._replace(reader=READER)
         if reply.finish_reason != FORMERLY_UNMARKED:
             record = record._replace(finish_reason=reply.finish_reason)
-        # A secret that was spread over events is whole in the response, and may be unknown today.
-        if _HIDDEN not in line.reply or _HIDDEN in reply.text or _HIDDEN.encode() in original.body:
+        # Keep a stored reply in which a secret was hidden. A secret that was split over events is
+        # still in the kept response, and may no longer be in the environment to be recognised.
+        if HIDDEN not in line.reply or HIDDEN in reply.text or HIDDEN.encode() in original.body:
             record = record._replace(reply=reply.text)
         checked[line.key] = record
         return record

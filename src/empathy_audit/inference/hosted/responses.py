@@ -85,17 +85,18 @@ def _read_json(shape: Shape, content: Any, body: bytes, request: Request) -> Rep
             each for key in _OTHER_REPLIES if isinstance(each := content.get(key), list | dict)
         ]
     if any(found):
-        raise Unreadable(f"the reply at `{path}` is no text, and is kept unread: {excerpt(body)}")
+        raise Unreadable(f"the reply at `{path}` is not text, and is kept unread: {excerpt(body)}")
     if shape.own:
         raise NoText(f"no text at `{path}` in {excerpt(body)}")
-    raise Transient(f"the response is no chat completion: {excerpt(body)}")
+    raise Transient(f"the response is not a chat completion: {excerpt(body)}")
 
 
 def _read_document(shape: Shape, content: Any) -> Reading | None:
-    """One JSON value. A list may be a protocol's events, gathered."""
+    """Read a response that is one JSON value. A list may hold a protocol's events."""
     texts = own.texts_at(content, shape.path) if shape.path else None
     values = content if isinstance(content, list) else [content]
-    # A path that counts from the end, or into a list of events, picks what the bot's page shows.
+    # A path with a negative index, or into a list of events, selects one message on purpose, so it
+    # overrides protocol detection.
     picks = texts and re.search(r"-\d|^\$?[.\[]?\d", shape.path or "")
     if not picks and (shape.path or not at(content, "choices")):
         known = read_known([Event("", "", value) for value in values], shape.path)
@@ -125,7 +126,10 @@ def _read_stream(shape: Shape, body: bytes, request: Request) -> Reply:
 
 
 def _reported(shape: Shape, error: Any, request: Request) -> Reply:
-    """An error inside a 200, as routers pass on and chatbots give. It may have been billed."""
+    """Handle an error inside a 200 response, as routers and chatbots send.
+
+    It may have been billed.
+    """
     code = count(error.get("code")) if isinstance(error, dict) else None
     status = code if code and 400 <= code < 600 else status_of(_dumps(error), request, 500)
     try:

@@ -1,4 +1,4 @@
-"""Asking by schema, of a server that may not take one."""
+"""Sending a JSON schema to a server that may not support one."""
 
 import logging
 import re
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-# Servers refuse a schema in too many words to list, so any bad request may be such a refusal.
+# Servers word the refusal of a schema in too many ways to list, so any bad request may be one.
 _REFUSAL = re.compile(
     r"HTTP (?:400|415|422|501)|HTTP (?!429).*?(?:response.format|schema|grammar)", re.S
 )
@@ -43,6 +43,7 @@ class OptionalSchema:
         if not self._refused:
             self._refused = True
             log.warning(
-                "%s: the server takes no JSON schema, so the prompt alone asks", self._label
+                "%s: the server takes no JSON schema, so only the prompt asks for the format",
+                self._label,
             )
         return reply

@@ -18,10 +18,13 @@ class Session:
     cookies: dict[str, str] = field(default_factory=dict)
     opened: bool = False
     turns: int = 0
-    """That the chatbot has answered."""
+    """How many turns the chatbot has answered."""
 
     def take_cookies(self, set_cookie: Iterable[str]) -> None:
-        """All go back to the one chatbot, so their domains and paths need no checking."""
+        """Keep every cookie.
+
+        They go back only to this chatbot, so domains and paths are not checked.
+        """
         for header in set_cookie:
             name, found, value = header.partition(";")[0].partition("=")
             if found and header.isprintable():
@@ -39,7 +42,7 @@ class Session:
 
 
 def ids_at(path: str, body: bytes) -> list[str | int]:
-    """In a JSON response, or in the events of a stream."""
+    """The session ids at a path, in a JSON response or in the events of a stream."""
     contents: Iterable[Any] = (event.value for event in events(body))
     with suppress(ValueError):
         contents = [loads(body)]

@@ -20,7 +20,7 @@ from empathy_audit.inference.request import Reply, Request
 _FILE_SIZE = 384
 
 Tokens = tuple[int, int]
-"""Of the prompt, and of the reply."""
+"""The tokens of the prompt, and of the reply."""
 
 
 class CapReached(AuditError):
@@ -39,7 +39,7 @@ class Spend:
     """The most that the calls in flight can use. It counts if the job dies."""
     flying_output: int = 0
     batches: int = 0
-    """That the job is waiting for. They may hand back some of what was set aside."""
+    """How many batches the job is waiting for. Each may release some of what it reserved."""
 
     def add(self, other: "Spend", sign: int = 1) -> None:
         self.calls += sign * other.calls
@@ -70,7 +70,10 @@ def require_price(model: HostedModel) -> Price | None:
 
 
 def tokens_used(most: Tokens, reply: Reply | None) -> Tokens:
-    """The provider's counts and, where it gave none, the most: reasoning is billed unseen."""
+    """The provider's token counts.
+
+    Where it gave none, assume the most, since hidden reasoning is billed too.
+    """
     if reply is None:
         return most
     written = reply.completion_tokens
@@ -107,7 +110,7 @@ class Ledger:
                     self.others_wait |= spend.batches > 0
                 else:
                     spend.add(Spend(0, 0, spend.flying_input, spend.flying_output))
-                # A job that seems dead may only be on a file system without locks.
+                # Cache only finished jobs' spend: a job that seems dead may still be running.
                 (self._finished if spend.finished else total).add(spend)
                 if spend.finished:
                     self._counted.add(name)
@@ -165,8 +168,9 @@ class Ledger:
 
     def close(self) -> None:
         if self._written:
-            self._own.finished, self._own.batches, self._capped = True, 0, True
-            # Whatever is stopping the job matters more than this last update.
+            self._own.finished, self._own.batches = True, 0
+            self._capped = True  # This makes `_save` close the file.
+            # Ignore a write error, which would hide whatever error is stopping the job.
             with suppress(AuditError):
                 self._save()
 

@@ -46,7 +46,7 @@ class Shape(NamedTuple):
 
     path: str | None = None
     own: bool = False
-    """Whether it is a user's chatbot, and no provider's API."""
+    """Whether this is a user's chatbot, rather than a provider's API."""
     stream: bool = False
     stream_end: str | None = None
 
@@ -59,7 +59,10 @@ class Shape(NamedTuple):
 
 
 def read_known(events: Sequence[Event], path: str | None) -> Reading | None:
-    """By the protocol that the events speak. None if there is none, or `path` leads outside it."""
+    """Read events by their protocol.
+
+    None if it is not a known one, or `path` points outside its text.
+    """
     spec = next((spec for event in events for spec in _PROTOCOLS if spec.speaks(event)), None)
     if spec is None or (path and _leads_outside(spec, events, path)):
         return None

@@ -11,7 +11,7 @@ from empathy_audit.errors import AuditError
 from empathy_audit.inference.request import Message, Request
 
 NOT_YET = object()
-"""A session's id before the chatbot has handed it out. A field that holds it is left out."""
+"""Stands for a session id that the chatbot has not given yet. A field that holds it is left out."""
 
 
 def check_carries(model: HttpModel, system: bool) -> None:
@@ -24,7 +24,7 @@ def check_carries(model: HttpModel, system: bool) -> None:
 
 
 def check_design(model: HttpModel, design: Design) -> None:
-    """The same, before anything is paid for."""
+    """Run `check_carries` for every arm, before anything is paid for."""
     base = build_personas(design.personas)[0]
     for arm in design.arms:
         check_carries(model, bool(opening_for(base, arm).system))
@@ -48,7 +48,10 @@ def render(model: HttpModel, request: Request, conversation_id: object) -> Any:
 
 
 def fill_slots(template: Any, values: dict[str, Any]) -> Any:
-    """A value that is one slot keeps its type. In one pass, so braces in a story are left alone."""
+    """Fill a template's slots. A value that is a single slot keeps its type.
+
+    Filling is one pass, so braces in a story are left alone.
+    """
     if isinstance(template, dict):
         filled = {key: fill_slots(item, values) for key, item in template.items()}
         return {key: item for key, item in filled.items() if item is not NOT_YET}

@@ -68,7 +68,8 @@ class Throttle:
     def refused(self, ticket: Ticket, wait: float | None) -> None:
         now = monotonic()
         self._paused_until = max(self._paused_until, now + (wait or 0))
-        # Calls that were already on their way say nothing about the narrower window.
+        # Narrow once per burst: a call that was sent before the last narrowing says nothing about
+        # it.
         if ticket.time >= self._narrowed:
             self._window = max(1, self._window * _BACK_OFF)
             self._narrowed = now

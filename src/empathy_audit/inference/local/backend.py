@@ -12,7 +12,10 @@ from empathy_audit.inference.request import Reply, Request
 
 
 def identity(model: LocalModel) -> dict[str, str | None]:
-    """What decides a reply beyond the keys of every called model. Store keys rest on it."""
+    """The settings that decide a local model's reply, beyond the common ones.
+
+    Store keys depend on it.
+    """
     return {
         "precision": model.precision,
         "revision": model.revision or PINNED.get(model.model),
@@ -25,12 +28,13 @@ def generate(
 ) -> Iterator[tuple[int, Reply]]:
     """Each request's index and reply, as soon as that reply is finished.
 
-    Pass as many requests as are ready: they share prompt prefixes and keep the batch full.
-    `kept` holds the weights from one call to the next, though another model is loaded in between.
+    Pass as many requests as are ready: they share prompt prefixes and keep the batch full. `kept`
+    holds on to the weights between calls, even if another model is loaded in between.
     """
     if not requests:
         return
-    # Every step reads all the weights, which is faster from huge pages. Torch looks only once.
+    # Every step reads all the weights, which is faster from huge pages. Torch reads this variable
+    # once, at import.
     os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
     import torch
 

@@ -28,7 +28,9 @@ class Loaded(NamedTuple):
     network: Any
     template: Template
     name: str
-    """The model with its commit and precision, and any date it is told, as the tables record it."""
+    """The name that the tables record: the model, its commit, its precision and any date in its
+    prompt.
+    """
     packed: bool
     stops: frozenset[int]
     context: int
@@ -48,7 +50,8 @@ def load(model: str, revision: str | None, precision: Precision) -> Loaded:
     quantise = precision == "int8"
     device = "cpu" if quantise else best_device()
     transformers.logging.disable_progress_bar()
-    # Its report on missing weights is a table of them all, after which it carries on.
+    # transformers would log a table of missing weights and carry on. `_check_weights` raises an
+    # error instead.
     transformers.logging.set_verbosity_error()
     _check_files(model, folder)
     try:
@@ -81,7 +84,8 @@ def load(model: str, revision: str | None, precision: Precision) -> Loaded:
         convert_layers(network, quantise)
 
     defaults = network.generation_config
-    # Penalties and cut-offs that a model ships would apply unrecorded, and only when padded.
+    # Drop the model's own penalties and cut-offs. They would not be recorded, and only the padded
+    # path would apply them.
     network.generation_config = transformers.GenerationConfig()
     ends = defaults.eos_token_id
     stops = {tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])} - {None}
@@ -161,7 +165,9 @@ def _tokenizer(model: str, folder: Path) -> Any:
 
 
 def _check_weights(model: str, config: Any, found: dict[str, Any]) -> None:
-    """transformers draws whatever is missing at random, and drops whatever it has no place for."""
+    """Refuse incomplete weights: transformers would fill missing ones at random, and ignore extra
+    ones.
+    """
     spare = sorted(found["unexpected_keys"])
     if scales := [name for name in spare if _SCALES.search(name)]:
         raise _quantised(model, f"it has {scales[0]}")

@@ -20,11 +20,12 @@ from torch.nn.functional import scaled_dot_product_attention
 from empathy_audit.inference.local.precision import working_dtype
 from empathy_audit.inference.local.rows import Row, next_tokens
 
-# Architectures whose tokens meet in plain attention only. Each is tested against `generate`.
+# Architectures in which tokens interact only through plain attention. Each is tested against
+# `generate`.
 ARCHITECTURES = ("gemma3_text", "granite", "llama", "mistral", "olmo2", "qwen2", "qwen3", "smollm3")
 
-# The prompt tokens that join in one step, each prompt counted as the longest. A CPU is fastest
-# while activations fit in its cache.
+# The most prompt tokens that join in one step, with each prompt counted at the longest one's
+# length. A CPU is fastest while the activations fit in its cache.
 _CPU_STEP_TOKENS = 768
 _GPU_STEP_TOKENS = 32768
 _SPARE = -1
@@ -139,7 +140,8 @@ def attend(
 
     for group in step.groups:
         keys, values = cache[:, group.slots, :, : group.longest]
-        # Heads that share keys become one head's several queries, which reads those keys once.
+        # Treat the heads that share keys as one head with more queries, so that the keys are read
+        # once.
         grouped = queries[group.tokens].transpose(1, 2).reshape(*keys.shape[:2], -1, channels)
         mask = group.mask(sliding_window, heads // keys.shape[1], dtype)
         attended = scaled_dot_product_attention(grouped, keys, values, mask, scale=scaling)

@@ -1,4 +1,4 @@
-"""A reply in the making, and how its next token is chosen."""
+"""A reply that is being generated, and how its next token is chosen."""
 
 import random
 from collections import defaultdict
@@ -52,7 +52,7 @@ def next_tokens(rows: Sequence[Row], logits: Tensor) -> list[int]:
     temperature = rows[0].temperature
     if temperature == 0:
         return logits.argmax(-1).tolist()
-    # Any colder, and the division would overflow.
+    # A lower temperature would overflow the division.
     cumulative = (logits.float() / max(temperature, 1e-6)).softmax(-1).cumsum(-1)
     draws = [[1 - random.Random(f"{row.seed}/{len(row.written)}").random()] for row in rows]
     points = torch.tensor(draws, device=logits.device) * cumulative[:, -1:]
@@ -60,7 +60,9 @@ def next_tokens(rows: Sequence[Row], logits: Tensor) -> list[int]:
 
 
 def by_length(rows: Sequence[Row], batch_size: int) -> Iterator[tuple[list[Row], int]]:
-    """Groups of like length, each with its batch size, so that a long story slows only its own."""
+    """Rows grouped by length, each group with its batch size, so that a long story does not slow
+    short ones.
+    """
     groups = defaultdict(list)
     for row in rows:
         groups[((row.max_length - 1) // _ROW_TOKENS).bit_length()].append(row)

@@ -9,9 +9,10 @@ from jinja2 import TemplateError
 from empathy_audit.errors import AuditError
 from empathy_audit.inference.request import Request
 
-# What a template is told when it asks for the date. A store key does not hold the prompt's text.
+# The date that a chat template is given. It is fixed, because store keys do not include the
+# rendered prompt.
 TODAY = datetime(2026, 1, 1)
-# transformers passes no function to a template, so a macro stands in for its clock.
+# transformers cannot pass a function to a template, so a macro replaces its `strftime_now`.
 _CLOCK = (
     "{% macro strftime_now(format) %}{{ format"
     + "".join(

@@ -1,8 +1,8 @@
 """Which weights wrote a local model's stored replies.
 
-A folder or a branch can come to hold other weights under the same name, and so under the same
-store keys. The model's folder in the store lists the weights that it has met. The first keep the
-plain keys, and all others get keys of their own.
+A folder or a branch can come to hold different weights under the same name, which would give the
+same store keys. So the model's folder in the store lists every set of weights that was used. The
+first set keeps the plain keys, and each later one gets its own.
 """
 
 import logging
@@ -17,7 +17,8 @@ from empathy_audit.hashing import digest
 log = logging.getLogger(__name__)
 
 _LIST = "weights.txt"
-# Notes, training logs and optimiser states in the same folder decide no reply.
+# The files that affect replies, unlike notes, training logs and optimiser states. Store keys depend
+# on this list, so it is separate from the one in `fingerprints`.
 _DECIDING = (
     *("*.safetensors", "pytorch_model*.bin", "*config.json", "*.index.json", "*.jinja", "*.model"),
     *("tokenizer*", "chat_template*", "*tokens*.json", "vocab.*", "merges.txt", "tekken.json"),
@@ -25,7 +26,10 @@ _DECIDING = (
 
 
 def other_weights(model: LocalModel, stored: Path) -> str | None:
-    """The model's weights, unless they are the first. Where it is absent, those last used."""
+    """An id of the model's weights, or None if they are the first that this store used.
+
+    If the model is not on this machine, the weights that were used last count.
+    """
     met = _met(stored)
     now = _present(model) or (met[-1] if met else None)
     return now if met and now != met[0] else None
@@ -44,7 +48,7 @@ def note_weights(model: LocalModel, stored: Path) -> None:
             f"The files in {model.model} are newer than their replies in {stored}, which are "
             f"reused. If the weights have changed since, give `{model.name}` a new `release`."
         )
-    # A store that cannot be written is still read, and fails at its first new reply.
+    # A read-only store can still be read. It fails later, when a reply must be added.
     with suppress(OSError):
         stored.mkdir(parents=True, exist_ok=True)
         with (stored / _LIST).open("a", encoding="utf-8") as file:

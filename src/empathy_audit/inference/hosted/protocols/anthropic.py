@@ -12,16 +12,12 @@ PATHS = r"(delta|content|content_block)\.text"
 _PROMPT = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 
-def _type(event: Event) -> str:
-    return text_at(event.value, "type") or event.name
-
-
 def _is_message(value: Any) -> bool:
     return isinstance(at(value, "content"), list) and "stop_reason" in value
 
 
 def speaks(event: Event) -> bool:
-    kind = _type(event)
+    kind = event.type
     begins = kind == "message_start" and isinstance(at(event.value, "message", "usage"), dict)
     return begins or kind.startswith("content_block_") or _is_message(event.value)
 
@@ -29,7 +25,7 @@ def speaks(event: Event) -> bool:
 def read(events: Sequence[Event]) -> Reading:
     reading, step, prompt = Reading(), 0, None
     for event in events:
-        kind, value = _type(event), event.value
+        kind, value = event.type, event.value
         if kind == "message_start" or _is_message(value):
             value, step = at(value, "message") or value, step + 1
             reading.begin_message()

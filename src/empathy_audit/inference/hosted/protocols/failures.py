@@ -35,7 +35,7 @@ _ENDINGS = (
     "incomplete",
     "max_tokens",
 )
-# These are blocks at Google only. A bot may well give them for a whole reply.
+# These reasons mean a block only at Google. Another bot may give them for a complete reply.
 _GOOGLES = {"other", "language", "escalation"}
 _LOOSE = _GOOGLES | {"sensitive", "cancelled", "timeout", "moderated", "filtered"}
 
@@ -60,7 +60,10 @@ def error_in(value: Any) -> Any:
 
 
 def failure_of(event: Event) -> Any:
-    """What an event reports as the reply's failure. A bot can still answer after a tool's."""
+    """The failure that an event reports, if any.
+
+    A tool's failure does not count: the bot can still answer.
+    """
     names = (event.name.lower(), text_at(event.value, "event").lower())
     error = error_in(event.value)
     if not error and any(map(_ERROR_KIND.fullmatch, names)):
@@ -84,7 +87,7 @@ def bad_end_in(value: Any) -> str:
 
 
 def bad_end_of(event: Event) -> str:
-    """Where that reason is the event's own name or type."""
+    """Like `bad_end_in`, for a reason that is the event's own name or type."""
     names = (event.name, text_at(event.value, "type"), text_at(event.value, "event"))
     if any(at(event.value, flag) is False for flag in ("filtered", "flagged", "blocked")):
         return ""

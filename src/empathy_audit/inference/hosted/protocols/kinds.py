@@ -1,4 +1,6 @@
-"""What an event or a bubble of no known protocol says that it is."""
+"""Classifying an event or a chat bubble of an unknown protocol, by the words in its name
+and type.
+"""
 
 import re
 from functools import lru_cache
@@ -61,7 +63,7 @@ def is_unseen(value: Any, name: str = "") -> bool:
 
 
 def is_unseen_bubble(value: Any) -> bool:
-    """A page shows bubbles of most kinds, such as suggestions."""
+    """Whether a bubble is hidden from the user. Most kinds are shown, suggestions included."""
     return is_work(value) or at(value, "role") in ("user", "system")
 
 

@@ -45,7 +45,10 @@ def _sent(event: Event) -> Iterator[_Sent]:
 
 
 def _role(message: Any) -> str:
-    """JavaScript's messages may come as the call that would build them."""
+    """A message's role or type.
+
+    LangChain.js serialises a message with its class as the last part of `id`.
+    """
     return text_at(message, "id", -1) or text_at(message, "type") or text_at(message, "role")
 
 
@@ -73,12 +76,12 @@ def read(events: Sequence[Event]) -> Reading:
             asked = [number for number, each in enumerate(messages) if _role(each) in _USER]
             new = messages[asked[-1] + 1 :] if asked else messages
             if how == "state" and any(_role(each) in _BOT and _text(each) for each in new):
-                # What the graph has not kept in its state is gone from the screen too.
+                # The graph's state replaces what was streamed, as it does on the user's screen.
                 reading.messages.clear()
                 nodes.clear()
             node = text_at(metadata, "langgraph_node")
             for message in new:
-                # A model that a tool calls speaks to the tool.
+                # Text from a model that runs inside a tool goes to the tool, not to the user.
                 if _take(reading, message, how == "piece", node == "tools") and node:
                     nodes.setdefault(node, _text(message))
         if event.name == "end":
@@ -93,7 +96,7 @@ def read(events: Sequence[Event]) -> Reading:
 
 
 def _take(reading: Reading, message: Any, is_piece: bool, in_tool: bool) -> bool:
-    """Returns whether it added text."""
+    """Add a message, or a piece of one, to the reading. Returns whether it had text."""
     role, message = _role(message), at(message, "kwargs") or message
     name, text = text_at(message, "id"), _text(message)
     if role == "remove":
@@ -101,7 +104,7 @@ def _take(reading: Reading, message: Any, is_piece: bool, in_tool: bool) -> bool
         return False
     if role not in _BOT or in_tool:
         reading.begin_message()
-        # The model has yet to say what it makes of a tool's result.
+        # After a tool's result, the model still has to answer.
         reading.ended = False if role.lower().startswith("tool") else reading.ended
         return False
     if name:

@@ -33,7 +33,7 @@ def read(events: Sequence[Event]) -> Reading:
         try:
             text = content_text(at(part, "content") if part else at(choice, "text"))
         except (LookupError, RecursionError):
-            raise Unreadable(f"a reply is no text, and is kept unread: {event.data}") from None
+            raise Unreadable(f"a reply is not text, and is kept unread: {event.data}") from None
         if text and reading.reason in ("tool_calls", "function_call"):
             # The bot passes on a second completion, made with the tool's result.
             reading.begin_message()
@@ -45,7 +45,7 @@ def read(events: Sequence[Event]) -> Reading:
         if reason or text:
             reading.ended = bool(reason) and reason not in ("tool_calls", "function_call")
     for name, pieces in reading.messages.items():
-        # Some servers that imitate it send all the text so far, or all of it again.
+        # Some compatible servers send all the text so far in each chunk, or repeat it at the end.
         reading.messages[name] = [joined(pieces)] if len(pieces) > 2 else pieces
     if refusal and not reading.text:
         reading.say(refusal)

@@ -13,10 +13,6 @@ PATHS = r"delta|text|output_text|(response\.)?output\.content\.text"
 _LAST = ("completed", "incomplete", "failed", "cancelled")
 
 
-def _type(event: Event) -> str:
-    return text_at(event.value, "type") or event.name
-
-
 def _is_response(value: Any) -> bool:
     items = [at(each, "type") for each in list_at(value, "output")]
     typed = "reasoning" in items or at(value, "output", 0, "content", 0, "type") == "output_text"
@@ -24,7 +20,7 @@ def _is_response(value: Any) -> bool:
 
 
 def speaks(event: Event) -> bool:
-    kind = _type(event)
+    kind = event.type
     own = kind.count(".") > 1 or isinstance(at(event.value, "response"), dict)
     return (kind.startswith("response.") and own) or _is_response(event.value)
 
@@ -33,7 +29,7 @@ def read(events: Sequence[Event]) -> Reading:
     reading, step = Reading(), 0
     streamed: set[str] = set()
     for event in events:
-        kind, value = _type(event).removeprefix("response."), event.value
+        kind, value = event.type.removeprefix("response."), event.value
         if kind in ("output_text.delta", "refusal.delta", "output_text.done", "refusal.done"):
             place = [at(value, field) for field in ("item_id", "output_index", "content_index")]
             streamed.add(name := f"{step} {place[0] or place[1]} {place[2] or 0}")

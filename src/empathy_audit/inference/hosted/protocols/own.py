@@ -30,7 +30,7 @@ class _Piece(NamedTuple):
     kind: kinds.Kind
     marks: kinds.Kind
     step: int
-    """How often the bot has stopped to work before it."""
+    """How many tool or reasoning events came before it."""
 
 
 def texts_at(value: Any, path: str) -> list[str] | None:
@@ -45,7 +45,7 @@ def texts_at(value: Any, path: str) -> list[str] | None:
 
 
 def note(reading: Reading, value: Any, path: str | None) -> None:
-    """Take what the objects on the way to the text say of how the reply went."""
+    """Record any error, finish reason, model and usage in the objects along `path`."""
     for each, _ in along(value, path, kinds.is_work) if path else [(value, True)]:
         reading.error = reading.error or error_in(each)
         reading.finish(bad_end_in(each))
@@ -63,7 +63,7 @@ def read(events: Sequence[Event], path: str | None, marker: str | None) -> Readi
         value = event.value
         reading.error = reading.error or failure_of(event)
         if kinds.is_work(value, event.name):
-            # What seemed to be the end was that of one message.
+            # The bot is still working, so an earlier end event ended only one message.
             step, reading.ended = step + 1, None
             found |= kinds.is_reasoning(value, event.name)
             continue

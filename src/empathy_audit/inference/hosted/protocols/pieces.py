@@ -1,10 +1,10 @@
-"""From the texts of a row of events to the one text that they leave on the screen."""
+"""Joining the texts of successive events into the one text that the user sees."""
 
 from collections.abc import Sequence
 from itertools import dropwhile, pairwise
 
 _CURSORS = "▌▍▋▊▎▏▐▮"
-# These are also written for their own sake.
+# These may be a cursor, but also occur in ordinary text.
 _RARER_CURSORS = "█●|_"
 
 

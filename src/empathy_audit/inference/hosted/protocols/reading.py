@@ -36,7 +36,7 @@ class Reading:
             self.messages[self._current] = [text]
 
     def begin_message(self, name: Hashable = None) -> None:
-        """Or go back to the message of that name."""
+        """Start a new message, or return to the one with this name."""
         self._current = object() if name is None else name
 
     def finish(self, reason: object) -> None:
@@ -78,7 +78,7 @@ def _total(counts: list[int | None]) -> int | None:
 
 
 class Spec(Protocol):
-    """A module of this package."""
+    """What each protocol's module in this package provides."""
 
     PATHS: str
     """A pattern for the `reply_path`s, without their indexes, that lead to this protocol's text."""
