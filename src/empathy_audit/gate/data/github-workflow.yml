@@ -20,10 +20,12 @@ concurrency:
 env:
   AUDIT_CONFIG: "config/config.yaml"
   CACHE_KEY: empathy-audit-${{ vars.EMPATHY_AUDIT }}
+  # A pull request from any fork can read this cache. So it leaves out what your bot's own set-up
+  # may put beside these: a Hugging Face token, private weights and private packages.
   CACHED: |
     ~/.cache/empathy-audit
-    ~/.cache/huggingface
-    ~/.cache/pip
+    ~/.cache/huggingface/hub/models--FacebookAI--roberta-base
+    ~/.cache/huggingface/hub/models--sentence-transformers--*
 
 jobs:
   # A push calls the chatbot only when there is no cache for pull requests to start from.
@@ -67,6 +69,7 @@ jobs:
           # What pip should install: a wheel in this repository, or git+https://...@<commit>.
           SOURCE: ${{ vars.EMPATHY_AUDIT }}
         run: |
+          export PIP_CACHE_DIR=~/.cache/empathy-audit/pip
           pip install --no-deps "${SOURCE:?set the repository variable EMPATHY_AUDIT}"
           PACKAGES=$(python -c 'import sysconfig; print(sysconfig.get_path("purelib"))')
           PINS=$PACKAGES/empathy_audit/project/envs/constraints.txt
@@ -94,8 +97,12 @@ jobs:
           CHATBOT_KEY: ${{ secrets.CHATBOT_KEY }}
         run: empathy-audit check --configfile "$AUDIT_CONFIG" --markdown results/verdict.md
 
+      # The store also holds the bot's raw responses, with any reasoning and tool output. Only its
+      # own pull request can read a pull request's cache, but every fork can read a branch's.
       - name: Save the store
-        if: always() && hashFiles('store/**') != ''
+        if: >-
+          always() && hashFiles('store/**') != ''
+          && (github.event_name == 'pull_request' || github.event.repository.private)
         uses: actions/cache/save@v4
         with:
           path: store
