@@ -1,6 +1,10 @@
 """Replies that arrive as a stream, or in several bubbles."""
 
 import asyncio
+import json
+import zlib
+from base64 import b64decode
+from pathlib import Path
 
 import pytest
 from aiohttp import web
@@ -208,3 +212,15 @@ def test_the_request_for_token_counts_can_be_left_out(server):
     run(server)
     run(server, params={"stream_options": None})
     assert ["stream_options" in body for body in server.bodies] == [True] * 3 + [False] * 3
+
+
+def test_a_key_that_is_spread_over_events_is_kept_nowhere(server, monkeypatch):
+    monkeypatch.setenv("BOT_KEY", "q8w7e6r5t4y3u2i1")
+    pieces = chunk("You sent q8w7e6r5"), chunk("t4y3u2i1"), chunk(reason="stop"), "data: [DONE]"
+    server.reply = in_turn(sends(sse(*pieces)), sends(WHOLE))
+    table = run(server, api_key_env="BOT_KEY")
+    assert sorted(table["reply"]) == ["So sorry 😢", "So sorry 😢", "You sent [hidden]"]
+    kept = Path("store").glob("*/responses/*/*/*/*.jsonl")
+    lines = [json.loads(line) for file in kept for line in file.read_text().splitlines()[1:]]
+    assert [zlib.decompress(b64decode(line["body"])) for line in lines] == [WHOLE.encode()] * 2
+    assert run(server, api_key_env="BOT_KEY").equals(table) and server.calls == 3

@@ -11,6 +11,7 @@ from typing import Protocol
 
 from empathy_audit.config.hosted_model import HttpModel, LitellmModel, MeteredModel, PythonModel
 from empathy_audit.inference.hosted.credentials import Scrubber
+from empathy_audit.inference.hosted.events import is_event_stream
 from empathy_audit.inference.hosted.faults import (
     Fatal,
     Fault,
@@ -256,10 +257,6 @@ class _Pool:
         return False
 
     async def _call(self, step: Step, session: Session | None) -> None:
-        def keep(body: bytes) -> None:
-            if originals := self._store.originals:
-                originals.keep(step.part, originals.key(step), body)
-
         ticket = await self._throttle.enter(step.request)
         worker, most = asyncio.current_task(), self._ledger.most(step.request)
         try:
@@ -270,7 +267,7 @@ class _Pool:
             used: Tokens | None = most
             counted = True
             try:
-                reply = await self._client.send(step.request, session, keep)
+                reply = await self._send(step, session)
                 used = tokens_used(most, reply)
                 self._answered = monotonic()
                 self._add(step, reply, self._answered - ticket.time)
@@ -288,6 +285,27 @@ class _Pool:
             self._throttle.leave()
         prompt = reply.prompt_tokens or step.request.prompt_tokens
         self._throttle.answered(ticket, prompt + (reply.completion_tokens or len(reply.text) // 3))
+
+    async def _send(self, step: Step, session: Session | None) -> Reply:
+        """Keeps the response, unless it is a stream whose pieces spell out a secret."""
+        originals, streams = self._store.originals, list[bytes]()
+
+        def write(body: bytes) -> None:
+            if originals:
+                originals.keep(step.part, originals.key(step), body)
+
+        def keep(body: bytes) -> None:
+            in_pieces = getattr(self._model, "stream", False) or is_event_stream(body)
+            (streams.append if in_pieces else write)(body)
+
+        try:
+            reply = await self._client.send(step.request, session, keep)
+            if streams and self._scrub.prose(reply.text) != reply.text:
+                streams.clear()
+            return reply
+        finally:
+            for body in streams:
+                write(body)
 
     def _add(self, step: Step, reply: Reply, seconds: float | None = None) -> None:
         if not self._store.is_whole(reply.finish_reason):
