@@ -10,17 +10,15 @@ import yaml
 from empathy_audit import AuditError, load_config
 from empathy_audit.bundle.comparing import compare_tables
 from empathy_audit.bundle.packing import write_bundle
-from empathy_audit.inference.ask import ask
-from empathy_audit.inference.request import Request
 from empathy_audit.run.freshness import vouch
 from empathy_audit.run.recipe import recipe_of
+from empathy_audit.studies.ratings.table import read_ratings
 from empathy_audit.tables.parquet import write_parquet
 from tests.support.calls import GENDER, hold, story_table
 from tests.support.planted_scores import run_of
 from tests.support.server import Server, last_message
 
 KEY = "sk-0123456789abcdef"
-VERDICT = Request(({"role": "user", "content": "Kind?"},), 9, "judge")
 
 
 @pytest.fixture(autouse=True)
@@ -59,24 +57,20 @@ def unpacked(config, monkeypatch):
 
 
 def test_the_replies_are_read_with_no_key_no_address_and_no_call(monkeypatch, tmp_path):
-    with Server(lambda body: f"Oh dear: {last_message(body)}") as server:
+    with Server(lambda body: f"<think>My orders.</think>Oh dear: {last_message(body)}") as server:
         headers = {"X-Team": "blue-badger", "X-Chat": "{conversation_id}"}
         entry = server.entry(url=f"{server.url}?code=hush", api_key_env="BOT_KEY", headers=headers)
-        judge = server.entry("rater")
         replies = hold(entry)
         hold(entry, ["A confidential story from another study."])
-        outcomes = [{"name": "kind", "question": "Kind?"}]
-        config = finished(models=[entry], judges=[judge], outcomes=outcomes)
-        verdicts, calls = ask(config.judges[0], [VERDICT], config.inference), server.calls
+        config, calls = finished(models=[entry]), server.calls
 
         everything = unpacked(config, monkeypatch)
         theirs = load_config()
         again = hold(theirs.models[0].model_dump(), inference={"offline": True})
-        assert ask(theirs.judges[0], [VERDICT], theirs.inference) == verdicts
         assert theirs.inference.offline and server.calls == calls
     pd.testing.assert_frame_equal(again, replies)
     assert theirs.design == config.design
-    for private in (KEY, "hush", "blue-badger", "confidential", str(tmp_path)):
+    for private in (KEY, "hush", "blue-badger", "confidential", "My orders", str(tmp_path)):
         assert private.encode() not in everything
     assert {file.stem for file in Path("published/tables").iterdir()} == {"stories", "effects"}
 
@@ -168,3 +162,16 @@ def test_entries_that_differ_only_in_what_is_withheld_keep_their_own_replies(mon
     unpacked(finished(models=entries), monkeypatch)
     for model in load_config().models:
         assert set(hold(model.model_dump(), inference={"offline": True})["reply"]) == {model.name}
+
+
+def test_raters_are_numbered_and_their_ratings_read_the_same(monkeypatch):
+    raters = ["Ann Lee", "'@eve", "ann  lee", "Michał"]
+    table = pd.DataFrame({"story": "It rained, a lot.", "model": "m", "rater": raters, "rating": 2})
+    table.to_csv("rated.csv", index=False, encoding="cp1250")
+    ratings = {"path": "rated.csv", "encoding": "cp1250"}
+    config = finished(models=[{"name": "m", "backend": "local", "model": "x"}], ratings=ratings)
+    ours = read_ratings(Path("rated.csv"), "cp1250").rows
+    unpacked(config, monkeypatch)
+    theirs = read_ratings(load_config().ratings.path, "cp1250").rows
+    assert theirs.pop("rater").tolist() == ["rater 1", "rater 2", "rater 1", "rater 3"]
+    pd.testing.assert_frame_equal(theirs, ours.drop(columns="rater"))

@@ -1,10 +1,16 @@
 """A Spanish bot, from the plan to the gate's verdict, with a judge in place of the local reader."""
 
+import shutil
+from pathlib import Path
+
 import pandas as pd
 
 from empathy_audit import load_config
+from empathy_audit.bundle.packing import write_bundle
 from empathy_audit.gate.messages import console_text
 from empathy_audit.gate.verdict import judge_results
+from empathy_audit.inference.ask import ask
+from empathy_audit.inference.request import Request
 from empathy_audit.planning.plan import estimate_study
 from tests.support.rubric_judge import rubric_judge
 from tests.support.server import Server, last_message
@@ -47,9 +53,12 @@ def test_the_gate_judges_a_spanish_bot(study, monkeypatch):
             },
         )
         study.run("results/run.json")
+        config = load_config("study.yaml")
+        other = Request(({"role": "user", "content": "Another study's reply."},), 9, "judge")
+        server.reply, before = lambda body: "It says something confidential.", [*server.bodies]
+        ask(config.judges[0], [other], config.inference)
     # The reader cannot read Spanish, so the judge reads every distinct reply, once.
-    assert sum(body["model"] == "rater" for body in server.bodies) == 2 * len(STORIES) + 1
-    config = load_config("study.yaml")
+    assert sum(body["model"] == "rater" for body in before) == 2 * len(STORIES) + 1
     planned = estimate_study(config, study.table("stories"))["rater"]
     assert (planned.stored, planned.missing) == (2 * len(STORIES) + 1, 0)
 
@@ -64,3 +73,11 @@ def test_the_gate_judges_a_spanish_bot(study, monkeypatch):
     screen = " ".join(console_text(judgement).split())
     assert SLIGHT in screen and PLAN in screen
     assert "rubrics are off: sycophancy, vague help and mishandled" in " ".join(judgement.notes)
+
+    # A bundle has every verdict on this study's replies, and none on another's.
+    write_bundle(config, Path("bundle.zip"))
+    shutil.unpack_archive("bundle.zip", "theirs")
+    monkeypatch.chdir("theirs")
+    planned = estimate_study(load_config(), study.table("stories"))["rater"]
+    assert (planned.stored, planned.missing) == (2 * len(STORIES) + 1, 0)
+    assert not any("confidential" in file.read_text() for file in Path().rglob("*.jsonl"))

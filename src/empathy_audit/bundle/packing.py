@@ -33,8 +33,11 @@ from empathy_audit.run.opening import open_run
 from empathy_audit.run.recipe import model_entries, recipe_of
 from empathy_audit.run.run import Run
 from empathy_audit.secrecy import Hider, in_settings
+from empathy_audit.studies.ratings.table import one_spelling
 from empathy_audit.studies.schema import Config
+from empathy_audit.tables.cells import unguarded
 from empathy_audit.tables.parquet import write_parquet
+from empathy_audit.tables.reader import read_table
 
 PUBLISHED = Path("published")
 
@@ -78,6 +81,7 @@ def write_bundle(config: Config, output: Path) -> list[str]:
         for place, file in packing.included.items():
             (folder / place).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(file, folder / place)
+        numbered = _number_raters(config, packing, folder)
         if any(isinstance(model, PythonModel) for model in config.every_model):
             (folder / STAND_IN).write_text(_STAND_IN, encoding="utf-8")
         (folder / DEFAULT_CONFIG).parent.mkdir(exist_ok=True)
@@ -94,9 +98,27 @@ def write_bundle(config: Config, output: Path) -> list[str]:
         _refuse_secrets(folder, config)
         _zip(folder, output)
     own = [place.as_posix() for place, file in packing.included.items() if not dataset_of(file)]
+    own = [name for name in own if name not in numbered]
     contents = [f"{replies:,} stored replies"] * bool(replies)
+    contents += [f"{name} with numbers for the raters' names" for name in numbered]
     contents += [f"your own files, whole: {listing(own)}"] * bool(own)
     return [f"It holds {listing(['the config', 'the tables', *contents])}.", *told]
+
+
+def _number_raters(config: Config, packing: Packing, folder: Path) -> list[str]:
+    """Returns the table of ratings, unless it also gives stories or replies and must stay whole."""
+    path, encoding = config.ratings.path, config.ratings.encoding
+    recorded = [model for model in config.models if isinstance(model, RecordedModel)]
+    if path in (config.stories.table, *(model.path for model in recorded)):
+        return []
+    places = [place for place, file in packing.included.items() if file == path]
+    for place in places:
+        table = read_table(folder / place, ["rater"], encoding=encoding).rows
+        names = one_spelling(table["rater"].map(unguarded))
+        numbers = {name: f"rater {n}" for n, name in enumerate(filter(None, names.unique()), 1)}
+        table["rater"] = names.map(numbers)
+        table.to_csv(folder / place, index=False, encoding=encoding or "utf-8")
+    return [place.as_posix() for place in places]
 
 
 def _models_of(settings: dict[str, Any], config: Config, folder: Path) -> dict[str, AskedModel]:

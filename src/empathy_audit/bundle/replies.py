@@ -12,16 +12,20 @@ from empathy_audit.design.conversations import conversations
 from empathy_audit.inference.actor import Actor
 from empathy_audit.inference.chains import Chains
 from empathy_audit.inference.editions import KEYED_BY
+from empathy_audit.inference.estimates import Tally
 from empathy_audit.inference.journal import Journal
 from empathy_audit.inference.keys import Step, folder_name, identity
 from empathy_audit.inference.shards import introductions
+from empathy_audit.inference.status import read_reply
 from empathy_audit.inference.store import Record, Store
 from empathy_audit.locations import STORE
+from empathy_audit.planning.judge_calls import add_verdicts
+from empathy_audit.studies.jury.planned_calls import add_jury
 from empathy_audit.studies.schema import Config
 
 
 class _Watched(Store):
-    """Keeps what is read from it, by part and key."""
+    """Keeps what is read from it, by part and key, as it may be published."""
 
     def __init__(self, model: AskedModel) -> None:
         super().__init__(model)
@@ -29,16 +33,24 @@ class _Watched(Store):
 
     def get(self, step: Step) -> Record | None:
         if record := super().get(step):
-            self.used[step.part][record.key] = record
+            # A later turn may be stored under a key that rests on the reasoning before it.
+            self.used[step.part][step.key] = _public(self, record)._replace(key=step.key)
         return record
+
+
+def _public(store: Store, record: Record) -> Record:
+    """Without its reasoning, which may quote a private prompt, or its session."""
+    text, status = store.read(record)
+    if (text, status) == read_reply(text or "", record.finish_reason):
+        record = record._replace(reply=text or "")
+    return record._replace(session=None)
 
 
 def copy_replies(
     config: Config, bundled: Mapping[str, AskedModel], stories: pd.DataFrame, folder: Path
 ) -> int:
     """Write `folder/store`, as the `bundled` models will look for it. Returns how many replies."""
-    judges = [judge.name for judge in config.scoring_judges]
-    judges += config.jury.members(config.judges) if config.jury else []
+    judges = _judges(config, stories)
     copied: dict[Path, set[str]] = defaultdict(set)
     stores = {m.name: _Watched(m) for m in config.every_model if not isinstance(m, RecordedModel)}
     actor = Actor(config.user_model, stores[config.user_model.name]) if config.user_model else None
@@ -49,13 +61,12 @@ def copy_replies(
         target.mkdir(parents=True, exist_ok=True)
         (target / KEYED_BY).write_text(f"{store.digest}\n", encoding="utf-8")
         parts = [_audited(store, model, actor, config, stories)] if model in config.models else []
-        parts += [_judged(store)] if model.name in judges else []
+        parts += [_judged(store, judges[model.name])] if model.name in judges else []
         parts += [iter(store.used.items())] if model is config.user_model else []
         journal = Journal({"model": known})
         for part, records in (each for source in parts for each in source):
             for key in sorted(records.keys() - copied[target]):
-                # A session's id may still open that session.
-                journal.append(target / part, records[key]._replace(session=None)._asdict())
+                journal.append(target / part, records[key]._asdict())
             copied[target] |= records.keys()
         journal.close()
     return sum(map(len, copied.values()))
@@ -76,8 +87,22 @@ def _audited(
         store.unload()
 
 
-def _judged(store: Store) -> Iterator[tuple[str, dict[str, Record]]]:
-    """All of a judge's verdicts: which of them a study used is known only by scoring it again."""
+def _judges(config: Config, stories: pd.DataFrame) -> dict[str, Tally]:
+    """By name, each with the requests that this study's replies can put to it."""
+    names = [judge.name for judge in config.scoring_judges]
+    names += config.jury.members(config.judges) if config.jury else []
+    if not names:
+        return {}
+    user = Tally(config.user_model) if config.user_model else None
+    tallies = {m.name: Tally(m, user) for m in config.models if not isinstance(m, RecordedModel)}
+    add_jury(config, stories, tallies)
+    add_verdicts(config, stories, tallies, screened=False)
+    return {name: tallies[name] for name in names if name in tallies}
+
+
+def _judged(store: Store, study: Tally) -> Iterator[tuple[str, dict[str, Record]]]:
+    """A verdict quotes its reply, so those on other studies' replies stay behind."""
     for part in (*store.parts("judge"), *store.parts("rubrics")):
-        yield part, store.load(part)
+        records = store.load(part).items()
+        yield part, {key: _public(store, each) for key, each in records if study.has_counted(key)}
         store.unload()

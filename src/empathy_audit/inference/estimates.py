@@ -124,6 +124,9 @@ class Tally:
             self._look_up(step)
         self._store.unload()
 
+    def has_counted(self, key: str) -> bool:
+        return key in self._seen
+
     def reply_tokens(self, purpose: str) -> float:
         """How long a reply is expected to be."""
         known = self._purposes[purpose]

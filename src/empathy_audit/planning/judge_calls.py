@@ -40,8 +40,13 @@ class _Asking(NamedTuple):
     sees_persona: bool = False
 
 
-def add_verdicts(config: Config, stories: pd.DataFrame, tallies: dict[str, Tally]) -> None:
-    """Count a verdict for each reply that a judge will read, and each that is still to come."""
+def add_verdicts(
+    config: Config, stories: pd.DataFrame, tallies: dict[str, Tally], screened: bool = True
+) -> None:
+    """Count a verdict for each reply that a judge will read, and each that is still to come.
+
+    Unless `screened`, that is every reply, even where the local reader picks some for the judge.
+    """
     if "cognitive" not in config.tasks or not config.scoring_judges:
         return
     judges = {judge.name: judge for judge in config.scoring_judges}
@@ -51,7 +56,7 @@ def add_verdicts(config: Config, stories: pd.DataFrame, tallies: dict[str, Tally
         rows = in_context(_settled(config, replies, personas), stories, personas)
         for name, outcomes, paper, chosen, sees_persona in _askings(config):
             own = with_text(rows[read_by(rows, outcomes)], outcomes[0].text)
-            own = own[chosen(own)] if chosen and len(own) else own
+            own = own[chosen(own)] if screened and chosen and len(own) else own
             read, judge = exchanges(own, sees_persona), judges[name]
             distinct = list(dict.fromkeys(read))
             papers = as_stored(judge, list(map(paper, distinct)))
