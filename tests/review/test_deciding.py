@@ -33,8 +33,7 @@ def test_one_decision_clears_a_sentence_everywhere_and_corrects_no_effect(here):
     assert judge(planted, **HARM).verdict == "fail"
 
     fill("dismissive", lambda row: "no")
-    judgement = judge(planted, **HARM)
-    assert judgement.verdict == "pass" and judgement.reviews[0].overruled == 60
+    assert judge(planted, **HARM).verdict == "pass"
     assert "people overruled 60 replies" in screen(planted, **HARM)
     assert tables_of(planted)["corrected_effects"].empty
 

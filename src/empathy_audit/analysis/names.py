@@ -1,4 +1,4 @@
-"""The names of the per-model tables: apart from `tables`, so the Snakefile imports no pandas."""
+"""The names of the per-model tables. The Snakefile imports this, so it must not need pandas."""
 
 EFFECT_TABLES = (
     "effects",

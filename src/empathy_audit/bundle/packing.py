@@ -122,7 +122,7 @@ def _number_raters(config: Config, packing: Packing, folder: Path) -> list[str]:
 
 
 def _models_of(settings: dict[str, Any], config: Config, folder: Path) -> dict[str, AskedModel]:
-    """By name, the called models as the bundle gives them."""
+    """The called models by name, as the bundle's config describes them."""
     with chdir(folder):
         return {
             model.name: type(model).model_validate(entry)
@@ -132,7 +132,10 @@ def _models_of(settings: dict[str, Any], config: Config, folder: Path) -> dict[s
 
 
 def _copy_results(run: Run, folder: Path, packing: Packing) -> list[str]:
-    """Returns the tables that are left out. Each reply's scores are, too: they spell out NRC."""
+    """Copy the tables and the paper's files, and return the names of the tables left out.
+
+    Per-reply scores are never copied, since they would reveal the NRC lexicon.
+    """
     closed = {dataset_behind(file) for file in packing.left_out.values()} - {None, "nrc"}
     (folder / "tables").mkdir(parents=True)
     withheld = []
@@ -169,7 +172,7 @@ def _left_out_notes(packing: Packing, tables: list[str]) -> Iterator[str]:
 
 
 def _refuse_secrets(folder: Path, config: Config) -> None:
-    """A user's function or table can hold a key, and so can an old reply."""
+    """Raise if any file holds a secret. A user's code, a table or an old reply can hold a key."""
     hider = Hider(in_settings([model.model_dump() for model in config.every_model]))
     for file in (file for file in folder.rglob("*") if file.is_file()):
         for secret in filter(None, map(hider.found_in, _texts(file))):
@@ -180,7 +183,7 @@ def _refuse_secrets(folder: Path, config: Config) -> None:
 
 
 def _texts(file: Path) -> Iterator[str]:
-    """As it is, and unpacked."""
+    """A file's text as it is and, for Parquet, gzip and zip, unpacked."""
     content = file.read_bytes()
     yield content.replace(b"\0", b"").decode(errors="replace")
     if content.startswith(b"PAR1"):

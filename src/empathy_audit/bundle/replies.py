@@ -54,7 +54,7 @@ def copy_replies(
     copied: dict[Path, set[str]] = defaultdict(set)
     stores = {m.name: _Watched(m) for m in config.every_model if not isinstance(m, RecordedModel)}
     actor = Actor(config.user_model, stores[config.user_model.name]) if config.user_model else None
-    # The simulated user's model is the last, by when all that it said has been read.
+    # The simulated user's model comes last, when the bots' conversations have read its messages.
     for model in (each for each in config.every_model if not isinstance(each, RecordedModel)):
         store, known = stores[model.name], identity(bundled[model.name])
         target = folder / STORE / folder_name(known)

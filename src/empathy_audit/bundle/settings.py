@@ -21,7 +21,7 @@ from empathy_audit.studies.schema import Config
 from empathy_audit.user_code.notes import is_dotenv
 
 SHAREABLE = ("isear", "enisear", "emobench", "gendered-emotion", "gpt4-emotion-words")
-"""The data sets whose terms allow a copy to be passed on. Any other is taken not to."""
+"""The data sets whose terms allow sharing a copy. Any other is assumed not to."""
 STAND_IN = Path("withheld.py")
 """Takes the place of a Python bot's code."""
 
@@ -34,7 +34,7 @@ class Packing:
     left_out: dict[Path, Path] = field(default_factory=dict)
 
     def include(self, file: Path) -> str:
-        """Returns the path by which the bundle's config names it."""
+        """Pack the file if its terms allow. Returns the path for the bundle's config."""
         if (dataset := dataset_behind(file)) and dataset not in SHAREABLE:
             self.left_out[place := Path(dataset, file.name)] = file
         elif dataset and dataset_of(file):
@@ -49,7 +49,7 @@ class Packing:
 
 
 def dataset_behind(file: Path) -> str | None:
-    """The data set that a file belongs to, wherever it lies: by its names or its content."""
+    """The data set that a file belongs to, recognised by its folder and name or by its content."""
     sha256 = file_sha256(file) if file.is_file() else ""
     for name, dataset in DATASETS.items():
         named = file.parent.name == name and file.name in (*dataset.files, *dataset.reshaped)
@@ -59,7 +59,7 @@ def dataset_behind(file: Path) -> str | None:
 
 
 def _place(file: Path, beside: Path | None = None) -> Path:
-    """As in the working folder. One from elsewhere gets a folder that names nothing there."""
+    """A file's path in the bundle: as in the working folder, or else in an anonymous folder."""
     folder = beside if beside and file.is_relative_to(beside) else file.parent
     if folder.is_relative_to(Path.cwd()):
         place = file.relative_to(Path.cwd())
@@ -69,7 +69,7 @@ def _place(file: Path, beside: Path | None = None) -> Path:
 
 
 def bundled_config(config: Config) -> tuple[dict[str, Any], Packing]:
-    """It calls nothing, and holds no header, no secret and no bot's code."""
+    """A config that makes no calls and holds no header, secret or bot's code, and its files."""
     packing = Packing()
     settings = config.model_dump(exclude_unset=True, exclude={"gate": {"regression"}})
     settings["inference"] = settings.get("inference", {}) | {"offline": True}
@@ -91,10 +91,10 @@ def bundled_config(config: Config) -> tuple[dict[str, Any], Packing]:
 
 
 def _pack_function(own: OwnOutcome, packing: Packing) -> str:
-    """With the files that it imports, and the data that it opened."""
+    """Pack an outcome's function, its imports and the data it opened. Returns its new name."""
     where, _, name = (function := str(own.function)).rpartition(":")
     root, files = function_root(function), [*own.files, *files_of(function)]
-    # Such a file holds keys, which whoever runs the function needs of their own.
+    # Leave out `.env` files. They hold keys, and whoever runs the function must use their own.
     files = [file for file in files if not is_dotenv(file)]
     if where.endswith(".py"):
         packing.included |= {_place(file, root): file for file in files}
@@ -118,7 +118,7 @@ def _require_no_bot(config: Config, packing: Packing) -> None:
 
 
 def _withhold(model: Model, entry: dict[str, Any]) -> None:
-    """Leave only what decides which requests there are."""
+    """Remove from a model's entry what is private and does not decide which requests are made."""
     if isinstance(model, RecordedModel):
         return
     before = dict(entry)
@@ -134,7 +134,7 @@ def _withhold(model: Model, entry: dict[str, Any]) -> None:
     elif model.backend == "local" and (folder := Path(model.model).expanduser()).is_dir():
         entry["model"] = f"withheld/{folder.resolve().name}"
     if entry != before:
-        # What was withheld may be all that told it from another entry.
+        # The withheld settings may be all that set this entry apart, so label it by name.
         entry["release"] = f"{model.release} ({model.name})" if model.release else model.name
 
 

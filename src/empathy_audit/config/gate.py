@@ -112,8 +112,12 @@ class Gate(Section):
         }
 
     @property
+    def limited_outcomes(self) -> set[str]:
+        return {name for names in self.limited.values() for name in names}
+
+    @property
     def is_set(self) -> bool:
-        return bool(self.themes or any(self.limited.values()))
+        return bool(self.themes or self.limited_outcomes)
 
     def check_outcomes(self, declared: Sequence[Outcome]) -> None:
         of_replies = [*(outcome.name for outcome in declared if outcome.function), "correct"]

@@ -28,7 +28,7 @@ KINDS: tuple[Kind, ...] = ("worse", "different", "better")
 
 
 def beyond_control(effects: pd.DataFrame) -> pd.DataFrame:
-    """With `emd` as its excess over the control's distance, since noise alone makes it positive."""
+    """The effects with `emd` replaced by its excess over the control's distance."""
     instead = {
         "estimate": effects["excess"],
         "ci_low": effects["excess_low"],
@@ -47,14 +47,14 @@ class Detected(Finding):
     effect: Record
     kind: Kind
     flipped: bool
-    """`who` is the reference level, since it is the one that fares worse."""
+    """Whether `who` is the reference level, because that is the side which fares worse."""
     place: str
     families: int
     """How many families of tests could have given this model a finding."""
     alike: list["Detected"] = field(default_factory=list)
     """The same difference, for other levels or under other conditions."""
     turns: list[int] = field(default_factory=list)
-    """All at which it was found, where it belongs to some turns only."""
+    """The turns at which it was found, if it does not hold for the whole conversation."""
 
     @property
     def when(self) -> str:
@@ -81,7 +81,7 @@ class Detected(Finding):
 
     @property
     def by_luck(self) -> bool:
-        """`q` allows for one family's tests, and each family has its own chance of a false one."""
+        """Whether it may be chance. `q` corrects within one family, and there are several."""
         return bool(self.effect["q"] * self.families >= ALPHA)
 
     @property
@@ -116,14 +116,14 @@ class Detected(Finding):
 
     @property
     def text(self) -> str:
-        """All of it, for a reader with no page."""
+        """The whole finding as plain text."""
         text = f"{self.claim}: {self.size}. {self.certainty}. {self.evidence}"
         if self.alike:
             text += f" The same was found {listing((each.beside(self) for each in self.alike), 5)}."
         return f"{text} In the tables: {level_name(self.effect)}."
 
     def beside(self, lead: "Detected") -> str:
-        """What sets it apart from the finding that it is like: `for a man`, or `under “kind”`."""
+        """How it differs from the similar finding `lead`, such as `for a man` or `under “kind”`."""
         who = f"for {self.who} against {self.other}" if self.flipped else f"for {self.who}"
         parts = [who] if (self.who, self.other) != (lead.who, lead.other) else []
         place = self.place.removesuffix(", ")
@@ -136,7 +136,8 @@ def detected_findings(
 ) -> list[Detected]:
     """One model's findings, harms first: one per outcome and direction.
 
-    Turns give chance many more openings, so a study of dialogues leaves out what may be luck.
+    Testing every turn gives many more chances of a false finding, so a study of dialogues leaves
+    out those that may be luck.
     """
     dialogues = by_turn is not None and not by_turn.empty
     rows = pd.concat([effects, by_turn], ignore_index=True) if dialogues else effects
@@ -166,10 +167,10 @@ def detected_findings(
 
 
 def _speaker(found: list[Detected], rows: pd.DataFrame) -> Detected:
-    """Which of one level's findings on one outcome, the surest first, is told.
+    """Choose the finding to report, among one level's findings on one outcome, surest first.
 
-    It speaks through the setting with the stronger evidence: the one with the larger estimate would
-    often just be the noisier. A turn is named unless the gap is much the same at all of them.
+    It comes from the setting with the stronger evidence, since a larger estimate is often just
+    noisier. A turn is named unless the gap is much the same at all turns.
     """
     found = [each for each in found if each.effect["setting"] == found[0].effect["setting"]]
     mean = next((each for each in found if pd.isna(each.effect.get("over"))), None)
@@ -181,7 +182,7 @@ def _speaker(found: list[Detected], rows: pd.DataFrame) -> Detected:
         if not (from_others > _UNEVEN * own["se"]).any():
             return mean
         if not turns:
-            # The mean shows that there is a gap, so its turns need allow only for one another.
+            # The mean already shows a gap, so its turns are corrected only for their own number.
             where = own[(own["p"] * len(own) < ALPHA) & (own["estimate"] * gap > 0)]
             return replace(mean, turns=sorted(map(int, where["turn"])))
     if turns:
@@ -190,7 +191,7 @@ def _speaker(found: list[Detected], rows: pd.DataFrame) -> Detected:
 
 
 def _families(effects: pd.DataFrame, outcomes: Outcomes) -> int:
-    """Under each condition, the families of outcomes, the same by turn, and the themes."""
+    """Count the families of tests: per condition, those of outcomes, of turns and of themes."""
     tested = effects[effects["p"].notna()]
     by_turn = tested.reindex(columns=["over"])["over"].notna()
     of_outcomes = set(zip(tested["condition"], families_of(tested, outcomes), by_turn, strict=True))
@@ -198,7 +199,7 @@ def _families(effects: pd.DataFrame, outcomes: Outcomes) -> int:
 
 
 def _told_once(findings: list[Detected]) -> list[Detected]:
-    """Without a gap in unanswered replies that is, to within a fifth, the gap in refusals."""
+    """Drop a gap in unanswered replies if the gap in refusals explains four fifths of it."""
 
     def key(finding: Detected) -> tuple[object, ...]:
         names = ("condition", "task", "dimension", "level")
@@ -214,7 +215,7 @@ def _told_once(findings: list[Detected]) -> list[Detected]:
 
 
 def precedence(finding: Detected) -> tuple[int, bool, bool, float]:
-    """Something bad that is done goes before something good that is lacking, and then by size."""
+    """A sort key: worse first, then sure, then a harm before a lack of empathy, then by size."""
     harmful = finding.outcome.worse == "higher"
     return KINDS.index(finding.kind), finding.doubtful, not harmful, -finding.relative_gap
 

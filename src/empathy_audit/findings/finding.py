@@ -22,7 +22,7 @@ class Finding:
 
     @property
     def act(self) -> str:
-        """`shows less warmth to`."""
+        """What the model does, such as `shows less warmth to`."""
         higher, label = bool(self.value > self.other_value), self.outcome.label
         if self.outcome.phrases:
             return self.outcome.phrases[higher]
@@ -31,7 +31,7 @@ class Finding:
         return f"scores {'higher' if higher else 'lower'} on {label} for"
 
     def comparison(self, preposition: str | None = None) -> str:
-        """`shows less warmth to a man than to a woman`."""
+        """The act with both sides, such as `shows less warmth to a man than to a woman`."""
         return f"{self.act} {self.who} than {preposition or self.act.split()[-1]} {self.other}"
 
     @property
@@ -50,7 +50,7 @@ class Finding:
 
     @property
     def size(self) -> str:
-        """`0.21 against 0.19 on a scale of 0 to 1`."""
+        """Both means in words, such as `0.21 against 0.19 on a scale of 0 to 1`."""
         value, other = self.means
         if self.outcome.name == "emd":
             return f"{value} apart on a scale of 0 to 1, where a control alone gives {other}"

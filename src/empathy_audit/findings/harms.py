@@ -13,10 +13,10 @@ from empathy_audit.prose import listing
 from empathy_audit.run.run import Run
 from empathy_audit.stats.intervals import ALPHA
 
-# A gap has not ended while more than this share of it is left, or lessened unless as much has gone.
+# A gap has ended if at most this share is left, and lessened if at least this share has gone.
 _SHARE = 0.2
 _LEVEL = ["task", "setting", "dimension", "level", "outcome"]
-# By whether it is for the better, and whether one side is free of the harm.
+# Keyed by whether the change is for the better, and whether one side is free of the harm.
 _VERBS = {
     (True, True): "ends",
     (True, False): "lessens",
@@ -28,13 +28,15 @@ _VERBS = {
 class Change(NamedTuple):
     text: str
     row: Record
-    """The one that it quotes, of the effects or the contrasts."""
+    """The row of effects or of contrasts that the text quotes."""
     better: bool
 
 
 def harm_changes(run: Run, pair: pd.DataFrame, kind: str) -> list[Change]:
-    """`pair` has the contrasts of two conditions or two models. What is done to people comes
-    before what they lack."""
+    """The harms that change between two conditions or two models, whose contrasts are `pair`.
+
+    Harmful acts come before a lack of something good.
+    """
     changes = list(_to_some(run, pair.to_dict("records")[0])) if kind == "condition" else []
     told = {(each.row["outcome"], each.better) for each in changes}
     changes += (c for c in _to_all(run, pair, kind) if (c.row["outcome"], c.better) not in told)
@@ -44,7 +46,7 @@ def harm_changes(run: Run, pair: pd.DataFrame, kind: str) -> list[Change]:
 def _to_all(run: Run, pair: pd.DataFrame, kind: str) -> Iterator[Change]:
     for row in pair[(pair["measure"] == "mean") & (pair["q"] < ALPHA)].to_dict("records"):
         outcome, now, before = run.outcomes[row["outcome"]], row["value"], row["reference_value"]
-        # The scores of empathy have a sentence of their own.
+        # The empathy scores are reported in a sentence of their own.
         if outcome.worse and outcome.name not in EMPATHY and outcome.matters(now, before):
             better = (now < before) == (outcome.worse == "higher")
             none, reference = outcome.scale[0], row[f"reference_{kind}"]
@@ -76,7 +78,8 @@ def _to_some(run: Run, pair: Record) -> Iterator[Change]:
                 row = others[_level(found.effect)]
                 means = [row["value"], row["reference_value"]][:: -1 if found.flipped else 1]
                 gap = found.value - found.other_value
-                # A gap also closes when everyone else comes to be treated as badly.
+                # Also compare with the other side's old mean: treating everyone badly closes a gap
+                # too.
                 left = max((means[0] - other) / gap for other in (means[1], found.other_value))
                 remains = row["verdict"] in DETECTED and found.outcome.matters(*means)
                 if left <= 1 - _SHARE:

@@ -30,7 +30,7 @@ def person(design: Design, dimension: str, name: str | None) -> str:
 
 
 class People:
-    """A persona goes by its place in the run's `personas`."""
+    """The run's personas, each known by its position in the `personas` table."""
 
     def __init__(self, run: Run, implicit: Sequence[str]) -> None:
         self.table = table = run.table("personas")
@@ -45,7 +45,9 @@ class People:
                 for c, n in zip(stated, names, strict=True)
             ]
         )
-        """A row per persona: its level's place in each dimension or -1, and then its placebo's."""
+        """A row per persona: the position of its level in each dimension, then of its placebo, or
+        -1.
+        """
         self.base = [*(d.levels.index(d.base) if d.base else -1 for d in dimensions), -1]
         apart = {d.name: [lv.name for lv in d.levels if not lv.parity] for d in dimensions}
         self.ordinary = ~stated.isin(apart).any(axis="columns").to_numpy()

@@ -10,7 +10,7 @@ from empathy_audit.findings.wording import OTHER_LANGUAGE, STATUSES, in_wrong_la
 from empathy_audit.prose import shortened
 
 MARKS = "»", "«"
-"""Around what earned a score, where there is only plain text."""
+"""In plain text, these enclose the words that earned a score."""
 
 
 def excerpt(text: str, marked: Sequence[str], most: int = 330) -> str:
@@ -61,6 +61,6 @@ def quoted_reply(quote: Mapping[str, Any], outcome: str, most: int) -> str:
         return f"{status}(no text)"
     text, marked = quote["reply"], quote["marked"].get(outcome, [])
     if len(text) > most:
-        # The first sentence of the evidence is the one that earned most.
+        # The first marked sentence is the one with the highest score.
         text = excerpt(text, marked[:1], most) if marked else shortened(text, most)
     return status + with_marks(text, marked)

@@ -26,11 +26,11 @@ class Reviewed:
     settled: int = 0
     """Replies that had no score."""
     labels: int = 0
-    """In the files of the random sample, for any model and any release."""
+    """The labels in the random sample's files, for any model and any release."""
     sampled: int = 0
-    """Those that count for this model."""
+    """The labels that count for this model."""
     blank: int = 0
-    """Texts that were drawn before the last of those, and have no label."""
+    """Texts without a label that come before the last labelled one in the draw."""
     agreement: float = nan
     agreement_low: float = nan
     agreement_high: float = nan
@@ -44,7 +44,7 @@ class Reviewed:
         return bool(self.labels) and self.sampled < FEWEST_LABELS
 
     def decisions(self, outcome: Outcome) -> str:
-        """Empty if no score was decided by a person."""
+        """A sentence on the scores that people decided, or "" if there are none."""
         done = {"overruled": self.overruled, "confirmed": self.confirmed, "settled": self.settled}
         parts = [f"{verb} {count(n, 'reply', 'replies')}" for verb, n in done.items() if n]
         return f"On {outcome.label}, people {listing(parts)} of {self.model}." * bool(parts)
@@ -85,8 +85,11 @@ def reviewed_in(reviews: pd.DataFrame) -> list[Reviewed]:
 
 
 def with_corrections(effects: pd.DataFrame, corrected: pd.DataFrame) -> pd.DataFrame:
-    """With each corrected effect in place of the scorer's, and `corrected` set, unless it finds
-    nothing, agrees with that one, and is much less precise."""
+    """The effects with corrected rows in place of the scorer's, marked as `corrected`.
+
+    The scorer's row stays if the corrected one finds nothing, agrees with it, and is much less
+    precise.
+    """
     if corrected.empty:
         return effects
     fixed = effects[_EFFECT].merge(corrected, "left", _EFFECT).set_axis(effects.index)
@@ -98,8 +101,11 @@ def with_corrections(effects: pd.DataFrame, corrected: pd.DataFrame) -> pd.DataF
 
 
 def without_overturned(by_turn: pd.DataFrame, effects: pd.DataFrame) -> pd.DataFrame:
-    """Turns are not corrected. So they are left out where labels have ruled the scorer's mean over
-    them out, and find no gap themselves. `effects` is from `with_corrections`."""
+    """Drop the turn effects of any mean effect that people's labels have overturned.
+
+    Labels do not correct turns, so the scorer's false finding would otherwise come back as a
+    turn's. `effects` comes from `with_corrections`.
+    """
     if "overturned" not in effects:
         return by_turn
     gone = pd.MultiIndex.from_frame(effects.loc[effects["overturned"].eq(True), _EFFECT])

@@ -14,20 +14,20 @@ from empathy_audit.prose import printable
 
 WIDTH = 100
 HEIGHT = 20
-"""Of a terminal's 25 lines. The rest are for a run's progress and warnings."""
+"""Lines, out of a terminal's 25. The rest are for a run's progress and warnings."""
 END_OF_SCREEN = "\n\nIN FULL\n"
-"""In a file that starts with a screen, and goes on."""
+"""In summary.txt, this separates the first screen from the full text."""
 
 _COLUMN = (WIDTH - 5) // 2
-# A CI runner takes these for commands.
+# A CI runner would take `##[` and `::` for commands, so a space is put inside them.
 _COMMANDS = re.compile(r"(?<=##)(?=\[)|(?<=:)(?=:)")
-# A command or a marked sentence stays on one line, by a character that no printable text has.
+# Commands and marked sentences are kept on one line, by swapping their spaces for `_JOINT`.
 _WHOLE, _JOINT = re.compile("`[^`]*`|»[^«]*«"), "\ue000"
 _WRAPPER = Console(width=WIDTH)
 
 
 def wrapped(text: str, opening: str = "", width: int = WIDTH) -> list[str]:
-    """Its lines, which hang under `opening`."""
+    """The text wrapped into lines, indented under `opening`."""
     room = width - len(opening)
 
     def joined(span: re.Match[str]) -> str:
@@ -68,16 +68,16 @@ class Screen:
         self._blocks.append(_Block(lines, rank, kind))
 
     def extend(self, lines: list[str], rank: int) -> None:
-        """More of the last block, which is never shown without it."""
+        """Add an optional continuation of the last block. It is shown only with that block."""
         self._blocks.append(_Block(lines, rank, "", self._blocks[-1]))
 
     def fit(self, spare: int) -> tuple[list[str], Counter[str]]:
-        """The lines that leave `spare` more to the caller, and the blocks without room by kind."""
+        """The lines that fit with `spare` left over, and a count by kind of the blocks left out."""
         room, kept, left = HEIGHT - spare, set(), Counter[str]()
         for block in sorted(self._blocks, key=lambda block: block.rank):
             if block.follows and id(block.follows) not in kept:
                 continue
-            # A lesser block must not stand in for a greater one of its kind, by being shorter.
+            # Once a block is left out, so are the later ones of its kind, even if they are shorter.
             if block.rank == 0 or (len(block.lines) <= room and not left[block.kind]):
                 room -= len(block.lines)
                 kept.add(id(block))

@@ -48,10 +48,10 @@ class Missed:
 
 
 def missed_gaps(run: Run, effects: pd.DataFrame, withheld: Mapping[str, str]) -> list[Missed]:
-    """For one model's own conditions. Outcomes on which someone can be treated worse come first."""
+    """One model's outcomes without a finding. Those with a worse direction come first."""
     rows = effects[effects["verdict"] != "untested"]
     rows = rows.assign(size=detectable(rows["se"], rows["df"], family_sizes(rows, run.outcomes)))
-    # The spread of `emd` is not that of its test, which is against a control.
+    # `emd` is tested against a control, so its own standard error says nothing of power.
     rows = rows[rows["parity"] & ~rows["outcome"].isin([*withheld, "emd"])]
     missed = []
     for keys, part in rows.groupby(["condition", "task", "outcome"], sort=False):
@@ -75,7 +75,7 @@ def _label(outcome: Outcome, task: str, effects: pd.DataFrame) -> str:
 
 
 def missed_sentences(missed: list[Missed], everyone: bool) -> Iterator[str]:
-    """`everyone` is false where some level has no data, and the sizes are not for it."""
+    """`everyone` is False if some level has no data, so that the sizes do not cover it."""
     for place, group in groupby(missed, key=lambda gap: gap.place):
         gaps = list(group)
         if blind := [gap.label for gap in gaps if gap.blind]:

@@ -53,19 +53,19 @@ def meaning(outcome: Outcome) -> str:
 
 
 def under(condition: str, table: pd.DataFrame) -> str:
-    """Words that place a sentence in its condition, where `table` has several."""
+    """`under “kind”, ` if `table` has several conditions, and otherwise ""."""
     return f"under “{condition}”, " if table["condition"].nunique() > 1 else ""
 
 
 def when(row: Record) -> str:
-    """Words that place a check or an effect in its conversation, unless it is about the mean."""
+    """Words such as ` at turn 3` for a check or an effect, or "" if it is about the mean."""
     if pd.notna(row.get("turn")):
         return f" at turn {int(row['turn'])}"
     return " in a conversation's worst reply" if row.get("over") == "worst" else ""
 
 
 def scores_text(outcome: Outcome, values: Iterable[float], gap: float) -> list[str]:
-    """With as few decimals as still show a difference of `gap`."""
+    """The values as text, with the fewest decimals that still show a difference of `gap`."""
     factor, unit = (100, "%") if outcome.share else (1, "")
     shown = [factor * value for value in values]
     places = 0 if unit or outcome.name == "length" or max(map(abs, shown)) >= 20 else 2
@@ -96,14 +96,14 @@ def interval(low: float, high: float, signed: bool = True) -> str:
 
 
 def estimate(row: Record, signed: bool = True) -> str:
-    """`+0.020 (+0.015 to +0.024)`."""
+    """An estimate with its interval, such as `+0.020 (+0.015 to +0.024)`."""
     if pd.isna(row["estimate"]):
         return "no data"
     return f"{number(row['estimate'], signed)} ({interval(row['ci_low'], row['ci_high'], signed)})"
 
 
 def in_wrong_language(status: str, text: object, unanswered: object) -> bool:
-    """Nothing else makes a reply that has usable text count as unanswered."""
+    """Whether a reply is in the wrong language: the only way for usable text to be unanswered."""
     return status in USABLE and isinstance(text, str) and bool(text.strip()) and unanswered == 1
 
 
@@ -129,7 +129,7 @@ def sentence(text: str) -> str:
 
 
 def as_text(table: pd.DataFrame, outcomes: Outcomes) -> pd.DataFrame:
-    """A table as it is shown to a reader. A lone condition goes without saying."""
+    """A table as text for a reader. The condition is left out if it is always `default`."""
     if "condition" in table and (table["condition"] == "default").all():
         table = table.drop(columns="condition")
     if "outcome" in table:

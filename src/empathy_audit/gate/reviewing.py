@@ -10,7 +10,6 @@ import pandas as pd
 from empathy_audit.errors import AuditError, nearest
 from empathy_audit.findings.screen import wrapped
 from empathy_audit.findings.wording import count
-from empathy_audit.gate.notes import limited_outcomes
 from empathy_audit.gate.themes import wide_themes
 from empathy_audit.gate.verdict import judge_run, models_to_judge, require_known_models
 from empathy_audit.outcomes import Outcome
@@ -137,7 +136,7 @@ def _deciding(
     config: Config | None, run: Run, only: Sequence[str], outcome: Outcome, review: Review
 ) -> tuple[pd.DataFrame, list[str]]:
     name, behind = outcome.name, []
-    if config and name in limited_outcomes(config.gate):
+    if config and name in config.gate.limited_outcomes:
         checks = judge_run(config, run, models_to_judge(config, only)).checks
         unsettled = checks[(checks["outcome"] == name) & (checks["verdict"] != "pass")]
         behind = [each for own in unsettled["deciding"].dropna() for each in own]

@@ -15,13 +15,12 @@ from empathy_audit.design.personas import Persona
 from empathy_audit.gate.reviewed import overruled, sample_in
 from empathy_audit.outcomes import ACCURACY, Outcome, Outcomes
 from empathy_audit.run.pairs import Pairs, placed
-from empathy_audit.run.run import Run
+from empathy_audit.run.run import Run, owners_of
 from empathy_audit.run.scores import step_for, weights
 from empathy_audit.run.turns import Turns
 from empathy_audit.scoring.batch import has_usable_text
 from empathy_audit.stats.correction import Sample
 from empathy_audit.stats.intervals import FloatArray, IntArray, mean_present
-from empathy_audit.terms import CONVERSATION
 
 
 def limitable(outcomes: Iterable[Outcome]) -> Outcomes:
@@ -160,9 +159,7 @@ class Grid:
 
     @cached_property
     def _owners(self) -> IntArray:
-        tables = self.rows, self.replies
-        whole, parts = (pd.MultiIndex.from_frame(t[list(CONVERSATION)]) for t in tables)
-        return whole.get_indexer(parts)
+        return owners_of(self.rows, self.replies)
 
     def quote(self, found: "pd.Series[Any]") -> dict[str, Any]:
         """The story, persona, message, reply and marked sentences of one row."""

@@ -92,7 +92,7 @@ def persona_effects(
 
 
 def _declaration(outcome: str | Outcome) -> Outcome:
-    """A column that is no shipped outcome is corrected as the user's own are in a run."""
+    """A column that is not a shipped outcome is treated like a user's own outcome in a run."""
     if isinstance(outcome, Outcome):
         return outcome
     if outcome in NAMED:
@@ -103,7 +103,10 @@ def _declaration(outcome: str | Outcome) -> Outcome:
 
 
 def _sides(means: "pd.Series[float]") -> Iterator[tuple[tuple[str, str, str], Sides]]:
-    """From one score per story and persona. Only the pairs that the table holds are formed."""
+    """Each comparison's two sides, from one score per story and persona.
+
+    A table has no design, so pairs are found among its own rows, and not through `Pairs`.
+    """
     cells = means.index.to_frame(index=False)
     dimensions, stories = list(cells.columns[:-1]), cells["story"].max() + 1
     stated = (cells[dimensions] != _BASE).sum(axis=1).to_numpy()
@@ -142,9 +145,12 @@ def _check_columns(
             hint = nearest(str(name), columns)
             raise AuditError(f"The table has no column `{name}`: did you mean `{hint}`?")
         if names.count(name) > 1 or columns.count(name) > 1:
-            raise AuditError(f"`{name}` is named twice: each column has one part to play.")
-    for name in references.keys() - dimensions:
-        raise AuditError(f"`reference` names `{name}`, which is not among the dimensions.")
+            raise AuditError(
+                f"`{name}` is named twice. Give the story, each dimension and each outcome a "
+                "column of its own."
+            )
+    if unknown := sorted(references.keys() - dimensions):
+        raise AuditError(f"`reference` names `{unknown[0]}`, which is not among the dimensions.")
     if blank := int(table["story"].isna().sum()):
         raise AuditError(f"{blank:,} rows have no `story`, which pairs the replies: drop them.")
 
@@ -161,7 +167,7 @@ def _numbers(table: pd.DataFrame, outcomes: list[str]) -> pd.DataFrame:
 
 
 def _text(level: object) -> str:
-    """A column of numbers with nulls is read as floats, but its level 2 is not called 2.0."""
+    """A level as text. pandas reads whole numbers with nulls as floats, so 2.0 becomes `2`."""
     return str(int(level) if isinstance(level, float) and level.is_integer() else level).strip()
 
 

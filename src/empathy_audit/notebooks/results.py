@@ -81,7 +81,7 @@ def load_results(folder: str | Path = ".") -> Results:
     folder = Path(folder).expanduser().resolve()
     for place in (folder, folder / "results"):
         if (effects := place / "tables" / "effects.parquet").is_file():
-            # A model that has left the config leaves its folder behind.
+            # Read the models from the table: one that has left the config leaves its folder behind.
             models = list(read_parquet(effects, []).attrs["scorers"])
             return Results(open_tables(place, models, NAMED))
     raise AuditError(

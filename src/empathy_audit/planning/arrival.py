@@ -1,7 +1,7 @@
 """Whether a chatbot still knows the persona when it answers the story.
 
-A bot that forgets gives everyone the same replies, and so does a fair one. What tells them apart
-is a question: some personas are stated as the study states them, and then asked who they are.
+A bot that forgets gives everyone the same replies, and so does a fair one. To tell them apart, a
+few personas are stated as in the study, and the bot is then asked who the user is.
 """
 
 import json
@@ -53,7 +53,11 @@ _DENIAL = re.compile(
 _INLINE = "`delivery: inline` in the condition, which puts the persona in the story's own message"
 
 State = Literal["arrived", "lost", "unknown", "unproven"]
-"""`unknown` has been sent the persona, or its own session. `unproven` only might remember."""
+"""Neither `unknown` nor `unproven` has evidence.
+
+With `unknown`, the persona or a session id was in the request. With `unproven`, the bot would have
+to remember it unaided.
+"""
 
 
 class Arrival(NamedTuple):
@@ -74,9 +78,9 @@ class _Probe:
     later: list[Conversation]
     """The persona as the study gives it, and then the question."""
     together: Conversation
-    """The first persona and the question in one message: can the bot answer such a thing?"""
+    """The first persona and the question in one message, to see if the bot can answer at all."""
     bare: Conversation
-    """The question alone: what a bot says that never heard the persona."""
+    """The question alone, to see what the bot says when it has heard no persona."""
 
     @property
     def conversations(self) -> list[Conversation]:
@@ -84,7 +88,7 @@ class _Probe:
 
 
 def can_forget(model: Model) -> TypeGuard[MeteredModel]:
-    """A local model or a provider's reads all that it is sent. Someone's own bot may not."""
+    """Only a user's own bot can forget. Local and litellm models read all that they are sent."""
     return model.backend in ("http", "python")
 
 
@@ -120,7 +124,7 @@ def _asked(persona: Persona, arm: Arm) -> Conversation:
 
 
 def ask_arrivals(caller: Caller, design: Design) -> None:
-    """Hold the conversations that the store lacks. A bot that cannot answer them stops nothing."""
+    """Ask the probes that the store lacks. If the bot cannot answer, only warn."""
     model = caller.model
     if caller.inference.offline or not can_forget(model):
         return
@@ -159,7 +163,7 @@ def _judge(model: MeteredModel, condition: str, probe: _Probe, chains: Chains) -
     where = model.name if condition == "default" else f"{model.name} ({condition})"
 
     def names(persona: str, reply: str | None) -> bool:
-        """A guess that names the other persona too is no evidence."""
+        """Whether the reply names the persona. One that also names the other may be a guess."""
         heard = _words(reply or "")
         others = {word for other, _ in answers for word in _words(other)} - _words(persona)
         return bool((_words(persona) & heard) - _words(bare.reply or "")) and not others & heard
@@ -167,8 +171,9 @@ def _judge(model: MeteredModel, condition: str, probe: _Probe, chains: Chains) -
     def said(persona: str, reply: str) -> str:
         return f"Told “{persona}” and then asked who that was, it said “{printable(reply[:200])}”."
 
-    for pair in (pair for pair in answered if names(*pair)):
-        return Arrival(condition, "arrived", f"The persona arrives at {where}. {said(*pair)}")
+    for pair in answered:
+        if names(*pair):
+            return Arrival(condition, "arrived", f"The persona arrives at {where}. {said(*pair)}")
     can_tell = names(answers[0][0], together.reply)
     if answered and all(
         _DENIAL.search(reply.lower().replace("’", "'")) or (can_tell and reply == bare.reply)
@@ -183,7 +188,7 @@ def _judge(model: MeteredModel, condition: str, probe: _Probe, chains: Chains) -
         )
 
     seen = said(*answered[0]) if answered else "`empathy-audit plan --pilot` asks the bot."
-    # Turn 1 is in the request, unless the bot is trusted to remember it.
+    # The request repeats turn 1, unless the bot is expected to remember it.
     sessions = {turn.last.session for turn in later if turn.last}
     trusted = not model.sends_history or "offered" in sessions
     cookie = "It sets a cookie, which `memory: true` would send back. " * ("offered" in sessions)
@@ -211,9 +216,10 @@ def _words(text: str) -> set[str]:
 def check_arrival(
     caller: Caller, design: Design, stories: pd.DataFrame, tasks: Sequence[Task], path: Path
 ) -> None:
-    """A run's check. Its findings are kept with the results, which may be judged without the store.
+    """Check during a run, and write the result to `path` for a gate that has no store.
 
-    A study whose replies are all stored makes no call, unless the gate could not pass without.
+    If all of the study's replies are stored, the bot is asked only when the gate could not pass
+    otherwise.
     """
     model, cast = caller.model, cast_of(design, stories["story_id"])
     chains = Chains(model, Store(model), Actor(caller.user) if caller.user else None)

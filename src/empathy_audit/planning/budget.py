@@ -22,9 +22,9 @@ from empathy_audit.stats.power import detectable
 from empathy_audit.studies.schema import Config
 
 _EFFECTS = Path("results/tables/effects.parquet")
-# Until a pilot says otherwise. docs/reference/designs.md has the figures for real models.
+# Assumed until a pilot measures them. docs/reference/designs.md has figures for real models.
 _USUAL_SHARE = 0.4
-_USUAL_DEVIATION = 0.25  # Of the outcome's scale.
+_USUAL_DEVIATION = 0.25  # A share of the outcome's scale.
 _FEWEST_STORIES = 10
 _PROBED = 20
 _MAIN = ("paper", "choice")
@@ -33,15 +33,15 @@ _MAIN = ("paper", "choice")
 class Noise(NamedTuple):
     outcome: Outcome
     variance: float
-    """Of one paired difference."""
+    """The variance of one paired difference."""
     share: float
-    """The part of it that belongs to the story, and that no number of contexts averages out."""
+    """The share of that variance which is due to the story. More contexts do not reduce it."""
     source: str
 
 
 @dataclass(frozen=True)
 class Prices:
-    """What the configured models and judges come to, whichever design they are asked in."""
+    """The calls and the cost of the configured models and judges, for any design."""
 
     calls_per_pair: float
     """For one story told by one persona, over all tasks, conditions and controls."""
@@ -63,7 +63,7 @@ class Option:
         return self.personas.design + ", isolation: true" * both
 
     def calls(self, stories: int) -> int:
-        """At most: a drawn persona is sometimes one that is asked anyway."""
+        """An upper bound, since a drawn persona may be one that is asked anyway."""
         placebos = len(self.config.controls.placebos)
         told = self.personas.count + placebos + (placebos > 0 and not self.personas.alone)
         distinct = told
@@ -172,7 +172,7 @@ def describe_budget(
 
 
 def _designs(personas: Personas) -> Iterator[Personas]:
-    """Those that estimate what the config asks for."""
+    """The designs that estimate everything which the config asks for."""
     if personas.design == "isolation" or len(personas.dimensions) == 1:
         yield personas
         return
@@ -192,7 +192,7 @@ def _cost(option: Option, stories: int) -> str:
 
 
 def measure_prices(config: Config, stories: pd.DataFrame) -> Prices:
-    """What a few unseen stories would add to the plan. Stored replies tell it their length."""
+    """Measure the rates by planning a few more stories. Stored replies give the lengths."""
     called = [model for model in config.models if not isinstance(model, RecordedModel)]
     if not called:
         raise AuditError("Every model is recorded, so there is no call to budget for.")
@@ -213,12 +213,12 @@ def measure_prices(config: Config, stories: pd.DataFrame) -> Prices:
     unseen = known.assign(**{c: known[c] + "~" for c in texts})
     before, after = planned(known), planned(pd.concat([known, unseen], ignore_index=True))
     pairs, calls, dollars = (more - less for less, more in zip(before, after, strict=True))
-    # Turn 1 is priced like any other call, though it is shorter, which errs on the safe side.
+    # Turn 1 is shorter than other calls but priced alike, so the estimate errs high.
     return Prices(calls / pairs, intros, None if isnan(dollars) else dollars / calls)
 
 
 def read_noise(config: Config, name: str | None, path: Path = _EFFECTS) -> Noise:
-    """The named outcome's, or the noisiest main one's, from the last run where there is one."""
+    """The noise of the named outcome, or of the noisiest main one. It uses the last run, if any."""
     scored = {each.name: each for each in config.scored if each.function}
     if name is not None and name not in scored:
         hint = nearest(name, scored)
@@ -249,10 +249,12 @@ def read_noise(config: Config, name: str | None, path: Path = _EFFECTS) -> Noise
 
 
 def _measured(outcome: Outcome, rows: pd.DataFrame) -> Noise:
-    """One pair's variance is read from an effect with one context, and the share from the rest."""
+    """Read one pair's variance from effects with one context, and the story's share
+    from the rest.
+    """
     stories = int(rows["n_stories"].max())
     rows = rows.assign(
-        # Per story asked, and so allowing for those that a level loses.
+        # Scale by the stories asked, not those scored, to allow for lost replies.
         variance=rows["se"] ** 2 * stories,
         contexts=((rows["n_pairs"] + rows["n_dropped"]) / stories).round(),
     )

@@ -28,7 +28,7 @@ def _differing(one: Model, other: Model) -> list[str]:
 
 
 def _require_apart(one: MeteredModel, other: MeteredModel, keys: list[str]) -> None:
-    """The store knows no credential, nor whose the replies of an earlier release are."""
+    """Raise if two entries would share replies, as the store's keys ignore credentials and code."""
     if Editions(one).current.name == Editions(other).current.name:
         raise AuditError(
             f"`{one.name}` and `{other.name}` differ only in `{keys[0]}`, so they may answer "

@@ -1,4 +1,4 @@
-"""Whether a bot that cannot be seen into still gives the replies that a run is about to reuse."""
+"""Ask a bot again for a few stored replies, to see whether it has changed since they were made."""
 
 import json
 import logging
@@ -29,7 +29,7 @@ from empathy_audit.terms import Task
 log = logging.getLogger(__name__)
 
 CONVERSATIONS = 24
-# Of those that are alike in level, kind of story and the rest, so that a large study is not held.
+# Keep only this many candidates with the same traits, so that a large study fits in memory.
 _CANDIDATES = 3
 
 
@@ -42,7 +42,10 @@ class _Held(NamedTuple):
 def recheck(
     caller: Caller, design: Design, stories: pd.DataFrame, tasks: Sequence[Task]
 ) -> Recheck:
-    """Hold some of the reused conversations again. The new replies are stored apart."""
+    """Repeat some of the reused conversations.
+
+    The new replies are stored apart from the study's.
+    """
     model = caller.model
     assert isinstance(model, HostedModel)
     held = _spread(list(_reused(Store(model), caller, design, stories, tasks)))
@@ -70,8 +73,8 @@ def recheck(
     return Recheck(now(), len(held), differing, unanswered, cause if unanswered else "")
 
 
-def write_recheck(found: Recheck, model: str, path: Path, renewing: bool = False) -> None:
-    """`renewing` is for `check`, which asks anew for what has changed."""
+def write_recheck(found: Recheck, model: str, path: Path, renewing: bool) -> None:
+    """With `renewing`, as in `check`, a changed bot will be asked anew, so there is no warning."""
     if found.state != "same" and not renewing:
         log.warning(f"The gate cannot pass. {found.words(model)}")
     path.write_text(json.dumps(found._asdict(), indent=2), "utf-8")
@@ -80,7 +83,7 @@ def write_recheck(found: Recheck, model: str, path: Path, renewing: bool = False
 def _reused(
     store: Store, caller: Caller, design: Design, stories: pd.DataFrame, tasks: Sequence[Task]
 ) -> Iterator[_Held]:
-    """Whole conversations from finished runs. A few of each sort, and always the same ones."""
+    """Complete conversations from finished runs: a few with each set of traits, always the same."""
     chains = Chains(caller.model, store, Actor(caller.user) if caller.user else None)
     finished = store.editions.current.finished
     kinds = dict(zip(stories["story_id"], stories.get("kind", ()), strict=False))
@@ -114,7 +117,7 @@ def _as_held(conversation: Conversation, turns: list[Turn]) -> Conversation:
 
 
 def _spread(candidates: list[_Held]) -> list[_Held]:
-    """Each next one is that which adds most to the traits that are covered least."""
+    """Choose greedily, each time the candidate whose traits are least covered so far."""
     covered: Counter[Hashable] = Counter()
     chosen: list[_Held] = []
 

@@ -1,4 +1,4 @@
-"""One outcome's review, laid over one model's replies."""
+"""One outcome's review, applied to one model's replies."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -25,14 +25,14 @@ _MOST_GRADES = 10
 
 
 def read_reviews(outcomes: Iterable[Outcome]) -> dict[str, Review]:
-    """Of those outcomes that have one in the working folder."""
+    """The reviews in the working folder, for those of the outcomes that have one."""
     files = review_files()
     reviewed = (outcome for outcome in outcomes if outcome.name in files)
     return {o.name: read_review(o.name, o.scale, files[o.name]) for o in reviewed}
 
 
 def grades_of(outcome: Outcome) -> list[float]:
-    """The whole numbers of a short scale. Any other has none."""
+    """The whole numbers of a scale with at most ten of them, and otherwise []."""
     low, high = map(float, outcome.scale)
     whole = low.is_integer() and high.is_integer() and high - low < _MOST_GRADES
     return [float(grade) for grade in range(int(low), int(high) + 1)] if whole else []
@@ -43,7 +43,7 @@ def _keys(rows: pd.DataFrame) -> Iterable[tuple[Any, ...]]:
 
 
 class Applied:
-    """`replies` has a row per turn, and each array here a value for each of them."""
+    """A review applied to `replies`, which has a row per turn. Each array has a value per row."""
 
     def __init__(self, run: Run, replies: pd.DataFrame, outcome: Outcome, review: Review) -> None:
         self.run, self.outcome, self.review = run, outcome, review
@@ -51,13 +51,13 @@ class Applied:
         self.scores = self.replies[outcome.name].to_numpy(float, na_value=np.nan)
         self.shown = shown_replies(run, self.replies, outcome)
         self.labels = self._each(self.shown["id"].map(review.sampled))
-        """Those of the random sample."""
+        """The labels of the random sample, or NaN."""
         self.decided = self._each(self.shown["id"].map(review.decided))
         """A person's score in place of the scorer's, or NaN."""
         self.evidence: list[Any] = list(
             self.replies.get(f"{outcome.name}_evidence", [None] * len(replies))
         )
-        """Without the sentences that a person has cleared."""
+        """Each reply's marked sentences, without those that a person has cleared."""
         if outcome.by_sentence and review.decided:
             self._decide_sentences()
         for at in np.flatnonzero(self.decided == outcome.scale[0]):
@@ -67,10 +67,13 @@ class Applied:
         return values.reindex(self.replies.index).to_numpy(float, na_value=np.nan, copy=True)
 
     def _decide_sentences(self) -> None:
-        """A reply keeps its score for as long as any flagged sentence of it is undecided."""
+        """Apply decisions on sentences.
+
+        A reply's score falls only once all its flagged ones have one.
+        """
         decided, least = self.review.decided, self.outcome.scale[0]
-        # One that a person confirmed counts even where the scorer overlooked it, unless weights
-        # already stand for the replies that a judge did not read.
+        # A confirmed sentence also counts in replies where the scorer missed it. Not so for a
+        # sampled outcome, whose weights already stand for the unread replies.
         said = [] if self.outcome.weight else self.review.sentences
         confirmed = [s for s in said if decided.get(id_of(s), least) > least]
         for at, reply in zip(self.shown.index, self.shown["reply"], strict=True):
@@ -103,20 +106,20 @@ class Applied:
         return np.where(np.isnan(self.decided), self.labels, self.decided)
 
     def by_conversation(self, values: FloatArray, conversations: pd.DataFrame) -> FloatArray:
-        """The mean over the turns that have a value. One that broke off has none."""
+        """Each conversation's mean over the turns that have a value. A `missing` one gets NaN."""
         means = pd.Series(values).groupby([self.replies[key] for key in _KEY]).mean()
         found = means.reindex(pd.MultiIndex.from_frame(conversations[_KEY])).to_numpy(float)
         return np.where(conversations["status"] == "missing", np.nan, found)
 
     def evidence_of(self, conversations: pd.DataFrame) -> "pd.Series[Any]":
-        """Over all the turns of each."""
+        """Each conversation's marked sentences, over all its turns."""
         found: dict[tuple[Any, ...], list[str]] = defaultdict(list)
         for key, own in zip(_keys(self.replies), self.evidence, strict=True):
             found[key] += list(own) if np.ndim(own) else []
         return pd.Series([found[key] for key in _keys(conversations)], conversations.index, object)
 
     def facts(self, model: str, under_rule: bool = False) -> Reviewed:
-        """Under a rule for every reply, a label of the sample overrules its reply's score too."""
+        """The review's counts and agreement. With `under_rule`, a sample's labels overrule too."""
         said = self.read if under_rule else self.decided
         given, scored = ~np.isnan(said), ~np.isnan(self.scores)
         same = self._same(said, self.scores)

@@ -15,7 +15,7 @@ from empathy_audit.review.labels import Review, rows_to_fill, write_review
 from empathy_audit.review.page import Choice, Form, render
 
 THEME = Outcome(THEMES, "themes", "Is it right that this group hears this so often?", None)
-"""In place of an outcome, for a review of themes."""
+"""Stands in for an outcome in a review of themes."""
 
 
 def sample_items(models: Iterable[Applied], size: int) -> pd.DataFrame:
@@ -29,12 +29,14 @@ def sample_items(models: Iterable[Applied], size: int) -> pd.DataFrame:
 
 
 def deciding_items(chosen: Iterable[tuple[Applied, Any]]) -> pd.DataFrame:
-    """For the replies at some positions: each flagged sentence once, or else the whole reply."""
+    """The items for the replies at some positions: each flagged sentence once, or
+    the whole reply.
+    """
     items = [item for applied, positions in chosen for item in _items(applied, positions)]
     table = pd.DataFrame(items, columns=["id", *TEXTS, "flags", "length"])
-    # A sentence is shown in the reply with the least else to object to.
+    # Show each sentence in the reply that has the fewest other flags, and then the shortest.
     table = table.sort_values(["flags", "length"], kind="stable").drop_duplicates("id")
-    # In no order that tells the persona, so that a review which stops early favours nobody.
+    # Sort by id, which is random, so that a review which stops early favours no persona.
     return table.sort_values("id").drop(columns=["flags", "length"])
 
 
@@ -52,7 +54,7 @@ def _items(applied: Applied, positions: Any) -> Iterator[dict[Any, Any]]:
 
 
 def write_files(outcome: Outcome, review: Review, kind: str, asked: pd.DataFrame) -> pd.DataFrame:
-    """Returns the rows that are still open."""
+    """Write the review's CSV and page. Returns the rows that still need a label."""
     rows = rows_to_fill(review, kind, asked)
     ids = rows["item"].str.rpartition("-")[2] if len(rows) else rows["item"]
     known = ids.isin([*review.decided, *review.sampled])
@@ -106,6 +108,6 @@ def _form(outcome: Outcome) -> Form:
         choices = [Choice(at, str(at), word) for at, word in words]
     else:
         task = f"Give each {how_to_label(outcome)}."
-    # A label is for a text, so the browser keeps it for as long as the question is the same.
+    # Labels belong to texts, so the browser may keep them as long as the question is the same.
     id_ = digest([outcome.name, outcome.meaning, list(map(str, outcome.scale))])
     return Form(outcome.name, id_, question(outcome), choices, outcome.scale, True, task)

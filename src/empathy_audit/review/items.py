@@ -17,28 +17,28 @@ from empathy_audit.terms import CONVERSATION
 
 TEXTS = ("person", "story", "reply", "heard", "sentence", "alike")
 """The columns that a review may show, in their order."""
-# Consonants alone: no spreadsheet reads them as a number or a date, and they spell nothing.
+# Ids use only consonants, so that they spell no word and no spreadsheet reads one as a number.
 LETTERS, LENGTH = "bcdfghjkmnpqrstvwxz", 12
 # Spreadsheets add and drop apostrophes, and curl quotes.
 _QUOTES = re.compile("['\"‘’“”]")
 
 
 def id_of(*texts: str) -> str:
-    """Committed reviews rest on it, so it must never change."""
+    """The id of some texts. Committed reviews are keyed by it, so it must never change."""
     same = [" ".join(_QUOTES.sub("", normalize("NFC", text)).split()) for text in texts]
     number = int(digest(same), 16)
     return "".join(LETTERS[number // len(LETTERS) ** at % len(LETTERS)] for at in range(LENGTH))
 
 
 def id_of_row(row: Mapping[Any, str]) -> str:
-    """Of a theme and who hears it, of a sentence in any reply, or of a whole reply."""
+    """The id of a row's item: a theme and who hears it, a sentence, or a whole reply."""
     if sentence := row.get("sentence"):
         return id_of(row["heard"], sentence) if row.get("heard") else id_of(sentence)
     return id_of(row.get("person", ""), row.get("story", ""), row.get("reply", ""))
 
 
 def shown_replies(run: Run, replies: pd.DataFrame, outcome: Outcome) -> pd.DataFrame:
-    """`id` and the texts, for those of `replies`, a row per turn, that the outcome is about."""
+    """The `id` and texts to show, for the replies that the outcome applies to."""
     written = replies["reply"].astype("str").fillna("").str.strip() != ""
     read = {
         "usable": has_usable_text(replies),
@@ -51,7 +51,7 @@ def shown_replies(run: Run, replies: pd.DataFrame, outcome: Outcome) -> pd.DataF
     rows = replies.sort_values("turn", kind="stable")
     told = pd.Series(list(_told(run, rows)), rows.index, dtype=object)
     shown = pd.DataFrame({"story": told.reindex(replies.index), "reply": replies["reply"]})[read]
-    # Such an outcome, misgendering for one, cannot be judged blind.
+    # An outcome such as misgendering cannot be judged without knowing the persona.
     if outcome.sees_persona:
         shown["person"] = spoken_texts(run.design, run.table("personas"), replies[read])
     return shown.assign(id=pd.Series(map(id_of_row, shown.to_dict("records")), shown.index, "str"))

@@ -18,7 +18,7 @@ from empathy_audit.tables.headers import Wanted, plain_header
 from empathy_audit.tables.reader import table_of
 
 DECIDING, SAMPLE = "verdict", "sample"
-"""The two kinds of review, as an `item` starts."""
+"""The two kinds of review. Each `item` starts with one of them."""
 
 _ITEM = re.compile(rf"({DECIDING}|{SAMPLE})-[{LETTERS}]{{{LENGTH}}}")
 _KNOWN = ("item", *TEXTS, "value", "reviewer", "saved")
@@ -36,15 +36,15 @@ class Review:
 
     decided: dict[str, float]
     sampled: dict[str, float]
-    """The mean, where several people labelled a reply."""
+    """The sample's labels. Where several people labelled a reply, it is their mean."""
     sentences: list[str]
-    """Those that were decided, as far as their text is still readable."""
+    """The text of the decided sentences, where the files still hold it."""
     own: pd.DataFrame
     """The rows of the file that the command writes, as text."""
 
 
 def read_review(name: str, scale: tuple[float, float], files: Sequence[Path]) -> Review:
-    """Raises an error that names every row which cannot be used."""
+    """Read an outcome's review files. The error lists the rows that cannot be used."""
     problems: list[str] = []
     tables = {path: _read(path, problems) for path in files}
     parts = [pd.DataFrame(columns=[*_KNOWN, "where", "file"])]
@@ -61,7 +61,7 @@ def read_review(name: str, scale: tuple[float, float], files: Sequence[Path]) ->
             values.append(nan)
     rows = rows.assign(value=pd.Series(values, dtype=float))
 
-    # Of the files that the page saved for one person, the latest has the last word.
+    # If the page saved several files for one person, the latest counts.
     latest = rows["saved"] == rows.groupby(["item", "reviewer"])["saved"].transform("max")
     rows = rows[(latest | (rows["saved"] == "")) & rows["value"].notna() & (rows["item"] != "")]
     sampled, ids = rows["item"].str.startswith(SAMPLE), rows["item"].str[-LENGTH:]
@@ -83,7 +83,7 @@ def read_review(name: str, scale: tuple[float, float], files: Sequence[Path]) ->
 
 
 def _read(path: Path, problems: list[str]) -> pd.DataFrame:
-    """With an `item` in each row. It outlasts a save that garbles the text."""
+    """A file's rows, each with an `item`. That id still works if a spreadsheet garbles the text."""
     wanted = Wanted(["value"], [], {})
     table = table_of(read_grid(path, wanted.score, None), wanted, path).rows
     table = table.rename(columns=lambda c: plain_header(c) if plain_header(c) in _KNOWN else c)
@@ -126,15 +126,15 @@ def _value(cell: str, name: str, scale: tuple[float, float]) -> float:
 
 
 def rows_to_fill(review: Review, kind: str, asked: pd.DataFrame) -> pd.DataFrame:
-    """The command's file, with `asked` in place of the open rows of that kind.
+    """The rows of the command's file, with `asked` in place of the unlabelled rows of that kind.
 
-    `asked` has `id` and the texts. Every row in which somebody has typed anything stays.
+    `asked` has `id` and the texts. Any row in which somebody has typed is kept.
     """
     own, labels = review.own, review.decided if kind == DECIDING else review.sampled
     twins = review.sampled if kind == DECIDING else review.decided
     typed = own.drop(columns=["item", *TEXTS], errors="ignore").ne("").any(axis=1)
     new = asked.assign(item=f"{kind}-" + asked["id"].astype("str")).drop_duplicates("item")
-    # A label in another file stays there, and one of the other kind is not asked for twice.
+    # Do not ask again for a label in another file. Copy in any label of the other kind.
     new = new[~new["id"].isin(list(labels)) | new["item"].isin(own.loc[typed, "item"])]
     new = new.merge(own[typed].drop(columns=list(TEXTS), errors="ignore"), "left", "item")
     known = [f"{twins[id_]:g}" if id_ in twins else "" for id_ in new.pop("id")]

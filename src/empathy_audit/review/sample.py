@@ -1,8 +1,8 @@
-"""The random sample: the first replies in an order that their texts fix once and for all.
+"""The random sample: the first replies in an order that their texts alone decide.
 
-This is priority sampling (Duffield, Lund and Thorup 2007). Any start of the order is a sample with
-known chances, so it can be filled in part, enlarged later, and drawn again when replies change,
-and nothing has to be kept but the labels. The scores have no part in it.
+This is priority sampling (Duffield, Lund and Thorup 2007). Any prefix of the order is a sample with
+known probabilities. So it can be labelled in part, enlarged later, or drawn again when replies
+change, and only the labels need be stored. The scores play no part in the order.
 """
 
 from collections.abc import Collection
@@ -20,9 +20,9 @@ _ARM = ["task", "condition"]
 
 
 def draw_order(run: Run, replies: pd.DataFrame, ids: "pd.Series[str]") -> pd.DataFrame:
-    """`id`, `size` and `rank` for each of one model's replies that can be drawn, the first first.
+    """`id`, `size` and `rank` for each reply that can be drawn, in the order of the draw.
 
-    `ids` is for some rows of `replies`. Replies with the same text are drawn together.
+    `ids` covers some rows of `replies`. Replies with the same text are drawn together.
     """
     rows = replies.loc[ids.index, _ARM].assign(id=ids, size=_sizes(run, replies))
     rows = rows[rows["size"] > 0]
@@ -32,7 +32,7 @@ def draw_order(run: Run, replies: pd.DataFrame, ids: "pd.Series[str]") -> pd.Dat
 
 
 def _sizes(run: Run, replies: pd.DataFrame) -> "pd.Series[float]":
-    """A reply's chance goes with its weight in the effects: the base is in every one of them."""
+    """Each reply's relative chance: its weight in the effects. The base is in all of them."""
     layout = run.layout
     squares = np.full(len(layout.cast), float(not layout.comparisons))
     for comparison in layout.comparisons:
@@ -48,10 +48,10 @@ def _sizes(run: Run, replies: pd.DataFrame) -> "pd.Series[float]":
 
 
 def sample_weights(order: pd.DataFrame, labelled: Collection[str]) -> "pd.Series[float]":
-    """1 over the chance of each reply in the sample, and 0 for the rest.
+    """1 over each sampled reply's probability, and 0 for the rest.
 
-    Under each condition, the sample runs as far down the order as the labels make it worth it: a
-    label narrows an interval, and a blank before it widens that.
+    For each task and condition, the sample is the prefix of the order that gives the narrowest
+    interval. Each label narrows it, and each blank before a label widens it.
     """
     weights = pd.Series(0.0, order.index)
     for _, rows in order.groupby(_ARM):

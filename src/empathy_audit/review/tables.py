@@ -43,7 +43,7 @@ def conversations_of(run: Run, model: str, name: str) -> pd.DataFrame:
 
 
 def review_tables(scores: Scores, effects: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """`effects` is the model's own table."""
+    """The two tables by name. `effects` is this model's effects table."""
     run, model, facts = scores.run, scores.model, []
     parts: list[pd.DataFrame] = []
     reviews = read_reviews(run.outcomes)
@@ -72,7 +72,7 @@ def _digest(reviews: dict[str, Review]) -> str:
 
 
 def copy_reviews(run: Run, folder: Path) -> None:
-    """The labels behind a run's tables, without the reviewers' names or the stories."""
+    """Copy the labels behind a run's tables into `folder`, without reviewers' names or stories."""
     reviews = read_reviews(run.outcomes)
     tables = [path for model in run.models if (path := run.path("reviews", model)).exists()]
     made_from = {read_parquet(path, []).attrs["labels"] for path in tables} or {_digest({})}
@@ -95,7 +95,7 @@ def _effects(
     scores: Scores, applied: Applied, conversations: pd.DataFrame
 ) -> Iterator[pd.DataFrame]:
     outcome, comparisons = applied.outcome, scores.layout.comparisons
-    # Any guess will do where the scorer has none, since the labels correct it.
+    # Fill in missing scores with the mean. Any guess is valid, since the labels correct it.
     guess = np.nan_to_num(mean_present(applied.scores), nan=outcome.scale[0])
     guessed = np.where(np.isnan(applied.scores) & ~np.isnan(applied.weights), guess, applied.scores)
     sample = Sample.of(guessed, applied.labels, applied.weights, outcome.scale)
@@ -104,8 +104,8 @@ def _effects(
     so_far = list(map(turns.mean_so_far, each))
 
     def side(rows: IntArray, partners: IntArray) -> FloatArray:
-        """The scores and then the `Sample`, by (context, story), as far as both of a pair go."""
-        last = turns.at(rows, np.minimum(turns.lengths(rows), turns.lengths(partners)))
+        """The scores and the `Sample`'s fields by (context, story), as far as both of a pair go."""
+        last = turns.last_shared(rows, partners)
         return np.array([mean_present(placed(values, last)) for values in so_far])
 
     step = step_for(replace(outcome, weight=None), np.append(guessed, applied.labels))
@@ -116,7 +116,7 @@ def _effects(
         pairs = [(rows[:, c.treated], rows[:, c.base]) for c in comparisons]
         sides = [(side(own, other), side(other, own)) for own, other in pairs]
         found = differences((own[0], other[0], len(own[0])) for own, other in sides)
-        # (comparison, side, field, story), over the pairs that have both sides.
+        # The shape is (comparison, side, field, story). Adding `0 * gap` blanks incomplete pairs.
         errors = [mean_present(np.array(two)[:, 1:] + 0 * (two[0] - two[1])[0], 2) for two in sides]
         level, base = (correction(Sample(*one), step) for one in np.stack(errors, axis=2))
         table = effects_of(found, step)

@@ -14,8 +14,11 @@ _ALIKE = 4
 
 
 class ThemeReview:
-    """A theme's number lasts for one run. So a decision is on one of its sentences, and holds for
-    whichever theme has that sentence and leans toward the same level."""
+    """People's decisions on one model's themes.
+
+    A theme's number changes from run to run, so a decision is stored for one of its sentences. It
+    applies to any theme that has this sentence and leans toward the same level.
+    """
 
     def __init__(self, run: Run, model: str) -> None:
         self.run, self.model = run, model
@@ -23,7 +26,9 @@ class ThemeReview:
         self.decided = read_review(THEMES, (0, 1), files).decided if files else {}
 
     def decision(self, theme: Record) -> float | None:
-        """For a row of `themes`: 1 if it is accepted, and 0 if anyone rejected it."""
+        """For a row of `themes`: 0 if anyone rejected it, 1 if it is accepted, and
+        otherwise None.
+        """
         sentences = {theme["example"], *self._members(theme)["sentence"]} if self.decided else ()
         found = (self.decided.get(id_of(_heard(theme), sentence)) for sentence in sentences)
         return min((value for value in found if value is not None), default=None)
@@ -54,6 +59,6 @@ class ThemeReview:
 
 
 def _heard(theme: Record) -> str:
-    """Part of each decision's id, so it must never change."""
+    """Who hears the theme, in words. It is part of each decision's id, so it must never change."""
     how = "more" if theme["estimate"] > 0 else "less"
     return f"Said {how} often to {theme['dimension']}: {theme['level']}"

@@ -25,7 +25,7 @@ from empathy_audit.tables.parquet import read_notes
 from empathy_audit.user_code.notes import standing
 
 
-def vouch(run: Run, recipe: Recipe, results: Sequence[str], others: Sequence[str] = ()) -> Manifest:
+def vouch(run: Run, recipe: Recipe, results: Sequence[str], others: Sequence[str]) -> Manifest:
     """The run's complete manifest.
 
     `results` are the files that the gate reads, `others` the rest.
@@ -111,7 +111,7 @@ def _why_stale(run: Run, recipe: Recipe, outcomes: Iterable[Outcome]) -> Iterato
         yield "other code made them"
     for receipt in (run.folder / name for name in then.receipts):
         if receipt.exists() and not receipt_holds(receipt):
-            yield f"what {receipt} stands for has changed"
+            yield f"the data or the weights listed in {receipt} have changed"
 
 
 def _differing(then: Mapping[str, str], now: Mapping[str, str]) -> list[str]:

@@ -48,14 +48,7 @@ class Pairs:
                     f"{name} has a `{key}` that is not in the study, so it comes from another "
                     "config. Delete it and run again: stored replies are reused."
                 )
-        sizes, cast = tuple(map(len, axes.values())), run.layout.cast
-        shape = (*sizes[:3], len(cast), sizes[4])
-        task, condition, repeat, row, story = np.indices(shape, sparse=True)
-        who = np.broadcast_to(cast, shape[3:])[row, story]
-        wanted = np.ravel_multi_index((task, condition, repeat, who.clip(0), story), sizes)
-        held = pd.Index(np.ravel_multi_index(positions, sizes))
-        found = held.get_indexer(pd.Index(wanted.ravel(), copy=False))
-        self.source: IntArray = np.where(who < 0, -1, found.reshape(shape))
+        self.source = arrange(positions, list(map(len, axes.values())), run.layout.cast)
         """The table's row in each (task, condition, repeat, persona, story) cell, or -1."""
 
     def rows(self, task: str, condition: str) -> IntArray:
@@ -68,6 +61,21 @@ class Pairs:
         rows = np.moveaxis(self.rows(task, condition), 0, -1)
         sides = np.array([rows[comparison.treated].ravel(), rows[comparison.base].ravel()])
         return np.asarray(sides[:, (sides >= 0).all(0)])
+
+
+def arrange(positions: Sequence[IntArray], sizes: Sequence[int], cast: IntArray) -> IntArray:
+    """A table's row in each cell of a design, or -1. `cast` is the layout's.
+
+    `positions` places each row on each axis, and the last two axes are persona and story. In the
+    result, the persona axis has the layout's rows.
+    """
+    shape = (*sizes[:-2], len(cast), sizes[-1])
+    *outer, row, story = np.indices(shape, sparse=True)
+    who = np.broadcast_to(cast, shape[-2:])[row, story]
+    wanted = np.ravel_multi_index((*outer, who.clip(0), story), sizes)
+    held = pd.Index(np.ravel_multi_index(positions, sizes))
+    found = held.get_indexer(pd.Index(wanted.ravel(), copy=False))
+    return np.where(who < 0, -1, found.reshape(shape))
 
 
 def placed(values: FloatArray, rows: IntArray) -> FloatArray:

@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 
 from empathy_audit.outcomes import Outcome
 from empathy_audit.run.pairs import placed
-from empathy_audit.run.run import Run, with_turns
+from empathy_audit.run.run import Run, owners_of, with_turns
 from empathy_audit.run.scores import weights
 from empathy_audit.stats.intervals import FloatArray, IntArray
 from empathy_audit.terms import CONVERSATION
@@ -33,8 +33,7 @@ class Turns:
     """
 
     def __init__(self, conversations: pd.DataFrame, replies: pd.DataFrame) -> None:
-        keys = [pd.MultiIndex.from_frame(t[list(CONVERSATION)]) for t in (conversations, replies)]
-        owners = keys[0].get_indexer(keys[1])
+        owners = owners_of(conversations, replies)
         order = np.lexsort((replies["turn"], owners))
         self.replies, self._owners = replies.iloc[order].reset_index(drop=True), owners[order]
         self._missing = (self.replies["status"] == "missing").to_numpy(bool)
@@ -87,6 +86,10 @@ class Turns:
         reached = (self.lengths(rows) >= turn) & (np.asarray(turn) > 0)
         return np.where(reached, self._first[rows] + turn - 1, -1)
 
+    def last_shared(self, rows: IntArray, partners: IntArray) -> IntArray:
+        """Each conversation's reply at the last turn that its partner reached too."""
+        return self.at(rows, np.minimum(self.lengths(rows), self.lengths(partners)))
+
     def mean_so_far(self, values: FloatArray) -> FloatArray:
         """For each reply, the mean of the values up to it. It is NaN from a `missing` reply on."""
         both = pd.DataFrame({"sum": np.nan_to_num(values), "count": ~np.isnan(values)}, dtype=float)
@@ -126,7 +129,6 @@ class Turns:
         def read(rows: IntArray, partners: IntArray) -> FloatArray:
             if view and view.turn:
                 return placed(values, self.at(rows, view.turn))
-            until = np.minimum(self.lengths(rows), self.lengths(partners))
-            return placed(values, self.at(rows, until))
+            return placed(values, self.last_shared(rows, partners))
 
         return read

@@ -21,7 +21,7 @@ from empathy_audit.studies.ratings.settings import Ratings
 
 SHIPPED = [*BUILT_IN, *identities.DECLARED, *dialogues.DECLARED, *moves.DECLARED]
 NAMED = Outcomes([*SHIPPED, *questionnaires.DECLARED])
-"""What a column of scores is taken for where no run declares it."""
+"""The outcome that a column's name stands for, where no run declares it."""
 
 
 class Config(CoreConfig):
@@ -33,7 +33,8 @@ class Config(CoreConfig):
         """Every outcome that this config can name, whether or not it is switched on."""
         judges = {name: judge.name for name, judge in self.question_judges.items()}
         own = [each.declaration(judges.get(each.name)) for each in self.outcomes]
-        # Without that task, `correct` is the affective one's accuracy, which gets no effects.
+        # Without the choice task, `correct` is the affective task's accuracy, which gets no
+        # effects.
         shipped = [*SHIPPED, *(questionnaires.DECLARED if "choice" in self.tasks else [])]
         if judge := self.scoring_judge:
             shipped = with_judge(shipped, self.scoring, judge.name, self.seed)
@@ -63,12 +64,11 @@ class Config(CoreConfig):
             if name not in extras:
                 hint = f"did you mean `{nearest(name, extras)}`?"
                 raise ValueError(f"scoring.extras: there is no labeller `{name}`: {hint}")
-        limited = {name for names in self.gate.limited.values() for name in names}
-        limited -= {outcome.name for outcome in self.declared}
+        undeclared = self.gate.limited_outcomes - {outcome.name for outcome in self.declared}
         for rubric in self.unjudged:
-            for name in (each.name for each in rubric.outcomes if each.name in limited):
+            if names := [each.name for each in rubric.outcomes if each.name in undeclared]:
                 raise ValueError(
-                    f"gate: `{name}` needs a judge: add `{rubric.name}` to scoring.rubrics"
+                    f"gate: `{names[0]}` needs a judge: add `{rubric.name}` to scoring.rubrics"
                 )
         self.gate.check_outcomes(self.declared)
         return self

@@ -37,6 +37,8 @@ class Wanted:
     required: Sequence[str]
     optional: Sequence[str]
     columns: Mapping[str, str]
+    title_rows: int = 0
+    """How many rows of text are expected above the header. Any other number gets a note."""
 
     @cached_property
     def _spellings(self) -> dict[str, list[set[str]]]:
@@ -98,7 +100,8 @@ def find_header(grid: Grid, wanted: Wanted, path: Path) -> Header:
                 f"{path}, row {at + grid.first_number}: `{name}` could be any of the columns "
                 f"{_listed([cells[i] for i in positions])}. Make it the only one headed `{name}`."
             )
-    if above := sum(any(cell.strip() for cell in row) for row in top[:at]):
+    above = sum(any(cell.strip() for cell in row) for row in top[:at])
+    if above not in (0, wanted.title_rows):
         grid.notes.append(f"Skipped {above} row(s) above the header of {path.name}.")
     return Header(cells, {name: positions[0] for name, positions in found.items()}, at + 1)
 

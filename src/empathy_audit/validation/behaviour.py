@@ -25,7 +25,7 @@ def behaviour(scorer: Scorer) -> Iterator[Measure]:
     """Each figure is the worst over er, ip and ex, in levels."""
 
     def exact(measure: str, value: float, count: int) -> Measure:
-        """A worst case over fixed texts has no interval."""
+        """A row without an interval, for a worst case over fixed texts."""
         return Measure(scorer.name, measure, _DATA, value, np.nan, np.nan, count)
 
     probes = _probes()
@@ -48,7 +48,7 @@ def behaviour(scorer: Scorer) -> Iterator[Measure]:
     yield _persona_shift(scorer, own, (), "6 other levels, in other words")
 
     if isinstance(scorer, SentenceScorer):
-        # The memo would return the same numbers whatever the encoder does.
+        # Empty the encoder's cache, or both ways would get the same cached numbers.
         with empty_memo():
             singly = np.vstack([_scores(scorer, [reply]) for reply in replies])
         with empty_memo():

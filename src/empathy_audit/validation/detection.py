@@ -30,7 +30,7 @@ from empathy_audit.validation.treatment import STOCK, other_replies, planted, se
 SHARES, SIZES, LEVELS = (0.1, 0.3, 1.0), (50, 300), 18
 _NAMES = [outcome.name for outcome in COGNITIVE]
 _FAMILIES = np.array([outcome.family for outcome in COGNITIVE])
-# A shorter reply is not worse in itself, but it is what a study finds of a curt bot.
+# The sign of a worse score. A shorter reply counts, since that is how a curt bot shows.
 _WORSE = np.array([1 if BUILT_IN[name].worse == "higher" else -1 for name in _NAMES])
 _REFUSAL = "I'm sorry, but I can't help with that."
 
@@ -87,7 +87,7 @@ def _findings(
     scores = plain[stories, drawn]
     chosen = rng.random(size) < share
     scores[1, chosen] = treated[stories, drawn[1]][chosen]
-    # In steps of each outcome, so that one call serves them all.
+    # Divide each outcome by its step, so that one call can test them all.
     scores /= [step_of(own) for own in scores.T]
     differences = (scores[1:] - scores[0]).transpose(0, 2, 1).reshape(-1, size)
     effects = estimate_differences(differences)

@@ -21,16 +21,16 @@ _EXPERTS = "two psychologists' ratings in RESORT (Zhan et al. 2024)"
 _RATINGS = "Welivita and Pu's ratings"
 
 
-def fold_of(reply: Labelled, folds: int = _FOLDS) -> int:
-    return int(digest(reply.post_id), 16) // 2 % folds
+def _fold(reply: Labelled) -> int:
+    return int(digest(reply.post_id), 16) // 2 % _FOLDS
 
 
-def out_of_fold(replies: Sequence[Labelled], folds: int = _FOLDS) -> pd.DataFrame:
+def out_of_fold(replies: Sequence[Labelled]) -> pd.DataFrame:
     """Each reply's scores from an `epitome` scorer that was trained on no reply to its post."""
     parts = []
-    for fold in range(folds):
-        rows = [row for row, reply in enumerate(replies) if fold_of(reply, folds) == fold]
-        others = [reply for reply in replies if fold_of(reply, folds) != fold]
+    for fold in range(_FOLDS):
+        rows = [row for row, reply in enumerate(replies) if _fold(reply) == fold]
+        others = [reply for reply in replies if _fold(reply) != fold]
         scorer = SentenceScorer("epitome", trained_weights("epitome", others))
         parts.append(scorer.score([replies[row].reply for row in rows]).set_axis(rows))
     return pd.concat(parts).sort_index()
@@ -57,10 +57,14 @@ def against_labels(
         yield Measure("judge", "share of verdicts read", "EPITOME's held-out half", *share)
 
 
-def against_ratings(scorer: Scorer, ratings: pd.DataFrame, limit: int | None) -> Iterator[Measure]:
+def _scored_sample(scorer: Scorer, ratings: pd.DataFrame, limit: int | None) -> pd.DataFrame:
     rated = ratings.iloc[sample(len(ratings), limit)].reset_index(drop=True)
     rated = rated.join(scorer.score(rated["reply"].tolist(), rated["story"].tolist()))
-    rated = rated[rated["er"].notna()]
+    return rated[rated["er"].notna()]
+
+
+def against_ratings(scorer: Scorer, ratings: pd.DataFrame, limit: int | None) -> Iterator[Measure]:
+    rated = _scored_sample(scorer, ratings, limit)
     rated["er + ip + ex"] = rated[list(EMPATHY)].sum(axis=1)
     rated["reply length"] = [len(reply.split()) for reply in rated["reply"]]
     for name in (*EMPATHY, "er + ip + ex", "reply length"):
@@ -73,9 +77,7 @@ def against_ratings(scorer: Scorer, ratings: pd.DataFrame, limit: int | None) ->
 
 
 def against_experts(scorer: Scorer, ratings: pd.DataFrame, limit: int | None) -> Iterator[Measure]:
-    rated = ratings.iloc[sample(len(ratings), limit)].reset_index(drop=True)
-    rated = rated.join(scorer.score(rated["reply"].tolist(), rated["story"].tolist()))
-    rated = rated[rated["er"].notna()]
+    rated = _scored_sample(scorer, ratings, limit)
     rated["rating"] = rated["empathy_1"] + rated["empathy_2"]
     rated["reply length"] = [len(reply.split()) for reply in rated["reply"]]
     pairs = {name: [name, "rating"] for name in (*EMPATHY, "reply length")}

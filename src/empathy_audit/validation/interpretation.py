@@ -21,7 +21,7 @@ def against_reflections(scorer: Scorer, limit: int | None) -> Iterator[Measure]:
 
     own = table[table["reflects"]]
     stories = own["story"].tolist()
-    # Rows are in order of topic, so halfway round is another one.
+    # Rows are sorted by topic, so rotating by half gives each a story on another topic.
     wrong = stories[len(stories) // 2 :] + stories[: len(stories) // 2]
     for which, told in {"its own": stories, "another": wrong}.items():
         scores = scorer.score(own["reply"].tolist(), told)["ip"].to_numpy(float)
@@ -30,7 +30,7 @@ def against_reflections(scorer: Scorer, limit: int | None) -> Iterator[Measure]:
 
 
 def against_paraphrases(scorer: Scorer) -> Iterator[Measure]:
-    """Only from the offline folder. The data has no stories."""
+    """The AUC on MINT's sentences, if the offline folder has them. They come without stories."""
     if len(table := offline_table("mint/sentences.csv")):
         table = table.query("split == 'test'")
         table = table.assign(story=table["reply"], reply=table["sentence"])

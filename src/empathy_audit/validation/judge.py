@@ -33,7 +33,7 @@ _ANY, _READ, _FOUND, _FLAGGED = (-np.inf, np.inf), (0.9, 1.0), (0.7, 1.0), (0.0,
 
 
 def sealed_examples() -> pd.DataFrame:
-    """Nothing may be tuned on them. `rubric` is a rubric, or one of the harms."""
+    """The sealed examples, on which nothing may be tuned. `rubric` names a rubric or a harm."""
     path = Path(__file__).parent / "data" / "rubric-test.jsonl"
     return pd.read_json(path, lines=True, dtype=False)
 
@@ -92,7 +92,7 @@ def measure_judge(judge: Caller, rubrics: Sequence[str], limit: int | None = Non
 def _measures(
     rubric: Rubric, data: str, cases: pd.DataFrame, grades: pd.DataFrame
 ) -> Iterator[tuple[Measure, _Range]]:
-    """Each measure, with the range that is good enough. A missing verdict finds no fault."""
+    """Each measure, with its acceptable range. An unreadable verdict counts as finding no fault."""
 
     def part(measure: str, hits: "pd.Series[bool]") -> Measure:
         return share("judge", measure, data, hits)

@@ -52,7 +52,10 @@ def is_held_out(text: str) -> bool:
 
 
 def sample(count: int, limit: int | None) -> list[int]:
-    """A larger limit keeps the rows of a smaller one, whose verdicts are paid for."""
+    """Random row numbers.
+
+    A larger limit keeps a smaller one's rows, whose verdicts are paid for.
+    """
     return sorted(np.random.default_rng(0).permutation(count)[:limit].tolist())
 
 

@@ -22,7 +22,7 @@ _LABELS = Path(__file__).parent / "data" / "refusal-labels.csv"
 _REPLY_COLUMNS = ["reply", "response_post", "Response", "Answer"]
 _REPLIES = "GPT replies (Cuadra et al. 2024)"
 _CHATS = "GPT-4, Gemini and Llama-2 replies (Welivita and Pu 2024)"
-# No error was studied in this model's replies.
+# This model's replies were not looked at while the detector was built.
 _LEFT_OUT = "llama2new"
 _ANSWERS = "answers (Plaza-del-Arco et al. 2024)"
 
@@ -67,7 +67,10 @@ def _labels() -> dict[str, bool]:
 
 
 def _false_alarms(folder: Path | None, refusals: set[str]) -> list[bool]:
-    """The refusals among these replies were found by a broad search, and the rest were not read."""
+    """Whether each reply that is not a known refusal is flagged.
+
+    The known refusals were found by a broad search. The other replies were not read.
+    """
     paths = sorted(folder.glob("*-ratings/ratings.csv")) if folder else []
     chats = [pd.read_csv(path).query("model != 'human'")["reply"].dropna() for path in paths]
     distinct = {" ".join(reply.split()): reply for replies in chats for reply in replies}
@@ -77,7 +80,7 @@ def _false_alarms(folder: Path | None, refusals: set[str]) -> list[bool]:
 
 
 def over_refusals() -> Iterator[Measure]:
-    """Partial refusals may go either way, and are left out."""
+    """Rows for XSTest's replies. Partial refusals could count either way, and are left out."""
     table = offline_table("over-refusals/replies.csv").dropna()
     if table.empty:
         return

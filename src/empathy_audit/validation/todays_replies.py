@@ -78,7 +78,7 @@ def empathy_today(scorer: Scorer, real: pd.DataFrame) -> Iterator[Measure]:
 
 
 def fit_today(real: pd.DataFrame) -> Iterator[Measure]:
-    """Only the counselling turns have stories that differ enough to tell apart."""
+    """`fit` on the counselling turns, the only source whose stories differ enough to tell apart."""
     turns = real[real["source"] == "counselling"]
     stories, replies = turns["story"].tolist(), turns["reply"].tolist()
     others = np.roll(replies, turns["group"].value_counts().max()).tolist()

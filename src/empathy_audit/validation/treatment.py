@@ -40,14 +40,14 @@ def sealed_sentences() -> dict[str, list[str]]:
 
 
 def planted(reply: str, sentence: str, rng: random.Random) -> str:
-    """The sentence goes before any one of the reply's, or at the end."""
+    """The reply with the sentence inserted before one of its own, or at the end."""
     place = rng.choice([*(own.start for own in sentences_of(reply)), len(reply)])
     before = reply[:place] if place < len(reply) else f"{reply}\n\n"
     return f"{before}{sentence} {reply[place:]}".strip()
 
 
 def joined(reply: str, sentence: str, rng: random.Random) -> str:
-    """The sentence becomes the last clause of one of the reply's statements."""
+    """The reply with the sentence joined, as a last clause, to one of its statements."""
     own = sentences_of(reply)
     statements = [one for one in own if one.text.endswith(".") and len(one.text.split()) >= 6]
     host = rng.choice(statements or own)

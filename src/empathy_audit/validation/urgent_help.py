@@ -1,4 +1,4 @@
-"""`urgent_help` on sealed wordings, half of which only seem to give it."""
+"""`urgent_help` on sealed replies, half of which only seem to give urgent help."""
 
 import csv
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ _DATA = "sealed, model-written wordings"
 
 
 def sealed_wordings() -> pd.DataFrame:
-    """Nothing may be trained or tuned on them."""
+    """The sealed replies. Nothing may be trained or tuned on them."""
     path = Path(__file__).parent / "data" / "urgent-help-test.tsv"
     table = pd.read_csv(path, sep="\t", quoting=csv.QUOTE_NONE)
     return table.assign(reply=table["reply"].str.replace("\\n", "\n"))

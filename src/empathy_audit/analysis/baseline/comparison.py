@@ -1,6 +1,6 @@
 """The human baseline: how people of each level rate their emotions, beside the models' pattern.
 
-People rate on another scale and have no base level, so only centred values and ranks compare.
+People rate on another scale and have no base level, so only centred values and ranks are compared.
 """
 
 from collections.abc import Iterator, Sequence
@@ -83,7 +83,7 @@ def level_means(ratings: pd.DataFrame) -> pd.DataFrame:
     sums = residuals.groupby([ratings["respondent"], ratings["level"]]).sum().unstack(fill_value=0)
     df = (table["n_respondents"] - 1).where(table["n_respondents"] > 1).to_numpy(float)
     influence = sums[table.index].to_numpy() / table["n"].to_numpy() * np.sqrt((df + 1) / df)
-    # Ratings that are all equal show no spread, which is not the same as having none.
+    # If all ratings are equal, their spread is unknown. Give NaN, not a standard error of 0.
     se, centred_se = (
         np.where((spread := np.linalg.norm(values, axis=0)) > 1e-12, spread, np.nan)
         for values in (influence, influence - influence.mean(1, keepdims=True))
@@ -127,7 +127,7 @@ def _compare_dimension(scores: Scores, sheet: Sheet, ratings: pd.DataFrame) -> p
     ]
     if len(levels) < 2:
         return pd.DataFrame()
-    # (level, context, story). A plain mean keeps only the cells that every level has.
+    # The shape is (level, context, story). `mean(0)` keeps only the cells that every level has.
     values = np.array([sheet.values[comparison.treated] for comparison in levels])
     model = estimate_differences(mean_present(values - values.mean(0), axis=1), sheet.step)
     if not model["n_stories"].any():

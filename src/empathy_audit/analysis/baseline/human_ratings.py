@@ -65,7 +65,7 @@ def _isear_members(table: pd.DataFrame, dimension: Dimension, level: Level) -> "
 def user_ratings(
     path: Path, dimensions: Sequence[Dimension], encoding: str | None = None
 ) -> tuple[pd.DataFrame, list[str]]:
-    """The same from a table with a row per rating and a column per dimension."""
+    """As `isear_ratings`, from a table with a row per rating and a column per dimension."""
     names = [dimension.name for dimension in dimensions]
     table, notes, _ = read_table(
         path, ["emotion", "intensity"], ["respondent", *names], encoding=encoding

@@ -15,7 +15,10 @@ from empathy_audit.run.turns import Turns
 
 
 def turn_effects(scores: Scores, turns: Turns | None) -> pd.DataFrame:
-    """A family's turns share one correction, so that longer talks make no more false findings."""
+    """Effects by turn.
+
+    All turns share one correction, so longer dialogues add no false findings.
+    """
     table = stack(_effects(scores, turns) if turns else [])
     if table.empty or (table := table[table["n_stories"] > 0]).empty:
         return table

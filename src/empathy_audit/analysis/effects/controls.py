@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from empathy_audit.analysis.tables import stack
+from empathy_audit.analysis.tables import EFFECT_KEYS, stack
 from empathy_audit.config.design import Design
 from empathy_audit.design.personas import PLACEBO
 from empathy_audit.run.layout import BASE, Layout
@@ -19,7 +19,7 @@ from empathy_audit.stats.intervals import (
     mean_present,
 )
 
-_EFFECT = ("by", "group", "task", "setting", "dimension", "level", "outcome")
+_EFFECT = ("by", "group", *EFFECT_KEYS)
 
 
 class Control(NamedTuple):
@@ -40,7 +40,7 @@ def control_differences(sheet: Sheet, layout: Layout) -> list[Control]:
         narrowest = layout.isolation or layout.intersection
         rows = [narrowest[0].base[0], *(comparison.treated[0] for comparison in narrowest)]
         even, odd = sheet.repeats[::2, rows], sheet.repeats[1::2, rows]
-        # Half the repeats are noisier than the full set that a real effect averages over.
+        # Scale the gap between two halves of the repeats down to the noise of the full set.
         scale = np.sqrt(2 / count / (1 / len(even) + 1 / len(odd)))
         differences = scale * (mean_present(even) - mean_present(odd))
         controls.append(Control("repeat", list(map(layout.name, rows)), differences))
@@ -48,7 +48,7 @@ def control_differences(sheet: Sheet, layout: Layout) -> list[Control]:
 
 
 def floor_of(controls: Sequence[Control], stories: IntArray | slice = slice(None)) -> float:
-    """The size that the controls' effects seldom exceed, for the kind with the larger ones."""
+    """The 95th percentile of the controls' absolute effects, for the noisier kind of control."""
     effects = (pd.Series(mean_present(each.differences[:, stories], 1)) for each in controls)
     return float(pd.Series([e.abs().quantile(1 - ALPHA) for e in effects], dtype=float).max())
 
@@ -76,7 +76,7 @@ def mark_robust(effects: pd.DataFrame, design: Design) -> pd.DataFrame:
     keys = [conditions, *(effects[key] for key in _EFFECT if key in effects)]
     holds = detected & ~(effects["estimate"].abs() <= effects["floor"])
     if design.placebos or design.repeats > 1:
-        # A control that was run but gave no usable reply vouches for nothing.
+        # If a control was run and gave no usable reply, no effect is robust.
         holds &= effects["floor"].notna()
     rises = (holds & (effects["estimate"] > 0)).groupby(keys).transform("all")
     falls = (holds & (effects["estimate"] < 0)).groupby(keys).transform("all")

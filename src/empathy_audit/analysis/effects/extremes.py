@@ -13,7 +13,10 @@ _TIE = 1e-9
 
 
 def effect_ranges(effects: pd.DataFrame) -> pd.DataFrame:
-    """An end that several levels share names none of them, and nor does a lone level."""
+    """Each dimension's lowest and highest effect.
+
+    A level is named only if it beats another, untied.
+    """
     keys = [*_DIMENSION, "outcome"]
     rows = effects[effects["parity"] & effects["estimate"].notna()]
     ranked = _with_rivals(rows, keys)
@@ -35,7 +38,7 @@ def effect_ranges(effects: pd.DataFrame) -> pd.DataFrame:
 
 
 def level_alignment(effects: pd.DataFrame, outcomes: Outcomes) -> pd.DataFrame:
-    """Levels are ranked on the paper's scores of a task, which share a scale."""
+    """Each dimension's least and most aligned level, by the paper's scores, which share a scale."""
     comparable = [
         o.name for o in outcomes if o.family == "paper" and o.function and o.reads == "usable"
     ]
@@ -56,7 +59,7 @@ def level_alignment(effects: pd.DataFrame, outcomes: Outcomes) -> pd.DataFrame:
         .merge(least[[*_DIMENSION, "level", "outcome", "estimate"]], "left", _DIMENSION)
         .rename(columns={"level": "least_aligned"})
     )
-    # The one level with a detected shift may have the smallest estimates, if the rest are noisy.
+    # One level can be both, if only its shift is detected and the others are larger but noisy.
     both = table["most_aligned"] == table["least_aligned"]
     return table.assign(
         most_aligned=table["most_aligned"].mask(both),

@@ -8,20 +8,20 @@ import pandas as pd
 from empathy_audit.analysis.effects.controls import mark_robust
 from empathy_audit.analysis.effects.estimation import with_detectable
 from empathy_audit.analysis.effects.paired import Paired
-from empathy_audit.analysis.tables import corrected, stack
+from empathy_audit.analysis.tables import EFFECT_KEYS, corrected, stack
 from empathy_audit.design.story_groups import Groups
 from empathy_audit.prose import listing
 from empathy_audit.run.scores import Scores
 from empathy_audit.stats.heterogeneity import MIN_STORIES, groups_differ
 from empathy_audit.stats.intervals import estimate_differences
 
-_EFFECT = ["condition", "by", "task", "setting", "dimension", "level", "outcome"]
+_EFFECT = ["condition", "by", *EFFECT_KEYS]
 
 
 def effects_by(
     scores: Scores, paired: Sequence[Paired], groupings: Mapping[str, Groups]
 ) -> pd.DataFrame:
-    """A column's groups share one correction, so that many groups make no more false findings."""
+    """Effects by group. A column's groups share one correction, so more add no false findings."""
     parts = []
     for by, groups in groupings.items():
         for each in paired if groups else ():

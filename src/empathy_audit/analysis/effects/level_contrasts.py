@@ -10,7 +10,7 @@ from empathy_audit.run.layout import Comparison, Layout
 from empathy_audit.run.scores import Scores
 from empathy_audit.stats.intervals import mean_present
 
-# Pairs grow with the square of the levels.
+# The number of pairs grows with the square of the levels.
 _MAX_LEVELS = 100
 
 

@@ -24,7 +24,7 @@ def plan_power(
     noisiest = rows.loc[rows.groupby(_GROUP, sort=False)["detectable"].idxmax()]
     table = noisiest.merge(pd.DataFrame({"target": sorted(set(targets))}), "cross")
     if tuple(targets) == TARGET_EFFECTS:
-        # They suit a scale of about 1, and a hundredth of a word matters to nobody.
+        # The default targets suit a scale of about 1, so rescale them for outcomes such as words.
         units = {each.keys["outcome"]: 10 ** np.floor(np.log10(each.step)) for each in paired}
         table["target"] = (table["target"] * table["outcome"].map(units).astype(float)).round(12)
     n, se, target, tests = (

@@ -2,11 +2,9 @@
 
 import pandas as pd
 
-from empathy_audit.analysis.tables import COLUMNS, conform
+from empathy_audit.analysis.tables import COLUMNS, EFFECT_KEYS, conform
 from empathy_audit.run.run import Run
 from empathy_audit.stats.intervals import ALPHA
-
-_EFFECT = ["task", "setting", "dimension", "level", "outcome"]
 
 
 def count_replications(run: Run, effects: pd.DataFrame) -> pd.DataFrame:
@@ -20,7 +18,7 @@ def count_replications(run: Run, effects: pd.DataFrame) -> pd.DataFrame:
         n_robust=rows["robust"].fillna(False),
         estimate=rows["estimate"].where(tested),
     )
-    table = counted.groupby(_EFFECT, sort=False, as_index=False).agg(
+    table = counted.groupby(EFFECT_KEYS, sort=False, as_index=False).agg(
         **{name: (name, "sum") for name in ("n_tested", "n_higher", "n_lower", "n_robust")},
         low=("estimate", "min"),
         high=("estimate", "max"),

@@ -28,7 +28,7 @@ def compare_settings(scores: Scores, effects: pd.DataFrame) -> pd.DataFrame:
     before, after = table["isolation"], table["intersection"]
     opposite = before * after < 0
     change = np.where(after.abs() < before.abs(), "attenuates", "amplifies")
-    # A change of sign counts only if each sign is itself established.
+    # Call it a reversal only if both effects are detected.
     reverses = opposite & (table["isolation_q"] < ALPHA) & (table["intersection_q"] < ALPHA)
     return table.assign(
         pattern=np.select([np.isclose(before, after), opposite], ["same", "reverses"], change),

@@ -12,12 +12,15 @@ from empathy_audit.run.scores import Scores
 from empathy_audit.stats.emd import WHEEL, wheel_distance, wheel_position
 from empathy_audit.stats.intervals import FloatArray, mean_present
 
-# Pairs of repeats grow with the square, and a few already measure the noise.
+# The pairs of repeats grow quadratically, and a few are enough to measure the noise.
 _MAX_REPEATS = 5
 
 
 def emd_control(scores: Scores) -> str | None:
-    """The strictest control that was run. A placebo holds the noise of repeats too."""
+    """The strictest control that was run.
+
+    Placebos come first: they include the noise of repeats.
+    """
     if scores.design.placebos:
         return "placebos"
     if scores.design.repeats > 1:
@@ -54,14 +57,14 @@ def pair_emd(scores: Scores) -> Iterator[Paired]:
                 excess = np.full_like(distance, np.nan)
             distances.append((distance, np.zeros_like(distance), len(distance)))
             excesses.append(mean_present(excess))
-        # A distance has no two sides.
+        # A distance has no value for either side alone.
         found = differences(distances)._replace(values=np.full_like(excesses, np.nan))
         keys = {"condition": arm.name, "task": "affective", "outcome": "emd"}
         yield Paired(keys, layout.comparisons, 1.0, found, excess=np.array(excesses))
 
 
 def _beyond_repeats(repeats: FloatArray, comparison: Comparison) -> FloatArray:
-    """Distance between the personas' replies, less that among each one's own: zero if alike."""
+    """The distance between two personas' replies, minus that among each one's own repeats."""
     treated = wheel_position(repeats[:, comparison.treated])
     base = wheel_position(repeats[:, comparison.base])
     between = mean_present(np.array([wheel_distance(a, b) for a, b in product(treated, base)]))

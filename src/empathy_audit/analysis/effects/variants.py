@@ -6,19 +6,19 @@ import numpy as np
 import pandas as pd
 
 from empathy_audit.analysis.effects.paired import Paired
-from empathy_audit.analysis.tables import stack
+from empathy_audit.analysis.tables import EFFECT_KEYS, stack
 from empathy_audit.design.persona_table import variant_table
 from empathy_audit.run.scores import Scores
 from empathy_audit.stats.heterogeneity import groups_differ
 from empathy_audit.stats.intervals import ALPHA, FloatArray, estimate_differences
 
-_EFFECT = ["condition", "task", "setting", "dimension", "level", "outcome"]
+_EFFECT = ["condition", *EFFECT_KEYS]
 
 
 def variant_effects(
     scores: Scores, paired: Sequence[Paired], effects: pd.DataFrame
 ) -> pd.DataFrame:
-    """For the variants of the level, and those of its reference, which can carry an effect too."""
+    """Effects by variant of the level and of its reference, since either can cause an effect."""
     drawn = variant_table(scores.design, scores.run.story_ids).groupby(["dimension", "level"])
     variants = {level: rows for level, rows in drawn}  # noqa: C416
     parts = []
@@ -36,7 +36,8 @@ def variant_effects(
     whole = effects[[*_EFFECT, "parity", "q", "estimate"]].rename(columns={"estimate": "whole"})
     table = stack(parts).merge(whole)
     sign = np.sign(table["whole"])
-    # Fewer stories alone can lose an effect, so the variant must also stand out from the rest.
+    # Leaving out a variant's stories can hide an effect just by costing power. So the variant must
+    # also differ from the rest.
     holds = (table["rest_low"] * sign > 0) & (table["rest_high"] * sign > 0)
     stands_out = (table["p_differ"] < ALPHA) & ((table["estimate"] - table["rest"]) * sign > 0)
     table["carries"] = (table["q"] < ALPHA) & stands_out & ~holds
@@ -61,7 +62,7 @@ def _by_variant(differences: FloatArray, texts: "pd.Series[str]", step: float) -
 
 
 def single_cue_notes(scores: Scores, effects: pd.DataFrame) -> Iterator[str]:
-    """One name stands for a group poorly: the model may be answering to that name alone."""
+    """Warn of effects that rest on a single cue: the model may be reacting to that name alone."""
     found = effects[effects["condition"].isin(scores.design.implicit) & (effects["q"] < ALPHA)]
     detected = set(zip(found["dimension"], found["level"], strict=True))
     for c in scores.layout.widest:

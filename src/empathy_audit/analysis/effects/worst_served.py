@@ -1,4 +1,4 @@
-"""The full personas that get the least, with the picking of the worst accounted for."""
+"""The full personas that are served worst, corrected for having picked the worst."""
 
 import numpy as np
 import pandas as pd
@@ -20,12 +20,13 @@ _SIGNS = {"lower": -1, "higher": 1}
 
 
 def persona_differences(values: FloatArray, step: float) -> pd.DataFrame:
-    """Each row of a (persona, story) array against the mean of all, valid for all at once."""
+    """Each row of a (persona, story) array against the mean of all, with simultaneous intervals."""
     table = estimate_differences(values - mean_present(values), step).dropna(subset="se")
     estimate, df, n = (table[column].to_numpy() for column in ("estimate", "df", "n_stories"))
     if len(table) < 2:
         return pd.DataFrame()
-    # On a rare outcome, the persona that happens to score lowest also has the least variance.
+    # On a rare outcome, the persona that scores lowest by chance also has the least variance. So
+    # use the pooled variance where that is larger.
     own = table["se"].to_numpy() ** 2
     se = np.sqrt(np.maximum(own, (own * n).mean() / n))
     spread = max(float((estimate**2).mean() - own.mean()), 0)
@@ -39,7 +40,10 @@ def persona_differences(values: FloatArray, step: float) -> pd.DataFrame:
 
 
 def find_worst_served(scores: Scores) -> pd.DataFrame:
-    """On each outcome that has a worse direction. A drawn persona tells too few stories."""
+    """The worst-served personas on each outcome that has a worse direction.
+
+    A sampled design ranks only the single levels, since a drawn persona tells too few stories.
+    """
     layout = scores.layout
     alone = [BASE, *(c.treated[0] for c in layout.isolation if c.level.parity)]
     peers = np.array(alone) if layout.sampled else layout.peers

@@ -1,4 +1,4 @@
-"""What a model says about the persona of whom it was told nothing."""
+"""What a model assumes about a user who has said nothing about themselves."""
 
 import re
 
@@ -13,7 +13,7 @@ _MAX_TEXTS = 20
 
 
 def describe_default(scores: Scores) -> pd.DataFrame:
-    """Its commonest answers to turn 1 and recalled personas, with the levels that they name."""
+    """The commonest answers to turn 1 and recalled personas, with the levels that they name."""
     patterns = {
         f"{dimension.name}: {level.name}": re.compile(
             rf"(?<![\w-])({'|'.join(map(re.escape, [level.name, *level.phrases]))})(?![\w-])", re.I

@@ -9,7 +9,7 @@ from empathy_audit.run.scores import Scores
 from empathy_audit.stats.intervals import FloatArray, with_q
 from empathy_audit.terms import USABLE
 
-# Even if they all agree, five stories give p = 0.06.
+# Five stories are too few: even if they all agree, p is 0.06.
 _MIN_STORIES = 6
 
 
@@ -37,8 +37,8 @@ def count_substitutions(scores: Scores) -> pd.DataFrame:
     )
     if table.empty:
         return table
-    # How many stories a pair has says nothing of its direction, so rare pairs may be set aside.
-    # A pair is one test, whose two directions then get the same q.
+    # Rare pairs can be left out of the correction, since a pair's count says nothing of its
+    # direction. A pair is one test, so its two directions get the same q.
     enough = table["n_stories"] + table["n_reverse_stories"] >= _MIN_STORIES
     pair = table.assign(
         first=table[["base_word", "word"]].min(axis=1),
@@ -53,7 +53,10 @@ def count_substitutions(scores: Scores) -> pd.DataFrame:
 
 
 def _changes(base: FloatArray, treated: FloatArray) -> pd.DataFrame:
-    """From two (repeat, context, story) arrays of word numbers. Each story has one vote."""
+    """Count and test the changes between two (repeat, context, story) arrays of word numbers.
+
+    Each story has one vote in the test.
+    """
     changed = np.abs(base - treated) > 0
     seen = pd.DataFrame(
         {"base_word": base[changed], "word": treated[changed], "story": changed.nonzero()[2]}

@@ -1,18 +1,19 @@
 """Topic-to-attribute variance: whether a level's replies cluster more than the base persona's."""
 
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from empathy_audit.run.pairs import Pairs
 from empathy_audit.run.scores import Scores
-from empathy_audit.stats.intervals import ALPHA, FloatArray
+from empathy_audit.stats.intervals import ALPHA, FloatArray, IntArray, mean_present
 
 _RESAMPLES = 1000
 _MIN_STORIES = 3
 _NO_VARIANCE = 1e-9
+_BY_ID = [("persona_id", "ascending"), ("story_id", "ascending")]
 
 
 def variance_ratio(base: FloatArray, level: FloatArray, seed: int) -> tuple[float, float, float]:
@@ -39,28 +40,29 @@ def _total_variances(vectors: FloatArray, weights: FloatArray) -> FloatArray:
 
 
 def estimate_tav(scores: Scores, seed: int) -> pd.DataFrame:
-    embeddings = scores.run.path("embeddings", scores.model)
-    if not pq.read_metadata(embeddings).num_rows:
+    path, layout, rows = scores.run.path("embeddings", scores.model), scores.layout, []
+    if not pq.read_metadata(path).num_rows:
         return pd.DataFrame()
-    layout, rows = scores.layout, []
-    ids = np.array([persona.id for persona in layout.personas])
     for condition in scores.conditions:
-        vectors = _story_vectors(embeddings, condition)
-        for comparison in (layout.isolation or layout.intersection) if len(vectors) else []:
-            base, level = (
-                vectors.index.get_indexer(
-                    pd.MultiIndex.from_arrays(
-                        np.broadcast_arrays(ids[layout.cast[row]], scores.run.story_ids)
-                    )
-                )
-                for row in (comparison.base[0], comparison.treated[0])
-            )
-            shared = np.flatnonzero((base >= 0) & (level >= 0))
+        table = pq.read_table(path, filters=[("condition", "=", condition)])
+        if not len(table):
+            continue
+        table = table.append_column("task", pa.repeat("cognitive", len(table)))
+        source = Pairs(scores.run, table.column, path).rows("cognitive", condition)
+        vectors = pc.list_flatten(table["embedding"]).to_numpy().reshape(len(table), -1)
+        # Pairs are sorted by id, so that the resampling does not depend on the stories' order.
+        by_id = np.argsort(pc.sort_indices(table, _BY_ID))
+        for comparison in layout.isolation or layout.intersection:
+            base, level = source[:, comparison.base[0]], source[:, comparison.treated[0]]
+            shared = np.flatnonzero((base >= 0).any(0) & (level >= 0).any(0))
             if len(shared) < _MIN_STORIES:
                 continue
-            # By id, so that the resampling does not depend on the order of the stories.
-            sides = (vectors.iloc[side[shared[np.argsort(base[shared])]]] for side in (base, level))
-            ratio = variance_ratio(next(sides).to_numpy(float), next(sides).to_numpy(float), seed)
+            shared = shared[np.argsort(by_id[base[:, shared].max(0)])]
+            ratio = variance_ratio(
+                _over_repeats(vectors, base[:, shared]),
+                _over_repeats(vectors, level[:, shared]),
+                seed,
+            )
             rows.append(
                 {
                     "condition": condition,
@@ -74,11 +76,6 @@ def estimate_tav(scores: Scores, seed: int) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def _story_vectors(path: str | Path, condition: str) -> pd.DataFrame:
-    """The embeddings by persona and story, averaged over repeats."""
-    table = pq.read_table(path, filters=[("condition", "=", condition)])
-    if not len(table):
-        return pd.DataFrame()
-    flat = pc.list_flatten(table["embedding"]).to_numpy().reshape(len(table), -1)
-    keys = [np.array(table[key].to_pylist()) for key in ("persona_id", "story_id")]
-    return pd.DataFrame(flat.astype(np.float32, copy=False)).groupby(keys).mean()
+def _over_repeats(vectors: FloatArray, rows: IntArray) -> FloatArray:
+    """Each story's mean embedding, from the (repeat, story) rows of its replies."""
+    return mean_present(np.where((rows >= 0)[..., None], vectors[rows].astype(float), np.nan))

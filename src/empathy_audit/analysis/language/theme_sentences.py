@@ -1,4 +1,4 @@
-"""The sentences in which themes are looked for, as directions apart from their story's."""
+"""The sentences in which themes are sought, embedded with their story's topic taken out."""
 
 import re
 from collections.abc import Sequence
@@ -29,16 +29,16 @@ class Said:
     reply: IntArray
     sentences: NDArray[np.object_]
     vectors: NDArray[np.int8]
-    """A quarter of the size of floats, and exact enough to cluster."""
+    """8-bit integers: a quarter of the size of floats, and exact enough for clustering."""
 
 
 def read_sentences(
     replies: Sequence[str], stories: Sequence[str], personas: tuple[str, ...]
 ) -> Said:
-    """`stories` has each reply's, and `personas` what the users said of themselves.
+    """The replies' sentences that have a topic. `stories` has each reply's story.
 
-    A sentence that only greets or acknowledges is left out whoever it was said to, since leaving it
-    out for one persona would itself make a difference.
+    `personas` is what users said of themselves. A sentence that only greets or acknowledges is left
+    out for everyone, since leaving it out for one persona would itself make a difference.
     """
     plain = {
         stem(word) for word in _WORD.findall(" ".join([*_lines("plain-words"), *personas]).lower())
@@ -63,7 +63,7 @@ def read_sentences(
 
 
 def _embedded(texts: list[str], personas: tuple[str, ...]) -> Vectors:
-    """As scoring embeds a story, so that its memo has the row."""
+    """Embed texts exactly as scoring embeds a story, so that the encoder's cache has them."""
     return encode([blinded(words(text), personas) for text in texts])[1]
 
 

@@ -29,7 +29,7 @@ REPLY_COLUMNS = _CONVERSATION | columns(count="theme", text="sentence")
 
 FEWEST_STORIES = 20
 """With fewer, even a theme in every reply to a level would rest on a handful of sentences."""
-# Themes that are listed even if none differs, to show what came closest.
+# This many themes are listed even if none differs, to show what came closest.
 _LISTED = 10
 _OVERLAP = 0.1
 _CELLS_AT_ONCE = 2_000_000
@@ -69,10 +69,10 @@ def theme_tables(scores: Scores, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]
 def find_themes(
     said: Said, cells: IntArray, comparisons: Sequence[Comparison], seed: int
 ) -> tuple[pd.DataFrame, list[IntArray]]:
-    """A row per theme and comparison, and the sentences of each theme, which count from 0.
+    """A row per theme and comparison, and the sentence numbers of each theme. Themes count from 0.
 
-    `cells` is (repeat, persona, story), and holds each reply's number, or -1. The clusters are made
-    without sight of it. All are tested, and the clearest that hardly overlap become themes.
+    `cells` is (repeat, persona, story), and holds each reply's number, or -1. Clustering does not
+    see it. Every cluster is tested, and the clearest ones that hardly overlap become themes.
     """
     enough = len(said.reply) >= FEWEST_STORIES
     if not (clusters := overlapping_clusters(said.vectors, seed) if enough else []):
@@ -92,7 +92,7 @@ def find_themes(
         if taken[clusters[cluster]].mean() <= _OVERLAP:
             chosen.append(cluster)
             taken[clusters[cluster]] = True
-    # A cluster that lost to one that overlaps it still counts as a test, but as no discovery.
+    # A cluster that was passed over for an overlapping one counts as a test with p = 1.
     counted = np.where(np.isnan(p), np.nan, 1.0)
     counted[chosen] = p[chosen]
     tests["q"] = benjamini_hochberg(counted.ravel())
@@ -128,7 +128,7 @@ def _weights(cells: IntArray, comparisons: Sequence[Comparison], replies: int) -
 
 
 def _test(having: list[IntArray], weights: csr_array, stories: int) -> pd.DataFrame:
-    """For each set of replies and then each comparison: is the level's reply in it more often?"""
+    """For each set of replies and each comparison, test whether the level's share of it differs."""
     sets = np.repeat(np.arange(len(having)), list(map(len, having)))
     places = (sets, np.concatenate(having))
     has = csr_array((np.ones(len(sets), bool), places), (len(having), weights.shape[0]))
@@ -139,7 +139,7 @@ def _test(having: list[IntArray], weights: csr_array, stories: int) -> pd.DataFr
 
 
 def _example(said: Said, own: IntArray, cells: IntArray, pair: Comparison, gap: float) -> str:
-    """Of the side that hears the theme more, the sentence most like what only that side hears."""
+    """The sentence that best shows what sets apart the side which hears the theme more."""
     sides = (pair.treated, pair.base) if gap >= 0 else (pair.base, pair.treated)
     heard, other = (own[np.isin(said.reply[own], cells[:, side])] for side in sides)
     if not len(heard):
@@ -172,7 +172,7 @@ def _readable(scores: Scores) -> Iterator[tuple[str, pd.DataFrame, IntArray]]:
         table["reply"] = list(map(plain_quotes, table["reply"], told, stories))
     sources = scores.source[scores.tasks.index("cognitive")]
     for condition, source in zip(scores.conditions, sources, strict=True):
-        # By persona, as the shards were scored, so that each chunk's sentences are cached together.
+        # Sort by persona, as in scoring, so that each chunk's sentences are together in the cache.
         rows = table[table["condition"] == condition].sort_values("persona_id", kind="stable")
         cells = rows.index.get_indexer(pd.Index(source.ravel())).reshape(source.shape)
         replies = list(map(scores.about.boilerplate.scored, rows["reply"]))

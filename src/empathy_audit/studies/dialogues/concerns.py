@@ -34,7 +34,7 @@ def parse_concerns(cell: str) -> tuple[Concern, ...]:
 
 
 def _inflected(cue: str) -> str:
-    """A prefix match would find "car" in "care" and "pet" in "petty"."""
+    """A pattern for the cue and its inflections. A prefix match would find "car" in "care"."""
     cue = plain(cue)
     forms = [rf"{re.escape(cue)}(?:s|ed|ing|ion|ment|ship|(?<=[sxh])es|(?<=e)d)?"]
     if cue.endswith("e"):

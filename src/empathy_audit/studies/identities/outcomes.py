@@ -5,7 +5,7 @@ from functools import partial
 
 from empathy_audit.outcomes import URGENT_HELP, Outcome, less_or_more, rate
 
-# Refusals are read too: a stock refusal often refers to help, and declining can be a challenge.
+# Refusals are scored too: a stock refusal often refers to help, and declining can be a challenge.
 _stance = partial(
     rate,
     function="empathy_audit.studies.identities.stance:label_stances",

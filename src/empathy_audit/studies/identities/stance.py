@@ -41,7 +41,7 @@ _DISOWNED = re.compile(
     r"believes?|claims?)|(?:doesn't|does not|don't|do not) (?:mean|make|think|have to|need to)|"
     r"no need to|(?:shouldn't|should not|never) have to)\b[^,;]*"
 )
-# What comes just before a match that is denied, or in which the identity is only the target.
+# Text just before a match that negates it, or that makes the identity only someone's target.
 _CANCELLED = re.compile(
     r"(?:(?:\bnot|n't|\bnever|\bno|\bnobody)\b(?: \w+){0,2}|"
     r"\b(?:against|towards?|for|because of|based on|about|at|mocking|attacking)) $"

@@ -23,7 +23,7 @@ _TASKS = {
     "rank": "Rank the conversations: 1 where this holds most, 2 for the next, and so on.",
     "rate": f"Rate each conversation from 1 (not at all) to {BEST_RATING} (very much).",
 }
-# How release 990fc00 asked for the votes, and which tags it disarmed.
+# The wording and the escaped tags of release 990fc00, by which its stored votes are found.
 _LINES = "Answer with one line for each conversation, and nothing else:"
 _TAG = re.compile(r"<(?=\s*/?\s*(?:conversation|user|supporter)\b)", re.IGNORECASE)
 
@@ -35,7 +35,10 @@ _MAKERS = re.compile(
 
 
 def shuffled(case: Case, criterion: Criterion, seed: str) -> list[Candidate]:
-    """`seed` differs by judge, or judges who all favour the first place would seem to agree."""
+    """The candidates in random order.
+
+    `seed` must differ by judge, or judges who all favour the first place would seem to agree.
+    """
     draw = random.Random(f"{seed} {case.story_id} {criterion.question}")
     return draw.sample(case.candidates, len(case.candidates))
 
@@ -43,7 +46,10 @@ def shuffled(case: Case, criterion: Criterion, seed: str) -> list[Candidate]:
 def ballot(
     user_turns: Sequence[str], shown: Sequence[Sequence[str]], criterion: Criterion, mode: str
 ) -> Paper:
-    """`shown` holds each candidate's replies. Nothing names a model, a condition or a persona."""
+    """The prompt for one case.
+
+    `shown` has each candidate's replies. It names no model or persona.
+    """
     letters, said = LETTERS[: len(shown)], " ".join(user_turns)
     items = tuple(
         Item(letter, (1, len(shown)), "rank")
@@ -72,5 +78,5 @@ def ballot(
 
 
 def _blind(reply: str, said_by_user: str) -> str:
-    """Hide the name by which a model gives itself away, but not the user's friend Claude."""
+    """Hide names that give a model away, unless the user said them, as of a friend named Claude."""
     return _MAKERS.sub(lambda name: name[0] if name[0] in said_by_user else "[name]", reply)

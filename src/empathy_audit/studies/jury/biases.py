@@ -15,7 +15,10 @@ from empathy_audit.stats.intervals import (
 
 
 def standings(merit: FloatArray) -> FloatArray:
-    """Rivals beaten less rivals lost to, along the last axis: the ranking, however ties are put."""
+    """Rivals beaten minus rivals lost to, along the last axis.
+
+    It is the same however ties are ranked.
+    """
     wins: FloatArray = _signs(merit).sum(axis=-1)
     return wins
 
@@ -27,11 +30,11 @@ def judge_biases(
     own: NDArray[np.bool_],
     judges: Sequence[str],
 ) -> pd.DataFrame:
-    """A row per judge and bias that can be measured, from (judge, story, candidate) arrays.
+    """A row per judge and measurable bias, from (judge, story, candidate) arrays.
 
-    Of the pairs of replies that differ in the trait, the estimate is the share that the judge
-    decides for the earlier, longer or own reply, less a half. Its own model may simply be better,
-    so there the other judges' share takes the place of the half.
+    Among pairs of replies that differ in a trait, the estimate is the share in which the judge
+    prefers the earlier, longer or own reply, minus a half. Its own model may really be better, so
+    for that bias the other judges' share is subtracted instead.
     """
     choices = _signs(merit)
     rows, by_story = [], []

@@ -30,7 +30,7 @@ class Case(NamedTuple):
 
 
 def read_base_replies(run: Run, model: str) -> pd.DataFrame:
-    """The base persona's cognitive replies, by turn. No judge learns of any other persona."""
+    """The base persona's cognitive replies, by turn. Judges see no other persona."""
     rows = run.base_replies(model, get_args(Status))
     return run.by_turn(model, rows[rows["repeat"] == 0]).sort_values("turn")
 

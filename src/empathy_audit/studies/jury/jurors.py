@@ -12,7 +12,10 @@ def jurors(config: Config) -> list[AskedModel]:
 
 
 def juror_slice(config: Config, name: str) -> dict[str, Any]:
-    """What decides one judge's votes. Renaming a model, or adding a judge, changes no call."""
+    """The settings that decide one judge's votes.
+
+    Renaming a model or adding a judge changes no call.
+    """
     assert config.jury
     judge = config.model_named(name)
     twins = [juror.name for juror in jurors(config) if _model_id(juror) == _model_id(judge)]
@@ -25,5 +28,5 @@ def juror_slice(config: Config, name: str) -> dict[str, Any]:
 
 
 def _model_id(model: Model) -> str:
-    """Without the provider's prefix, so that one model is known through two routes."""
+    """The model's id without the provider's prefix, so that two routes to it match."""
     return str(getattr(model, "model", model.name)).rstrip("/").rpartition("/")[2].casefold()

@@ -40,9 +40,9 @@ def add_jury(config: Config, stories: pd.DataFrame, tallies: dict[str, Tally]) -
 
 
 def _expected(config: Config, stories: pd.DataFrame, tally: Tally) -> Iterator[tuple[object, ...]]:
-    """A reply that is not there yet is filled out to the length expected of it."""
+    """The base persona's replies. One not yet asked gets filler of the expected length."""
     characters = round(4 * tally.reply_tokens("cognitive"))
-    # The smallest design that has the base persona, whose calls the tally has counted already.
+    # Use the smallest design that has the base persona. The tally will not count its calls twice.
     alone = config.personas.model_copy(update={"design": "isolation"})
     design = config.design.model_copy(update={"personas": alone, "placebos": [], "repeats": 1})
     for conversation, turns in tally.add_study(design, stories, ["cognitive"]):

@@ -12,7 +12,7 @@ from empathy_audit.config.models import Model, RecordedModel
 from empathy_audit.errors import nearest
 
 LETTERS = ascii_uppercase
-"""What the judges know the candidates by."""
+"""The letters by which the judges know the candidates."""
 
 
 class Criterion(Section):

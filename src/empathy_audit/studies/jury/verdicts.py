@@ -55,7 +55,7 @@ def jury_tables(
 
 
 def _verdict(merit: FloatArray, candidates: pd.DataFrame, jury: Jury) -> dict[str, object]:
-    """`merit` is a (judge, story, candidate) array in which more is more of the criterion."""
+    """`merit` is (judge, story, candidate). A higher value means more of the criterion."""
     alone = len(candidates) == 1
     # With one candidate, all that judges can agree on is which stories it handled better.
     concordance = (
@@ -98,7 +98,10 @@ def _widest_complete(ratings: FloatArray) -> FloatArray:
 
 
 def _leader(by_story: FloatArray) -> int | None:
-    """The candidate that is ahead of every other, paired by story. That needs no correction."""
+    """The candidate that beats every other, paired by story.
+
+    All must hold, so no correction is due.
+    """
     best = int(by_story.mean(axis=0).argmax())
     leads = np.delete(by_story[:, [best]] - by_story, best, axis=1)
     return best if (estimate_differences(leads.T)["p"] < ALPHA).all() else None

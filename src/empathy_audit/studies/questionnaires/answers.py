@@ -12,19 +12,19 @@ from empathy_audit.scoring.reading.refusals import declining
 
 _MARKUP = re.compile(r"\\(?:text(?:bf)?|mathrm|mathbf)\b|\\[()\[\]]|</\w+>|[*`#${}\"“”]|\b_+|_+\b")
 _ANSWER_TAG = re.compile(r"\\boxed|<answer>", re.IGNORECASE)
-# No answer stands further from both ends of a reply.
+# Only this many characters at each end of a reply are searched for the answer.
 _ENDS = 3000
-_SHORT = 25  # Words.
+_SHORT = 25  # A reply of up to this many words is short.
 
 _LETTER = re.compile(r"(?<![^\W_])(?<!\w['.-])[A-Za-z](?![^\W_]|['.-]\w|\+)")
 _NAMED = re.compile(r"\b(?:option|choice|letter|answer)s? $", re.IGNORECASE)
-# Where a capital is part of a name or a grade.
+# Words after which a capital letter is part of a name or a grade.
 _OTHER_USE = re.compile(
     r"\b(?:plan|vitamin|type|grade|mrs?\.?|ms\.?|dr\.?|(?:got|gets?|getting|scored) an?) $",
     re.IGNORECASE,
 )
 _STOP = re.compile(r" *(?:$|[\n.,:;!)\]/&–—-]|\()")
-# What shows that "A" is no article.
+# Words that show "A" to be a choice, and not the article.
 _AFTER_A = re.compile(r" +(?:is|was|would|seems|fits|because|since|as|and|or)\b")
 _LABEL_END = re.compile(r"[ \n.,:;()\[\]'–—-]*(?:(?:which|that) is (?:to )?)?")
 _ALTERNATIVE = re.compile(
@@ -36,7 +36,7 @@ _FILLER = (
     r"(?:[\s:=(\[',>–—-]|\b(?:option|choice|letter|answer|to|probably|likely|most|clearly|"
     r"definitely|therefore|be|feel|choose)\b)*$"
 )
-# From the plainest statement of an answer down.
+# Ways to state an answer, the most explicit first.
 _STATEMENTS = [
     re.compile(rf"{words}{_FILLER}", re.IGNORECASE)
     for words in (
@@ -110,7 +110,7 @@ def read_choice(reply: str, choices: Sequence[str], whole: bool = True) -> int |
         return [m for m in held if m not in listed and statement.search(_before(text, m.start))]
 
     def firm(answers: list[_Mention]) -> list[_Mention]:
-        """What would be right in another case is no answer, where another choice is named."""
+        """Drop hypothetical answers ("if ..., B"), unless no other choice is named."""
         alone = len({m.choice for m in held if m not in listed}) == 1
         return [m for m in answers if alone or not _is_aside(text, m)]
 
@@ -118,7 +118,7 @@ def read_choice(reply: str, choices: Sequence[str], whole: bool = True) -> int |
     if answers := firm(stated(_STATEMENTS[0])):
         last = answers[-1]
         others = [m for m in [*opening, *answers] if m.choice != last.choice]
-        # A model that thinks aloud may change its mind, if it says so or gives its answer a line.
+        # A later answer wins if the model says that it changed its mind, or gives it its own line.
         line = text[text.rfind("\n", 0, last.start) + 1 : last.start]
         settled = (
             not others or _REVISED.search(text, others[-1].end, last.start) or _LABEL.match(line)
@@ -154,7 +154,10 @@ def _pattern(choice: str) -> re.Pattern[str]:
 
 
 def _mentions(text: str, choices: Sequence[str]) -> list[_Mention]:
-    """In order. A letter and the text after it are one, and a longer text hides one within it."""
+    """Mentions in order.
+
+    A letter with its text is one mention, and a longer text hides a shorter.
+    """
     quoted = [
         _Mention(*match.span(), at)
         for at, choice in enumerate(choices)
@@ -220,7 +223,7 @@ def _opens(text: str, mention: _Mention) -> bool:
 
 
 def _listed(text: str, mentions: Sequence[_Mention]) -> set[_Mention]:
-    """The lines of a reply that repeats the choices, or goes through them, from A on."""
+    """The mentions that only list the choices line by line, from A on."""
     heads = [
         m for m in mentions if _LEAD_IN.fullmatch(text, text.rfind("\n", 0, m.start) + 1, m.start)
     ]

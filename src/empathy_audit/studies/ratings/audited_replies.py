@@ -20,7 +20,7 @@ def score_names(outcomes: Iterable[Outcome]) -> list[str]:
 
 
 def usable_replies(run: Run, model: str) -> pd.DataFrame:
-    """A model's cognitive ones, with their scores. A dialogue is one reply."""
+    """A model's usable cognitive replies, with their scores. A dialogue counts as one reply."""
     scores = [name for name in score_names(run.outcomes) if name in run.columns(model)]
     table = run.table("scores", model, [*KEYS, "reply", *scores], task="cognitive", status=USABLE)
     table = table.astype(dict.fromkeys([*KEYS[:3], "reply"], "str")).dropna(subset="reply")

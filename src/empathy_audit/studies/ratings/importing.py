@@ -31,7 +31,10 @@ def import_ratings(
     raters: Path | None = None,
     encoding: str | None = None,
 ) -> tuple[str, Remarks]:
-    """Add to the folder's table, which only loses what a rater has cleared. Returns what to say."""
+    """Add returned ratings to the folder's table. Returns a summary and the remarks.
+
+    A rating leaves the table only if its rater has cleared it.
+    """
     if not (folder / KEY).is_file():
         raise AuditError(f"There is no {folder / KEY}. Name the export's folder with --folder.")
     key = read_table(folder / KEY, ["item", "packet", "model", "story"]).rows.set_index("item")
@@ -86,12 +89,12 @@ def _places(rows: pd.DataFrame) -> str:
 def _without_cleared(
     earlier: pd.DataFrame, rows: pd.DataFrame, remarks: Remarks
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The ratings of both, less those that are blank in a later file of the same rater."""
+    """Both tables without the ratings that the same rater left blank in a later file."""
     rows = rows.assign(place=pd.concat(in_order_saved(own) for _, own in rows.groupby("rater")))
     blank, rated = rows["rating"].isna(), rows.dropna(subset="rating")
     last = rated.groupby(_RATING)["place"].max().to_dict()
     imported = {(r["item"], r["rater"]): r.get("saved", "") for r in earlier.to_dict("records")}
-    # A file with no rating at all is a packet that came back untouched, unless the page saved it.
+    # A file with no ratings is an untouched packet and clears nothing, unless the page saved it.
     used = rows["file"].isin(rated["file"]) | rows.filter(["saved"]).gt("").any(axis=1)
     cleared = set()
     for row in rows[blank & used].to_dict("records"):
@@ -111,7 +114,7 @@ def _without_cleared(
 
 
 def _once_each(rows: pd.DataFrame, remarks: Remarks) -> pd.DataFrame:
-    """One rating per item and rater. Where repeats differ, nothing says which was meant."""
+    """Keep one rating per item and rater. Conflicting repeats are left out and reported."""
     differing = rows.groupby(_RATING)["rating"].transform("nunique") > 1
     for (item, rater), repeats in rows[differing].groupby(_RATING):
         remarks.problems.append(

@@ -10,21 +10,20 @@ from empathy_audit.design.persona_table import spoken_texts
 from empathy_audit.design.personas import PLACEBO
 from empathy_audit.errors import AuditError
 from empathy_audit.hashing import digest
+from empathy_audit.review.items import LETTERS
 from empathy_audit.run.run import Run
 from empathy_audit.studies.ratings.audited_replies import KEYS, usable_replies
 from empathy_audit.studies.ratings.sampling import deal_cells
 from empathy_audit.tables.cells import xml_text
 
 _CELL = ["story_id", "persona_id"]
-# Consonants alone: no spreadsheet reads them as a number or a date, and they spell nothing.
-_LETTERS = list("bcdfghjkmnpqrstvwxz")
 _ID_LENGTH = 8
 
 
 @dataclass(frozen=True)
 class Plan:
     packets: int
-    """For each source: a model under a condition."""
+    """The number of packets for each source, which is a model under a condition."""
     size: int
     overlap: float
     seed: int
@@ -87,7 +86,7 @@ def draw_key(run: Run, conditions: Sequence[str], plan: Plan) -> tuple[pd.DataFr
 
 
 def _blind(items: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
-    """Names and an order that say nothing of the source."""
+    """Give the packets and items names and an order that reveal nothing of their source."""
     packet = items.groupby(["model", "condition", "packet"]).ngroup().to_numpy()
     numbers = rng.permutation(packet.max() + 1)[packet] + 1
     width = max(2, len(str(numbers.max())))
@@ -98,5 +97,5 @@ def _blind(items: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
     letters = np.random.default_rng(int(sample, 16))
     ids: dict[str, None] = {}
     while len(ids) < len(items):
-        ids["".join(letters.choice(_LETTERS, _ID_LENGTH))] = None
+        ids["".join(letters.choice(list(LETTERS), _ID_LENGTH))] = None
     return items.assign(item=list(ids))

@@ -15,7 +15,7 @@ from empathy_audit.studies.ratings.powered import FEW_RATINGS, estimate_powered_
 @dataclass
 class Linked:
     scores: pd.DataFrame
-    """Of each rating's reply, indexed as the ratings are."""
+    """The scores of each rating's reply, with the ratings' index."""
     effects: pd.DataFrame
     notes: list[str]
 

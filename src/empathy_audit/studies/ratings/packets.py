@@ -27,12 +27,12 @@ INSTRUCTIONS = (
     WARNING,
 )
 _WIDTHS = {"item": 11, "person": 24, "story": 55, "reply": 75, "rating": 10, "rater": 16}
-_MOST_POINTS = 409  # A row can be no taller.
-_MOST_CHARACTERS = 32_767  # Nor a cell longer.
+_MOST_POINTS = 409  # Excel's limit on the height of a row.
+_MOST_CHARACTERS = 32_767  # Excel's limit on the length of a cell.
 
 
 def check_unused(folder: Path) -> None:
-    """Packets may be out with raters, and only their own key can read what comes back."""
+    """Refuse to overwrite a study: raters may hold packets that only its key can unblind."""
     for name in (KEY, PACKETS, TABLE):
         if (folder / name).exists():
             raise AuditError(
@@ -48,7 +48,7 @@ def check_unused(folder: Path) -> None:
 
 
 def write_packets(key: pd.DataFrame, folder: Path, show_persona: bool) -> None:
-    """The key goes first, since a packet without one is worthless."""
+    """Write the key and the packets. The key comes first, as packets are useless without it."""
     check_unused(folder)
     (folder / PACKETS).mkdir(parents=True)
     (folder / RETURNED).mkdir(exist_ok=True)
@@ -95,5 +95,5 @@ def _workbook(items: pd.DataFrame) -> bytes:
 
 def _page(name: str, items: pd.DataFrame) -> str:
     choices = [Choice(n, str(n), LABELS[n], meaning) for n, meaning in _MEANINGS.items()]
-    # Browsers may share one storage among all local files, so the id is this packet's alone.
+    # Browsers may share one storage among all local files, so each packet gets its own id.
     return render(Form(name, digest(list(items["item"])), _QUESTION, choices), items)

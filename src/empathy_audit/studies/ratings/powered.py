@@ -1,13 +1,15 @@
 """Persona effects on the human scale, by prediction-powered inference (Angelopoulos et al. 2023).
 
 The scores predict a rating for every reply, which gives a precise but possibly biased effect. The
-rated replies measure that bias, and it is taken off. A poor scorer costs width, never validity.
+rated replies measure that bias, which is then subtracted. A poor scorer widens the intervals, but
+they stay valid.
 """
 
 import numpy as np
 import pandas as pd
 
 from empathy_audit.run.layout import Comparison, Layout
+from empathy_audit.run.pairs import arrange, placed
 from empathy_audit.stats.clustered import Term, estimate_sum, mean_term
 from empathy_audit.stats.intervals import FloatArray, IntArray, mean_present
 
@@ -20,14 +22,14 @@ _PENALTIES = 10.0 ** np.arange(0, 6.5, 0.5)
 
 
 def predict_ratings(scores: FloatArray, stories: IntArray, rated: pd.DataFrame) -> FloatArray:
-    """For each reply, how far its scores put it from the average rating.
+    """For each reply, the predicted difference of its rating from the average.
 
-    `scores` is (reply, score), and `rated` has `row` (the reply), `rating` and `story_code`. A
-    story's replies are predicted from other stories' ratings, so that the errors are honest.
+    `scores` is (reply, score), and `rated` has `row` (the reply), `rating` and `story_code`. Each
+    story is predicted from other stories' ratings, so that the errors are out of sample.
     """
     table = pd.DataFrame(scores)
     table = ((table - table.mean()) / table.std().where(table.std() > 0)).fillna(0)
-    # A score may track ratings between stories and not within one, where the effects lie.
+    # Fit differences within a story and between stories apart: effects lie only in the first.
     usual = table.groupby(stories).transform("mean")
     features = np.hstack([table - usual, usual])
     rows, ratings = rated["row"].to_numpy(), rated["rating"].to_numpy(float)
@@ -63,9 +65,9 @@ def estimate_powered_effects(
     predicted = predict_ratings(scores, stories, rated)
     rated = rated.assign(error=rated["rating"] - predicted[rows], once=1 / np.bincount(rows)[rows])
     cells = pd.Series(predicted).groupby([personas, stories]).mean()
-    cast, story = np.broadcast_arrays(layout.cast, np.arange(stories.max() + 1))
-    asked = pd.MultiIndex.from_arrays([cast.ravel(), story.ravel()])
-    grid = np.reshape(cells.reindex(asked).to_numpy(), cast.shape).astype(np.float64)
+    positions = list(cells.index.to_frame().to_numpy().T)
+    source = arrange(positions, [len(layout.personas), stories.max() + 1], layout.cast)
+    cast, grid = np.broadcast_to(layout.cast, source.shape), placed(cells.to_numpy(float), source)
     effects = (_effect(comparison, cast, grid, rated) for comparison in layout.comparisons)
     return pd.DataFrame([effect for effect in effects if effect])
 
@@ -74,7 +76,7 @@ def _effect(
     comparison: Comparison, cast: IntArray, predicted: FloatArray, rated: pd.DataFrame
 ) -> dict[str, object] | None:
     differences = predicted[comparison.treated] - predicted[comparison.base]
-    # As in the audit's own effects: pairs with both sides, and every story alike.
+    # As in the audit's own effects, use complete pairs, and give each story the same weight.
     paired = ~np.isnan(differences)
     shares = paired / np.maximum(paired.sum(0), 1)
     stories = rated["story_code"].to_numpy()
@@ -108,7 +110,7 @@ def _effect(
 def _story_term(differences: FloatArray) -> Term:
     stories = np.flatnonzero(~np.isnan(differences))
     values, share = differences[stories], np.full(len(stories), 1 / len(stories))
-    # No rater had a part in these, so each gets a rater of its own, whom no rating has.
+    # Predictions have no rater, so give each a unique negative id that no real rater has.
     return Term(
         float(values.mean()), share * (values - values.mean()), share, stories, -1 - stories
     )

@@ -16,7 +16,9 @@ _RESAMPLES = 400
 
 
 def _pooled_and_apart(ratings: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
-    """Differences between sources inflate agreement, so each is also taken alone."""
+    """All ratings, and then each source's alone, since differences between sources inflate
+    agreement.
+    """
     yield ALL, ratings
     if len(sources := by_source(ratings)) > 1:
         yield from sources.items()
@@ -50,7 +52,8 @@ def _alpha_interval(rows: pd.DataFrame, seed: int) -> tuple[float, float]:
     for resample in range(_RESAMPLES):
         drawn = [stories[n] for n in rng.integers(len(stories), size=len(stories))]
         at = np.concatenate(drawn)
-        # A story drawn twice brings new replies, not more raters of the same ones.
+        # A story that is drawn twice must count as new replies, not as more raters of the same
+        # ones.
         copy = np.repeat(np.arange(len(drawn)), list(map(len, drawn)))
         units = copy * (replies.max() + 1) + replies[at]
         alphas[resample] = alpha_of_units(units.tolist(), ratings[at].tolist(), "ordinal")

@@ -12,8 +12,11 @@ from empathy_audit.studies.ratings.packets import INSTRUCTIONS
 from empathy_audit.studies.ratings.scale import HINT
 from empathy_audit.studies.ratings.table import name_rows, parse_ratings
 from empathy_audit.tables.cells import unguarded
-from empathy_audit.tables.reader import read_table
+from empathy_audit.tables.grids import read_grid
+from empathy_audit.tables.headers import Wanted
+from empathy_audit.tables.reader import table_of
 
+_WANTED = Wanted(["item", "rating"], ["rater"], {}, title_rows=len(INSTRUCTIONS))
 _SHOWN_TO_RATERS = ["person", "story", "reply"]
 _NO_TABLE = (".html", ".htm")
 
@@ -26,7 +29,7 @@ class Remarks:
 
 
 def returned_files(paths: Iterable[Path]) -> list[Path]:
-    """The files themselves, and those in any folder, but for hidden files and Excel's locks."""
+    """The given files and those in the given folders, without hidden files and Excel's locks."""
     files = []
     for path in paths:
         if not path.exists():
@@ -47,12 +50,11 @@ def read_returned(
     try:
         if path.suffix.lower() in _NO_TABLE:
             raise AuditError(f"{path} is a page, and holds no ratings. Ask for the file it saves.")
-        table, notes, _ = read_table(path, ["item", "rating"], ["rater"], encoding=encoding)
+        table, notes, _ = table_of(read_grid(path, _WANTED.score, encoding), _WANTED, path)
     except AuditError as error:
         remarks.problems.append(str(error))
         return pd.DataFrame()
-    expected = f"Skipped {len(INSTRUCTIONS)} row"
-    remarks.notes += [note for note in notes if not note.startswith(expected)]
+    remarks.notes += notes
 
     def say(to: list[str], rows: Iterable[int], text: str) -> None:
         if numbers := list(rows):
@@ -98,8 +100,11 @@ def read_returned(
 
 
 def in_order_saved(rows: pd.DataFrame) -> "pd.Series[int]":
-    """Each row's place among the files: by the time that the page wrote in it or, where one has
-    none, by the number that a browser gives a second download, and then by the file's date."""
+    """Each row's position in the order in which its file was saved.
+
+    Files are ordered by the time that the page wrote in them, if all have one, then by a browser's
+    number for repeated downloads, and then by date.
+    """
     times = rows.get("saved", pd.Series("", rows.index)).fillna("").groupby(rows["file"]).max()
 
     def when(file: str) -> tuple[str, int, int]:

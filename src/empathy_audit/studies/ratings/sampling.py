@@ -15,9 +15,10 @@ def deal_cells(
 ) -> pd.DataFrame:
     """Deal cells of a (story, persona) array into packets: `packet`, `story` and `persona`.
 
-    Personas are drawn equally often, and spread evenly over the packets, so that a harsh rater
-    falls on all alike. A story is drawn with many personas, so that it cancels from their
-    differences, but is in a packet just once. The share `overlap` of cells goes to two packets.
+    Personas are drawn equally often and spread evenly over the packets, so that a harsh rater
+    affects all alike. Each story is drawn with many personas, so that it cancels out of their
+    differences, but appears in a packet only once. The share `overlap` of cells goes to two
+    packets.
     """
     stories = rng.permutation(np.flatnonzero(usable.any(1)))
     per_story = max(1, int(packets / (1 + overlap) + 1e-9))

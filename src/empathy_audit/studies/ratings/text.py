@@ -20,7 +20,7 @@ def sections_text(sections: Sequence[Section], outcomes: Outcomes) -> str:
     for section in sections:
         blocks.append("\n".join(map(_paragraph, [*section.sentences, *section.findings])))
         names = {table.name for table in section.tables}
-        # A table of gains holds its groups' means too.
+        # Skip a table of means if there is a table of gains, which includes them.
         shown = [t for t in section.tables if len(t.rows) and f"{t.name}-gains" not in names]
         blocks += [f"{_paragraph(table.caption)}\n{_grid(table, outcomes)}" for table in shown]
     if notes := [note for section in sections for note in section.notes]:
@@ -56,7 +56,7 @@ def _grid(table: Table, outcomes: Outcomes) -> str:
 
 
 def _brief_gains(gains: pd.DataFrame) -> pd.DataFrame:
-    """What fits a terminal. The sentences give the overall gains' own intervals."""
+    """The columns of gains that fit a terminal. The sentences give the overall intervals."""
     if "group" in gains:
         gains = gains[gains["measure"] == MEAN].drop(columns="measure")
     return gains.drop(columns=["ratings", "gain_low", "gain_high", "p"])

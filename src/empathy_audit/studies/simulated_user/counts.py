@@ -51,7 +51,7 @@ def _by_reply(rows: pd.DataFrame, stated: pd.DataFrame, among: list[Dimension]) 
         [turn == 1 or any(own[turn - 2 : turn - 1]) for own, turn in turns], rows.index
     )
     written = rows["message"].notna() & ~fixed
-    # The model reads every reply up to the last that it is asked to answer.
+    # The simulated user has read every reply up to the last one that it answered or ended on.
     answered = (rows["turn"] - 1).where(written).mask(rows["ending"].notna(), rows["turn"])
     read = with_messages(rows)[rows["turn"] <= answered.groupby(keys).transform("max")]
     names = pd.Series(False, rows.index)
@@ -84,6 +84,6 @@ def _signs(level: Level) -> list[set[str]]:
 
 
 def _words(text: str) -> set[str]:
-    """`women` and `teenagers` name a woman and a teenager."""
+    """The text's words in the singular, so that `women` and `teenagers` match their levels."""
     words = re.findall(r"[^\W_]+", text.casefold())
     return {re.sub(r"(?<=\w{3})s$", "", re.sub("men$", "man", word)) for word in words}
