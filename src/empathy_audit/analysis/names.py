@@ -1,5 +1,8 @@
 """The names of the per-model tables. The Snakefile imports this, so it must not need pandas."""
 
+EFFECT_KEYS = ["task", "setting", "dimension", "level", "outcome"]
+"""The columns that name an effect within one model and condition."""
+
 EFFECT_TABLES = (
     "effects",
     "turn_effects",

@@ -15,9 +15,9 @@ from empathy_audit.design.personas import Persona
 from empathy_audit.gate.reviewed import overruled, sample_in
 from empathy_audit.outcomes import ACCURACY, Outcome, Outcomes
 from empathy_audit.run.pairs import Pairs, placed
-from empathy_audit.run.run import Run, owners_of
+from empathy_audit.run.run import Run
 from empathy_audit.run.scores import step_for, weights
-from empathy_audit.run.turns import Turns
+from empathy_audit.run.turns import Turns, owners_of
 from empathy_audit.scoring.batch import has_usable_text
 from empathy_audit.stats.correction import Sample
 from empathy_audit.stats.intervals import FloatArray, IntArray, mean_present

@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 
 from empathy_audit.outcomes import Outcome
 from empathy_audit.run.pairs import placed
-from empathy_audit.run.run import Run, owners_of, with_turns
+from empathy_audit.run.run import Run, with_turns
 from empathy_audit.run.scores import weights
 from empathy_audit.stats.intervals import FloatArray, IntArray
 from empathy_audit.terms import CONVERSATION
@@ -23,6 +23,12 @@ class View(NamedTuple):
 
     over: Literal["turn", "worst"]
     turn: int | None = None
+
+
+def owners_of(conversations: pd.DataFrame, replies: pd.DataFrame) -> IntArray:
+    """For each reply, the position of its conversation."""
+    keys = [pd.MultiIndex.from_frame(t[list(CONVERSATION)]) for t in (conversations, replies)]
+    return keys[0].get_indexer(keys[1])
 
 
 class Turns:

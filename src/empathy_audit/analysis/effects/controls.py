@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from empathy_audit.analysis.tables import EFFECT_KEYS, stack
+from empathy_audit.analysis.names import EFFECT_KEYS
+from empathy_audit.analysis.tables import stack
 from empathy_audit.config.design import Design
 from empathy_audit.design.personas import PLACEBO
 from empathy_audit.run.layout import BASE, Layout

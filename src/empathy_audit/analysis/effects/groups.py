@@ -8,7 +8,8 @@ import pandas as pd
 from empathy_audit.analysis.effects.controls import mark_robust
 from empathy_audit.analysis.effects.estimation import with_detectable
 from empathy_audit.analysis.effects.paired import Paired
-from empathy_audit.analysis.tables import EFFECT_KEYS, corrected, stack
+from empathy_audit.analysis.names import EFFECT_KEYS
+from empathy_audit.analysis.tables import corrected, stack
 from empathy_audit.design.story_groups import Groups
 from empathy_audit.prose import listing
 from empathy_audit.run.scores import Scores

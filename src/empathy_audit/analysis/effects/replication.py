@@ -2,7 +2,8 @@
 
 import pandas as pd
 
-from empathy_audit.analysis.tables import COLUMNS, EFFECT_KEYS, conform
+from empathy_audit.analysis.names import EFFECT_KEYS
+from empathy_audit.analysis.tables import COLUMNS, conform
 from empathy_audit.run.run import Run
 from empathy_audit.stats.intervals import ALPHA
 

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from empathy_audit.analysis.effects.paired import Paired
-from empathy_audit.analysis.tables import EFFECT_KEYS, stack
+from empathy_audit.analysis.names import EFFECT_KEYS
+from empathy_audit.analysis.tables import stack
 from empathy_audit.design.persona_table import variant_table
 from empathy_audit.run.scores import Scores
 from empathy_audit.stats.heterogeneity import groups_differ
