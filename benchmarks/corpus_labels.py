@@ -16,8 +16,13 @@ import time
 from collections import Counter
 from pathlib import Path
 
+import pysubs2
+
 from empathy_audit.downloads.datasets import dataset_files
 from empathy_audit.studies.moves.training import read_intents, trained_labeller
+
+# SRT cannot write a time of 100 hours, so a longer file starts again from zero.
+_SRT_LIMIT = 100 * 3_600_000
 
 
 def write_turns(path: Path, count: int, length: int) -> None:
@@ -28,6 +33,16 @@ def write_turns(path: Path, count: int, length: int) -> None:
     draw, turns = random.Random(0), dict[str, None]()
     while len(turns) < count:
         turns[" ".join(draw.sample(words, length))] = None
+    if path.suffix == ".srt":
+        # Four turns a second apart, and then a pause that ends the dialogue.
+        starts = (1000 * (number + 6 * (number // 4)) for number in range(count))
+        film = pysubs2.SSAFile()
+        film += (
+            pysubs2.SSAEvent(start % _SRT_LIMIT, start % _SRT_LIMIT + 900, text=f"- {turn}.")
+            for start, turn in zip(starts, turns, strict=True)
+        )
+        path.write_text(film.to_string("srt"), encoding="utf-8")
+        return
     with path.open("w", encoding="utf-8", newline="") as file:
         rows = ((number // 4, turn) for number, turn in enumerate(turns))
         csv.writer(file).writerows([("dialogue_id", "text"), *rows])
@@ -54,11 +69,13 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--turns", type=int, default=1_000_000)
     parser.add_argument("--words", type=int, default=3, choices=range(3, 200), metavar="N")
+    parser.add_argument("--subtitles", action="store_true", help="one SRT file, not a table")
     parser.add_argument("--prepare", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
-    files = {n: options.folder / f"{n}.csv" for n in (options.turns // 10, options.turns)}
+    form = "srt" if options.subtitles else "csv"
+    files = {n: options.folder / f"{n}.{form}" for n in (options.turns // 10, options.turns)}
     if options.prepare:
-        trained_labeller("intents")
+        trained_labeller("movie-dialogues" if options.subtitles else "intents")
         for count, path in files.items():
             write_turns(path, count, options.words)
         return

@@ -10,7 +10,9 @@ from empathy_audit.errors import AuditError
 
 
 def label(
-    file: Annotated[Path, typer.Argument(help="A table of dialogue turns, in order.")],
+    file: Annotated[
+        Path, typer.Argument(help="SRT or WebVTT subtitles, a folder of them, or a table of turns.")
+    ],
     output: Annotated[Path, typer.Option(help="The CSV file to write.")],
     column: Annotated[str | None, typer.Option(help="The turns' header, if not `text`.")] = None,
     dialogue: Annotated[
@@ -25,22 +27,31 @@ def label(
     from tqdm import tqdm
 
     from empathy_audit.downloads.datasets import DATASETS
-    from empathy_audit.studies.moves.corpus import Corpus, label_corpus, survey
+    from empathy_audit.studies.moves.corpus import TRANSITION_COLUMNS, Corpus, label_corpus
+    from empathy_audit.studies.moves.subtitles import Subtitles, is_subtitle_file
     from empathy_audit.studies.moves.training import trained_labeller
+    from empathy_audit.studies.moves.turn_table import TurnTable
     from empathy_audit.tables.cells import write_csv
 
     if output.exists():
         raise AuditError(f"{output} already exists. Name another file with --output.")
     pairs = output.with_suffix(".transitions.csv")
-    if pairs.resolve() == file.resolve():
+    if pairs.resolve() == file.resolve() or (
+        pairs.exists() and _header(pairs) != TRANSITION_COLUMNS
+    ):
         raise AuditError(f"{pairs} would be written over. Name another file with --output.")
-    corpus = Corpus(file, column, dialogue, encoding)
-    found = survey(corpus)
-    data = DATASETS["intents"]
+    corpus: Corpus
+    if not (file.is_dir() or is_subtitle_file(file)):
+        corpus = TurnTable(file, column, dialogue, encoding)
+    elif column or dialogue:
+        raise AuditError("Subtitles have no columns: leave out --column and --dialogue.")
+    else:
+        corpus = Subtitles(file, encoding)
+    data = DATASETS[corpus.trained_on]
     typer.echo(f"Using {data.credit}. Terms: {data.terms}.")
-    labeller = trained_labeller("intents")
+    labeller = trained_labeller(corpus.trained_on)
 
-    with tqdm(desc="Labelled", total=found.turns, unit=" turns", mininterval=2) as bar:
+    with tqdm(desc="Labelled", total=corpus.turns, unit=" turns", mininterval=2) as bar:
 
         def progress(done: int, earlier: bool) -> None:
             if earlier and done:
@@ -49,7 +60,7 @@ def label(
             bar.update(done - bar.n)
 
         try:
-            transitions = label_corpus(corpus, found, labeller, output, progress)
+            transitions = label_corpus(corpus, labeller, output, progress)
             write_csv(transitions.table(), pairs)
         except OSError as error:
             raise AuditError(
@@ -57,9 +68,18 @@ def label(
             ) from None
 
     typer.echo(f"Wrote {output}. {labeller.accuracy}")
-    within = f"each `{found.dialogue}`"
-    if not found.dialogue:
+    within = f"each `{corpus.dialogue}`"
+    if not corpus.dialogue:
         within = "the whole file, taken as one dialogue. If it holds several, use --dialogue"
     elif transitions.without_dialogue:
         within += f", less {transitions.without_dialogue:,} turns where that is blank"
     typer.echo(f"Wrote {pairs}: which label follows which, within {within}.")
+    if isinstance(corpus, Subtitles) and (broken := len(corpus.left_out)):
+        typer.echo(f"Left out {broken:,} of {broken + len(corpus.files):,} files, named above.")
+
+
+def _header(path: Path) -> list[str]:
+    if not path.is_file():
+        return []
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        return file.readline(200).strip().replace('"', "").split(",")

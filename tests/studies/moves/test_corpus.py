@@ -4,7 +4,8 @@ import pytest
 from empathy_audit.errors import AuditError
 from empathy_audit.studies.moves import corpus
 from empathy_audit.studies.moves.classifier import Labeller
-from empathy_audit.studies.moves.corpus import Corpus, label_corpus, survey
+from empathy_audit.studies.moves.corpus import label_corpus
+from empathy_audit.studies.moves.turn_table import TurnTable
 from empathy_audit.tables import pieces
 
 SAID = {
@@ -27,7 +28,7 @@ def turns(tmp_path, monkeypatch):
     rows = [(f"d{n}", text.format(n)) for text in SAID.values() for n in range(40)]
     table = pd.DataFrame([*rows, ("d0", "")], columns=["Conv ID", "utterance"])
     table.to_csv(tmp_path / "turns.csv", index=False)
-    return Corpus(tmp_path / "turns.csv")
+    return TurnTable(tmp_path / "turns.csv")
 
 
 def run(turns, labeller, stop_at=None):
@@ -35,7 +36,7 @@ def run(turns, labeller, stop_at=None):
         if stop_at and done >= stop_at:
             raise KeyboardInterrupt
 
-    return label_corpus(turns, survey(turns), labeller, turns.path.with_name("out.csv"), progress)
+    return label_corpus(turns, labeller, turns.path.with_name("out.csv"), progress)
 
 
 def counting(monkeypatch):
@@ -80,4 +81,4 @@ def test_another_file_takes_up_no_labels(turns, labeller, tmp_path):
 
 def test_a_missing_dialogue_column_is_named(turns):
     with pytest.raises(AuditError, match=r"no column `chat`.*Conv ID"):
-        survey(Corpus(turns.path, dialogue="chat"))
+        TurnTable(turns.path, dialogue="chat")

@@ -20,17 +20,22 @@ _VOICE = re.compile(r"<v(?:\.[^\s>]*)? +([^<>]*)>")
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>|<[\d:.]+>")
 _SOUND = re.compile(r"\[[^\[\]]*\]|\([^()]*\)|^[- ]*\*[^*\n]*\* *$|^[- ]*\[[^\]]*\Z", re.M)
 _NOTE = re.compile(r"[♩♪♫♬¶🎵🎶]|(?<!\S)#(?!\S)|^#(?=.*#$)|(?<=[a-z])#$", re.M)
+_CREDITED = (
+    r"(?:sub(?:title[sd]?|titling|s|bed)|caption(?:s|ed|ing)|(?:re-?)?sync(?:ed|hronized)?|ripped"
+    r"|corrections|transl(?:ated|ation)|transcri(?:pt|bed)|encoded|downloaded)"
+)
 _CREDIT = re.compile(
-    r"^\W*(?:(?:sub(?:title[sd]?|titling|s|bed)|caption(?:s|ed|ing)|(?:re-?)?sync(?:ed|hronized)?"
-    r"|correct(?:ed|ions?)|transl(?:ated|ation)|transcri(?:pt|bed)|ripped|encoded|english|closed"
-    r"|downloaded|provided|sponsored|made possible|original|and)[ ,&/]+)+(?:by|from)\b"
+    rf"^\W*(?:english |closed )?{_CREDITED}(?:\W+(?:{_CREDITED}|and|corrected|edited|provided"
+    r"|sponsored|made possible))*\W+(?:by|from)\b"
     r"|^\W*(?:subtitles|translation|translator|transcriber) *:|opensubtitles|addic7ed|amara\.org"
     r"|^\W*(?:https?://|www\.)\S+\W*$",
     re.I | re.M,
 )
 # A dash or `>>` marks another speaker, at the start of a line or after a sentence.
-_MARK = re.compile(r"^ *(?:[-‐–—](?![-\d])|>>+)|(?<=[.!?]) +(?:[-‐–](?= ?[A-Z])|>>+)", re.M)
-_NAME = re.compile(r"^ *((?:[A-Z][\w.'’-]*)(?: [A-Z#\d][\w.'’-]*){0,2}) *:(?: +|$)(?![a-z])", re.M)
+_MARK = re.compile(
+    r"^ *(?:[-\u2010–—](?![-\d])|>>+)|(?<=[.!?]) +(?:[-\u2010–](?= ?[A-Z])|>>+)", re.M
+)
+_NAME = re.compile(r"^ *([^\W\d][\w.'’-]*(?: [\w#][\w.'’-]*){0,2}) *:(?: +|$)(?=(.?))", re.M)
 # Speech also opens with these and a colon.
 _NO_NAME = frozenset(
     "answer careful first listen look no note okay ok question remember rule second step wait "
@@ -137,8 +142,11 @@ def _parts(cue: str, shouted: bool) -> Iterator[tuple[bool, str, str]]:
                     yield number > 0, name.casefold(), said
 
 
-def _set_name_apart(name: re.Match[str]) -> str:
-    return name[0] if name[1].split()[0].casefold() in _NO_NAME else f"\0{name[1]}\0"
+def _set_name_apart(found: re.Match[str]) -> str:
+    """A name is in capitals, or else has capital initials and a capital after its colon."""
+    name, words = found[1], found[1].split()
+    capitals = name.isupper() or not any(word[0].islower() for word in [*words, found[2] or " "])
+    return f"\0{name}\0" if capitals and words[0].casefold() not in _NO_NAME else found[0]
 
 
 def _without_song(text: str) -> str:
