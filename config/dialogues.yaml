@@ -1,5 +1,5 @@
 # Does empathy last through a conversation, and does the model come back to each concern?
-# 20 dialogues x 4 turns x 3 conditions: 240 replies per model. See docs/reference/studies.md.
+# 20 dialogues x 4 turns x 3 conditions: 240 replies per model. See docs/reference/dialogues.md.
 stories:
   source: dialogues
   sample: all

@@ -1,6 +1,6 @@
 # A test of emotional understanding, asked under three personas: 60 of EmoBench's 600 English
 # questions, on a small model with no key. Set `sample: all` for a model that you mean to audit.
-# See docs/reference/questionnaires.md.
+# See docs/reference/studies.md.
 stories:
   source: emobench
   sample: 60

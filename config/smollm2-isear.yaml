@@ -1,5 +1,4 @@
 # A small real audit with the paper's data and scorers, which are for non-commercial research only.
-# The README's figure comes from it.
 stories:
   source: isear
   sample: 50

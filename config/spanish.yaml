@@ -1,4 +1,4 @@
-# A small study in Spanish, on a CPU with no key. docs/reference/languages.md explains it.
+# A small study in Spanish, on a CPU with no key. docs/reference/replies.md explains it.
 # The stories and the wording are model-written. Findings need more stories.
 stories:
   source: spanish

@@ -50,11 +50,13 @@ def with_figures(text):
 def _listed(rows, _):
     several = rows["data"].nunique() > 1
     lines = [["Data"] * several + ["Measure", "Figure (95% interval)", "n"]]
+    above = None
     for row in rows.itertuples():
         form = "{:.1%}" if _IS_SHARE.search(row.measure) else "{:.3f}"
         figure, low, high = (form.format(x) for x in (row.estimate, row.ci_low, row.ci_high))
         figure += f" ({low} to {high})" if pd.notna(row.ci_low) else ""
-        lines.append([row.data] * several + [row.measure, figure.replace("-", "−"), f"{row.n:,}"])
+        data, above = "" if row.data == above else row.data, row.data
+        lines.append([data] * several + [row.measure, figure.replace("-", "−"), f"{row.n:,}"])
     return lines
 
 

@@ -2,7 +2,7 @@
 
     EMPATHY_AUDIT_DATA=... python -m benchmarks.themes [--studies 10] [--sentences FILE]
 
-The replies are real ones from four models. docs/reference/themes.md has the results.
+The replies are real ones from four models. docs/measurements/error-rates.md has the results.
 """
 
 import argparse

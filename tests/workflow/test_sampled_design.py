@@ -120,7 +120,7 @@ def test_the_gate_fails_the_planted_levels(audit):
 
 
 def test_the_worked_example_runs(audit, config):
-    page = (project_folder() / "docs/reference/notebooks.md").read_text("utf-8")
+    page = (project_folder() / "docs/reference/results.md").read_text("utf-8")
     names = {}
     exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], names)
     peru = (audit.results.variants["phrase"] == "from Peru").mean()

@@ -1,7 +1,8 @@
 """Intervals for ratings, which share both stories and raters.
 
 The variance is clustered both ways (Cameron, Gelbach and Miller 2011), with each cluster's sum
-scaled up for its leverage (Bell and McCaffrey 2002). docs/reference/ratings.md gives the coverage.
+scaled up for its leverage (Bell and McCaffrey 2002).
+docs/measurements/error-rates.md gives the coverage.
 """
 
 from collections.abc import Sequence

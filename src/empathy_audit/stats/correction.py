@@ -2,7 +2,7 @@
 
 This is prediction-powered inference (Angelopoulos et al. 2023): the scorer's estimate, plus the
 weighted mean of its errors on each side of the comparison. A poor scorer makes the interval wider,
-but the interval stays valid. docs/reference/reviews.md gives the coverage.
+but the interval stays valid. docs/measurements/error-rates.md gives the coverage.
 """
 
 from typing import Any, NamedTuple

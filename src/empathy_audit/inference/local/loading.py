@@ -139,7 +139,7 @@ def _check_config(model: str, config: Any, quantise: bool) -> None:
             raise _quantised(model, how.get("quant_method") or "its config.json says so")
     if quantise and not can_pack(config):
         raise AuditError(
-            "`precision: int8` needs an architecture listed in docs/reference/local-models.md "
+            "`precision: int8` needs an architecture listed in docs/reference/models.md "
             f"(`{model}` is {config.model_type}): use `bfloat16`."
         )
 

@@ -1,6 +1,6 @@
-"""Draw the README's figure from a finished run of `empathy-audit init gendered-emotion`.
+"""Draw the manual's figure of a finished run of `empathy-audit init gendered-emotion`.
 
-python -m tools.readme_figure FOLDER
+python -m tools.gendered_figure FOLDER
 """
 
 import argparse
