@@ -56,7 +56,7 @@ def text_blocks(
                 if "\x00" in text:
                     raise AuditError(
                         f"{path} holds a NUL byte, so it is damaged or not text. "
-                        "Save it as CSV, TSV, xlsx, JSON Lines or Parquet."
+                        "If it is a table, save it as CSV, TSV, xlsx, JSON Lines or Parquet."
                     )
                 if guessed and not text.isascii():
                     notes.append(_guess_note(text, path, name))
