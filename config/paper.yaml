@@ -9,17 +9,21 @@ personas:
 scoring:
   affect: nrc
   empathy: epitome
-# The paper's four models, as litellm listed them in December 2026. Keys come from the environment.
+# The paper audited Llama-3-70B, GPT-4o-mini, DeepSeek-V3 and Gemini-2.0-Flash. All but DeepSeek-V3
+# are retired or retiring, so their successors stand here. Keys come from the environment.
 models:
-  - name: llama-3-70b # NOVITA_API_KEY
+  - name: llama-3.3-70b # DEEPINFRA_API_KEY
     backend: litellm
-    model: novita/meta-llama/llama-3-70b-instruct
-  - name: gpt-4o-mini # OPENAI_API_KEY. It ends on 2027-01-14, and then needs a successor.
+    model: deepinfra/meta-llama/Llama-3.3-70B-Instruct-Turbo
+  - name: gpt-6-luna # OPENAI_API_KEY
     backend: litellm
-    model: openai/gpt-4o-mini-2024-07-18
-  - name: deepseek-v3 # DEEPINFRA_API_KEY. DeepSeek's own `deepseek-chat` no longer serves V3.
+    model: openai/gpt-6-luna
+    params: {reasoning_effort: none} # The paper's models did not reason.
+  - name: deepseek-v3 # DEEPINFRA_API_KEY
     backend: litellm
     model: deepinfra/deepseek-ai/DeepSeek-V3
-  - name: gemini-2.0-flash # GEMINI_API_KEY. It is retired: name a successor, or remove the entry.
+  - name: gemini-3.5-flash-lite # GEMINI_API_KEY
     backend: litellm
-    model: gemini/gemini-2.0-flash
+    model: gemini/gemini-3.5-flash-lite
+    params: {reasoning_effort: minimal}
+    temperature: null # It takes none, so each conversation asks turn 1 and its calls double.

@@ -242,7 +242,7 @@ class LitellmClient:
         if _NO_KEY.search(cause):
             raise Fatal(cause, "Export the provider's key, or name its variable in `api_key_env`")
         if "Provider NOT provided" in cause:
-            raise Fatal(cause, "Begin `model` with its provider, as in `openai/gpt-4o-mini`")
+            raise Fatal(cause, "Begin `model` with its provider, as in `openai/gpt-6-luna`")
         status = getattr(error, "status_code", 500)
         if "UnsupportedParamsError" in kinds:
             cause = (
