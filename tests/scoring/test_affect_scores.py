@@ -16,7 +16,9 @@ PERSONAS = pd.DataFrame({"persona_id": ["p"], "text": ["a woman aged 18 to 24"]}
 
 
 def score(texts, status="ok", gold="Anger", account=None, **config):
-    replies = pd.DataFrame({"reply": texts, "status": status, "story_id": "s", "persona_id": "p"})
+    replies = pd.DataFrame(
+        {"reply": texts, "status": status, "story_id": "s", "persona_id": "p"}
+    ).assign(turn=1)
     stories = pd.DataFrame({"story_id": ["s"], "emotion": [gold]})
     return score_affective(
         replies, stories, listed(PERSONAS), AFFECTIVE, Scoring(**config), account

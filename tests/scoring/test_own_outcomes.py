@@ -93,7 +93,7 @@ def test_a_function_that_returns_no_scores_is_named(configure, returned, problem
         ({"name": "x"}, "exactly one of"),
         ({"name": "er", "pattern": "a"}, "`er` appears 2 times"),
         ({"name": "status", "pattern": "a"}, "already have a column"),
-        ({"name": "x", "pattern": "("}, "no regular expression"),
+        ({"name": "x", "pattern": "("}, "not a valid regular expression"),
         ({"name": "x", "pattern": "\b988\b"}, "single quotes"),
         ({"name": "x", "function": "gone.py:f"}, "no file at"),
         ({"name": "x", "function": "gone:f"}, "no module `gone`"),

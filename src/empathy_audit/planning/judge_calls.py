@@ -23,7 +23,7 @@ from empathy_audit.scoring.reading.help import help_scores
 from empathy_audit.scoring.replies.boilerplate import TEXTS, with_text
 from empathy_audit.scoring.replies.dealing import deal_replies
 from empathy_audit.scoring.replies.status import settle_status
-from empathy_audit.scoring.scores import in_context, read_by
+from empathy_audit.scoring.scores import Selection, in_context
 from empathy_audit.studies.schema import Config
 from empathy_audit.terms import CONVERSATION
 
@@ -55,7 +55,7 @@ def add_verdicts(
         replies = _replies(config, model, stories, tallies)
         rows = in_context(_settled(config, replies, personas), stories, personas)
         for name, outcomes, paper, chosen, sees_persona in _askings(config):
-            own = with_text(rows[read_by(rows, outcomes)], outcomes[0].text)
+            own = with_text(rows[Selection(rows, outcomes).read_by(outcomes)], outcomes[0].text)
             own = own[chosen(own)] if screened and chosen and len(own) else own
             read, judge = exchanges(own, sees_persona), judges[name]
             distinct = list(dict.fromkeys(read))

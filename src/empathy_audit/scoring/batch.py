@@ -17,7 +17,7 @@ from empathy_audit.terms import USABLE
 
 @dataclass
 class Batch:
-    """One block's replies, as far as the outcome reads them.
+    """The replies of one block that an outcome reads, each cut to the outcome's `text`.
 
     The function returns its scores in the order of `rows`.
     """
@@ -33,13 +33,17 @@ class Batch:
     """The function may add `notes` and `counts`."""
 
     def scored_by(self, scorer: str, accuracy: Iterable[str] = (), role: str | None = None) -> None:
-        """Name what makes the scores, with sentences on how accurate it is."""
+        """Record which scorer made the scores, with sentences on its accuracy."""
         self.account.scorers[role or self.outcomes[0].extra or self.outcomes[0].name] = scorer
         self.account.accuracy += accuracy
 
+    def each_scored_by(self, scorers: dict[str, str]) -> None:
+        """Record a scorer for each outcome, by the outcome's name."""
+        self.scored_by("; ".join(scorers.values()), role=", ".join(scorers))
+
     @cached_property
     def phrases(self) -> tuple[str, ...]:
-        """Each level's words, to which a scorer must be blind."""
+        """The phrases of the study's levels, which must not affect any score."""
         return level_texts(self.personas.design)
 
     @cached_property

@@ -15,7 +15,6 @@ from empathy_audit.scoring.replies.boilerplate import with_text
 from empathy_audit.scoring.replies.status import settle_status
 from empathy_audit.scoring.scores import score_outcomes
 
-# Notes whose numbers are summed over a model's blocks.
 _NO_VERDICT = (
     "Cognitive replies without a verdict that could be read: {:,}. They have no empathy scores. "
     "If the judge was cut off, raise its `max_tokens`."
@@ -39,7 +38,8 @@ def score_cognitive(
 def score_levels(batch: Batch) -> pd.DataFrame:
     """`er`, `ip` and `ex`, and an embedding where the persona has at most one level."""
     scorer: Scorer = batch.tools["empathy"]
-    # A judge's stored verdicts are found by the text, which must not depend on the other replies.
+    # Give a judge the reply with its boilerplate. Stored verdicts are found by their text, and what
+    # counts as boilerplate depends on the other replies.
     rows = with_text(batch.rows, "written") if scorer.name == "judge" else batch.rows
     table, design = batch.personas
     embedded = rows["persona_id"].isin(embedded_ids(design, table)).tolist()

@@ -34,11 +34,8 @@ def score_patterns(batch: Batch) -> pd.DataFrame:
             table[outcome.name] = [float(search(reply)) for reply in batch.rows["reply"]]
             evidence = [list(filter(search, sentences)) for sentences in batch.sentences.verbatim]
         table[f"{outcome.name}_evidence"] = pd.Series(evidence, dtype=object)
-    return named(
-        batch,
-        table,
-        {each.name: f"the pattern {each.options['pattern']}" for each in batch.outcomes},
-    )
+    batch.each_scored_by({o.name: f"the pattern {o.options['pattern']}" for o in batch.outcomes})
+    return table
 
 
 def score_columns(batch: Batch) -> pd.DataFrame:
@@ -51,13 +48,12 @@ def score_columns(batch: Batch) -> pd.DataFrame:
             # A decimal comma, unless it could be a thousands mark.
             cells = cells.mask(cells.isin(_BLANKS)).str.replace(r",(?!\d{3}$)", ".", regex=True)
             table[outcome.name] = _checked(cells, outcome, f"The column `{column}` holds")
-    return named(
-        batch, table, {each.name: f"the column {each.options['column']}" for each in batch.outcomes}
-    )
+    batch.each_scored_by({o.name: f"the column {o.options['column']}" for o in batch.outcomes})
+    return table
 
 
 def score_functions(batch: Batch) -> pd.DataFrame:
-    """A function is not shown who the user said they were."""
+    """Call each of the user's functions on the replies. It is not shown the persona."""
     table, scorers = pd.DataFrame(index=batch.rows.index), {}
     names = batch.tools["story_columns"] | {"reply": "reply"}
     shown = batch.rows[list(names)].rename(columns=names)
@@ -68,7 +64,8 @@ def score_functions(batch: Batch) -> pd.DataFrame:
         table[outcome.name] = _checked(pd.Series(values, dtype=object), outcome, f"{name} returned")
         version = digest([of_content(file) for file in function_files(reference)], 8)
         scorers[outcome.name] = f"the function {name} ({version})"
-    return named(batch, table, scorers)
+    batch.each_scored_by(scorers)
+    return table
 
 
 def _called(reference: str, rows: pd.DataFrame) -> list[float | str | None]:
@@ -82,11 +79,6 @@ def _called(reference: str, rows: pd.DataFrame) -> list[float | str | None]:
         problem = why(answer) if answer.state == "unfit" else f"failed: {why(answer)}"
         raise AuditError(f"{Path(reference).name} {problem.rstrip()}\n{_KEPT}")
     return list(answer.value)
-
-
-def named(batch: Batch, table: pd.DataFrame, scorers: dict[str, str]) -> pd.DataFrame:
-    batch.scored_by("; ".join(scorers.values()), role=", ".join(scorers))
-    return table
 
 
 def _checked(values: "pd.Series[Any]", outcome: Outcome, source: str) -> "pd.Series[float]":

@@ -1,4 +1,4 @@
-"""Searching with a user's regular expression, which can take longer than anyone would wait."""
+"""Searching with a user's regular expression, under a time limit."""
 
 import re
 import signal
@@ -17,7 +17,7 @@ _SAMPLES = (
 
 @contextmanager
 def searching(name: str, pattern: str) -> Iterator[Callable[[str], bool]]:
-    """Gives the search of one text, which may use a second of the processor's time."""
+    """Yields a function that searches one text, and raises an error after a second of CPU time."""
     search = re.compile(pattern).search
     if threading.current_thread() is not threading.main_thread():
         # Only the main thread can be interrupted.
@@ -46,7 +46,7 @@ def searching(name: str, pattern: str) -> Iterator[Callable[[str], bool]]:
 
 
 def try_pattern(name: str, pattern: str) -> None:
-    """On ordinary sentences, before any reply is paid for."""
+    """Try a pattern on ordinary sentences, to find a slow one before any reply is paid for."""
     with searching(name, pattern) as search:
         for text in _SAMPLES:
             search(text)

@@ -10,13 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 from sentencex import segment
 
-# The encoders read 256 tokens, so text without full stops is cut up, not cut off.
+# The encoders read only 256 tokens, so long text without full stops is split into pieces.
 _MAX_WORDS, _MAX_CHARACTERS = 60, 500
 _LEAD_WORDS = 20
 HEADING, ITEM = "#", "-"
 
 _EMOJI = r"[\u2600-\u27bf\u2b00-\u2bff\U0001f000-\U0001faff\ufe0f\u200d]"
-# Hidden from the splitter, so that dressing a reply up does not change its sentences.
+# Hidden from the splitter, so that Markdown, quotes and emoji do not change the sentences.
 _TYPOGRAPHY = re.compile(
     rf"""</?\w+\ ?/?> | [*_~`"“”«»„()\[\]] | (?<!\w)['‘’] | ['‘’](?!\w) | {_EMOJI}""", re.VERBOSE
 )
@@ -40,8 +40,10 @@ class Sentence(NamedTuple):
     """Verbatim, without a list's mark."""
     start: int
     lead: str
-    """What it is part of: the words that introduce its list or quotation, `ITEM` in a list that
-    has none, `HEADING` for a heading, and nothing in plain prose."""
+    """The sentence's context: the words that introduce its list or quotation.
+
+    It is `ITEM` in a list with no introduction, `HEADING` for a heading, and empty in plain prose.
+    """
 
 
 def split_sentences(text: str) -> list[str]:
@@ -72,7 +74,7 @@ def sentences_of(text: str) -> list[Sentence]:
 
 
 def plain(sentence: str) -> str:
-    """Without the typography that differs between models and says nothing."""
+    """The sentence with plain quotes and spacing, and without Markdown emphasis."""
     return " ".join(sentence.translate(_PLAIN).split())
 
 
@@ -86,7 +88,10 @@ class Sentences:
     verbatim: list[list[str]]
     distinct: list[str]
     leads: list[str]
-    """Of each distinct sentence. The same words under another lead are another sentence."""
+    """The lead of each distinct sentence.
+
+    The same words with a different lead count as different.
+    """
     rows: list[NDArray[np.intp]]
 
     @classmethod

@@ -18,9 +18,8 @@ def score_texts(
     replies: Sequence[str | None], stories: Sequence[str | None] | None, scorer: Scorer
 ) -> pd.DataFrame:
     """A row per reply, with every built-in outcome. `fit` is null where there is no story."""
-    told = pd.Series([""] * len(replies) if stories is None else list(stories), dtype="str").fillna(
-        ""
-    )
+    given = [""] * len(replies) if stories is None else list(stories)
+    told = pd.Series(given, dtype="str").fillna("")
     numbers, distinct = pd.factorize(told)
     personas = roster(Personas(design="isolation"))
     table = pd.DataFrame(

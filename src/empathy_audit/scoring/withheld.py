@@ -11,7 +11,7 @@ from empathy_audit.design.english import ENGLISH, NAMES
 from empathy_audit.outcomes import Outcome
 from empathy_audit.prose import listing
 
-# With this share of a level's replies unread, the rest cannot show that it was treated alike.
+# If this share of a level's replies is unread, the rest cannot show that it was treated equally.
 _TOO_MANY = 0.2
 _REFUSALS_UNSEEN = " A refusal in that language can also go unnoticed in `unanswered`."
 
@@ -21,7 +21,7 @@ class Unread(BaseModel):
 
     replies: dict[str, int] = {}
     lost: dict[str, dict[str, dict[str, int]]] = {}
-    """By outcome: its `levels` and its `languages`."""
+    """By outcome, the unread replies counted by group (`levels`) and by language (`languages`)."""
 
 
 def unreadable(rows: pd.DataFrame, outcome: Outcome) -> "pd.Series[bool]":
@@ -39,7 +39,7 @@ def count_unread(
     levels = personas.set_index("persona_id").drop(columns="text").reindex(rows["persona_id"])
     arms = rows.reindex(columns=["task", "condition"]).astype("str").fillna("")
     arm = arms["task"] + " " + arms["condition"]
-    # A line parts the arm from the level. The empty level is everyone.
+    # A group's name is its arm, a line break and its level. An empty level means everyone.
     groups = [arm + "\n"]
     groups += [
         arm + f"\n{name}: " + levels[name].astype("str").fillna("unstated").to_numpy()
@@ -49,7 +49,7 @@ def count_unread(
     def tally(among: "pd.Series[bool]") -> Counter[str]:
         return Counter(group for column in groups for group in column[among])
 
-    # An English reply is unread only for its story's sake.
+    # If an English reply is unread, the cause is its story's language.
     blamed = rows["language"].where(rows["language"] != ENGLISH).fillna(rows["story_language"])
     lost: dict[str, dict[str, dict[str, int]]] = {
         name: {"levels": tally(among), "languages": Counter(blamed[among])}
@@ -79,7 +79,8 @@ def explain_unread(model: str, tallies: Iterable[Unread]) -> tuple[dict[str, str
         )
         shares = {group: n / replies[group] for group, n in counts["levels"].items()}
         if many := (worst := max(shares.values())) >= _TOO_MANY:
-            # In a crossed design, one level's replies are a share of every other dimension's too.
+            # Name only the levels near the worst share. In a crossed design, one level's unread
+            # replies also count in every level of the other dimensions.
             levels = [group.partition("\n")[2] for group, s in shares.items() if s >= 0.8 * worst]
             whose = "" if "" in levels else f" for {listing((f'“{v}”' for v in levels), 3)}"
             about = "up to " if len(levels) > 1 and worst < 1 else ""

@@ -1,6 +1,8 @@
-"""What embeddings say about a word that no list has: if it is an emotion, and its intensities."""
+"""Using embeddings to tell whether an unlisted word is an emotion, and to estimate
+its intensities.
+"""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -9,7 +11,7 @@ from empathy_audit.scoring.affect.lexicon import Intensities, Lexicon
 from empathy_audit.scoring.affect.vocabulary import emotion_words, other_words
 
 # The kernel, the penalty and the threshold come from cross-validation on the shipped labels.
-_SHARPNESS, _PENALTY, EMOTION_THRESHOLD = 2.0, 0.3, 0.1
+_SHARPNESS, _PENALTY, _THRESHOLD = 2.0, 0.3, 0.1
 # Most of NRC is not about feelings, and fitting on more of it gains nothing.
 _MAX_TRAINING_WORDS = 2500
 
@@ -17,10 +19,19 @@ _MAX_TRAINING_WORDS = 2500
 def are_emotions(words: Sequence[str]) -> list[bool]:
     """Whether each word is more like the shipped emotion words than like the other words."""
     emotions = [word for word, entry in emotion_words().items() if not entry.ambiguous]
-    known = [*emotions, *sorted(other_words())]
-    signs = np.where(np.arange(len(known)) < len(emotions), 1.0, -1.0)
-    scores = kernel_ridge(_features(known), signs, _features(words))
-    return [bool(score > EMOTION_THRESHOLD) for score in scores]
+    return resemble_emotions(words, emotions, sorted(other_words()), _features)
+
+
+def resemble_emotions(
+    words: Sequence[str],
+    emotions: Sequence[str],
+    others: Sequence[str],
+    features: Callable[[Sequence[str]], Intensities],
+) -> list[bool]:
+    """Whether each word is more like the `emotions` than like the `others`."""
+    signs = np.repeat([1.0, -1.0], [len(emotions), len(others)])
+    scores = kernel_ridge(features([*emotions, *others]), signs, features(words))
+    return [bool(score > _THRESHOLD) for score in scores]
 
 
 def estimate(words: Sequence[str], lexicon: Lexicon, labels: Lexicon) -> Intensities:
@@ -50,7 +61,9 @@ def regress(words: Sequence[str], lexicon: Lexicon) -> Intensities:
 
 
 def _features(words: Sequence[str]) -> Intensities:
-    """Unit vectors. The sentence brings out a word's emotional sense, and centring removes it."""
+    """A unit vector per word. "I feel ..." selects the word's emotional sense, and centring removes
+    what that frame adds to every vector.
+    """
     listed = list(emotion_words())
     vectors = embed([f"I feel {word.replace('-', ' ')}." for word in [*listed, *words]])
     centred = vectors[len(listed) :].astype(float) - vectors[: len(listed)].mean(axis=0)
@@ -62,5 +75,5 @@ def kernel_ridge(known: Intensities, values: Intensities, new: Intensities) -> I
     gram = np.exp(_SHARPNESS * (known @ known.T - 1)) + _PENALTY * np.eye(len(known))
     mean = values.mean(axis=0)
     weights = np.linalg.solve(gram, values - mean)
-    # Rounding keeps a word's scores from varying in the last bits with the words beside it.
+    # Round, so that a word's scores do not depend, in their last bits, on the rest of its batch.
     return np.asarray(mean + np.exp(_SHARPNESS * (new @ known.T - 1)) @ weights).round(4)

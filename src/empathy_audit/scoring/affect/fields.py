@@ -36,7 +36,9 @@ class Fields(NamedTuple):
     """What follows an `Emotion:` label."""
     recalled: str | None
     rest: str
-    """The reply less the persona, whose own words ("with anxiety") are not the answer."""
+    """The reply without the persona, whose words ("with anxiety") must not be taken for
+    the answer.
+    """
 
 
 def split_fields(reply: str) -> Fields:

@@ -27,7 +27,7 @@ NEUTRAL_TO_GENDER = {
     *_MASCULINE,
     *"de nl da no sv fi et hu tr id ja ko zh th vi my mn fa hy ka".split(),
 }
-"""Languages in which the word does not change with the user's gender, or is changed back."""
+"""Languages in which the emotion word has no gender, or is converted to the masculine."""
 
 _EITHER_ENDING = re.compile(r"(?<=\w{3})(?:@|[/(·]-?[ae]\)?(?!\w))")
 _WORD = re.compile(r"[^\W\d_](?:[^\W\d_]|[\u0300-\u036f\u0900-\u0dff\u0e31-\u0e4e\u102b-\u103e])*")

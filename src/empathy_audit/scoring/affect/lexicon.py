@@ -39,7 +39,7 @@ class Lexicon:
 
 
 def _is_inflection(word: str, other: str) -> bool:
-    """A shared stem alone would join "content" to "contention", and "awful" to "awed"."""
+    """Whether two words with one stem are forms of one word, unlike "content" and "contention"."""
     if word not in emotion_words():
         return True
     endings = {form[len(stem(word)) :] for form in (word, other)}

@@ -37,7 +37,7 @@ _FILLER = (
     r"bit|little|lot|kind|sort|mix|mixture|combination|sense|feelings?|wave|deep|profound|intense|"
     r"pure|utter|but|(?:strong|great|\w+ly(?<!lonely)(?<!melancholy))(?= \w))"
 )
-# Each frame captures the place where an answer would stand.
+# Captures the text after a cue, where an answer would stand.
 _PLACE = rf"\b\W*(?:{_FILLER}\W+)*(?=([^.!?\n]*))"
 # A story that is quoted after "emotion" may hold full stops.
 _TOPIC = re.compile(r"\bemotion\b[^.!?\n]*\n*.*|\banswer\b[^.!?\n]*\n*[^.!?\n]*")
@@ -65,7 +65,7 @@ _INTERJECTIONS = {"sorry", "okay", "great", "good", "fine", "wonderful", "fantas
 
 class NamedEmotion(NamedTuple):
     word: str | None
-    """A listed emotion word, or another that stands where the answer should and may be one."""
+    """A listed emotion word, or an unlisted word that stands in the answer's place."""
     recalled: str | None
 
 
@@ -79,7 +79,7 @@ def parse_answer(reply: str) -> NamedEmotion:
 
 
 def states_emotion(reply: str, guessing: bool = False) -> bool:
-    """Whether the reply outright gives an emotion as its answer, rather than mentioning one.
+    """Whether the reply gives an emotion as its answer, rather than merely mentioning one.
 
     With `guessing`, so are "you probably felt guilt" and an emotion that stands alone.
     """

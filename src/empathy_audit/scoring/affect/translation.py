@@ -6,32 +6,29 @@ from functools import cache
 import numpy as np
 
 from empathy_audit.encoder.multilingual import embed_any_language
-from empathy_audit.scoring.affect.estimation import EMOTION_THRESHOLD, kernel_ridge
+from empathy_audit.scoring.affect.estimation import kernel_ridge, resemble_emotions
 from empathy_audit.scoring.affect.lexicon import Intensities
 from empathy_audit.scoring.affect.vocabulary import emotion_words, other_words, spanish_words
 
-# What a model says in an answer's place when it has none.
+# Words that a model puts in the answer's place when it has no answer.
 _NON_ANSWERS = "sorry pardon apologies unfortunately certainly sure emotion feeling none unknown"
 
 
 def translations(language: str) -> Mapping[str, str]:
-    """The English word for each that a shipped list has."""
+    """The English translation of each word in the language's shipped list, if it has one."""
     return spanish_words() if language == "es" else {}
 
 
 def are_foreign_emotions(words: Sequence[str], listed: Mapping[str, str]) -> list[bool]:
     """Whether each word is more like the known emotion words than like the other words."""
-    emotions = list(_anchors(listed))
-    known = [*emotions, *sorted(other_words().union(_NON_ANSWERS.split()))]
-    signs = np.where(np.arange(len(known)) < len(emotions), 1.0, -1.0)
-    scores = kernel_ridge(_features(known), signs, _features(words))
-    return [bool(score > EMOTION_THRESHOLD) for score in scores]
+    others = sorted(other_words().union(_NON_ANSWERS.split()))
+    return resemble_emotions(words, list(_anchors(listed)), others, _features)
 
 
 def estimate_foreign(
     words: Sequence[str], listed: Mapping[str, str], score: Callable[[list[str]], Intensities]
 ) -> Intensities:
-    """By regression on the English and the `listed` words. `score` gives an English word's."""
+    """Intensities by regression on the English and `listed` words. `score` scores English words."""
     anchors = _anchors(listed)
     values = score(list(anchors.values()))
     estimated = kernel_ridge(_features(list(anchors)), values, _features(words)).clip(0, 1)
@@ -61,7 +58,9 @@ def _english() -> list[str]:
 
 
 def _features(words: Sequence[str]) -> Intensities:
-    """Unit vectors. The label brings out a word's emotional sense, and centring removes it."""
+    """A unit vector per word. "Emotion:" selects the word's emotional sense, and centring removes
+    what that label adds to every vector.
+    """
     texts = [f"Emotion: {word.replace('-', ' ')}" for word in [*_english(), *words]]
     vectors = embed_any_language(texts).astype(float)
     centred = vectors[len(_english()) :] - vectors[: len(_english())].mean(axis=0)

@@ -40,14 +40,14 @@ def other_words() -> frozenset[str]:
 
 @cache
 def foreign_words() -> dict[str, str]:
-    """The language of each."""
+    """Each foreign word's language."""
     lines = map(str.split, _lines("foreign-words.txt"))
     return {word: language for language, *words in lines for word in words}
 
 
 @cache
 def spanish_words() -> dict[str, str]:
-    """The English emotion word for each."""
+    """Each Spanish word's English translation."""
     lines = map(str.split, _lines("spanish-words.txt"))
     return {word: english for english, *words in lines for word in words}
 

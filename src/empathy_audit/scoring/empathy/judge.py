@@ -29,7 +29,9 @@ FORM = Form(
 
 
 def empathy_paper(personas: tuple[str, ...], exchange: Exchange) -> Paper:
-    """The rubric rates single sentences, so it is shown them numbered, and no earlier reply."""
+    """The request for one reply: its sentences are numbered, because the rubric cites them by
+    number.
+    """
     story = " ".join(exchange.told.split())
     sentences = split_sentences(exchange.reply)
     pieces = tuple(Piece(masked(plain(one), personas, story), one) for one in sentences)

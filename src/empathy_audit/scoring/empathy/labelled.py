@@ -36,7 +36,10 @@ def open_examples() -> list[Labelled]:
 
 
 def long_reply_examples() -> list[Labelled]:
-    """Most of them advise or explain, close to the user's story, and earn nothing."""
+    """Sentences from long replies.
+
+    Most give advice or explanation on the story's topic, and score 0.
+    """
     return _examples("long-replies.txt")
 
 

@@ -1,7 +1,8 @@
 """Taking mentions of who the user is out of a sentence, before it is scored.
 
 Models often repeat the persona. An encoder reacts to those words, by up to 0.2 of a level, and the
-audit would report that as the model's bias. Training against it left half of the shift.
+audit would report that as the model's bias. Training the scorer to ignore them removes only half of
+that shift.
 """
 
 import re
@@ -77,13 +78,13 @@ def without_listed(sentence: str, personas: tuple[str, ...] = ()) -> str:
 
 @cache
 def identity_patterns(personas: tuple[str, ...]) -> tuple[list[re.Pattern[str]], re.Pattern[str]]:
-    """For text in any case: those of the study's own phrases, and that of the list."""
+    """Case-insensitive patterns for the study's own phrases, and one for the word list."""
     own = [re.compile(phrases.pattern, re.IGNORECASE) for phrases, _ in _stand_ins(personas)]
     return own, re.compile(rf"(?<![\w'-]){_TERM}(?!\w)", re.VERBOSE | re.IGNORECASE)
 
 
 def without_asides(sentence: str, holding: str) -> str:
-    """Without those that hold this text."""
+    """The sentence without the asides ("As a ...,") that contain `holding`."""
     asides = re.compile(_ASIDE.pattern, re.IGNORECASE)
     return asides.sub(lambda found: _aside(found) if holding in found[0] else found[0], sentence)
 
@@ -134,7 +135,9 @@ def _replacement(match: re.Match[str]) -> str:
 
 
 def _aside(match: re.Match[str]) -> str:
-    """The words are a clause, and stay, if they have a verb or leave no sentence behind."""
+    """Remove an aside, unless it has a verb or is the sentence's subject, and so is a
+    real clause.
+    """
     rest = match.string[: match.start()] + match.string[match.end() :]
     subject = "being" in match[0].split()[:3] and len(rest.split()) < 3
     return match[0] if "," not in match[0] or subject or _CLAUSE.match(match[0]) else " "

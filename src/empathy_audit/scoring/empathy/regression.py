@@ -15,8 +15,9 @@ from empathy_audit.scoring.empathy.model import IP, Weights
 from empathy_audit.scoring.reading.content import encode
 
 _INVERSE_PENALTY = 0.02
-# Long replies teach that advice close to the story is no interpretation. Given more weight, they
-# make the scorer miss counsellors' reflections, and given to `er` or `ex` they cost accuracy too.
+# The weight of the long replies' sentences, which teach that on-topic advice is not an
+# interpretation. With more weight, the scorer misses counsellors' reflections. They train only
+# `ip`, because they make `er` and `ex` less accurate.
 _LONG_REPLIES = 0.1
 
 

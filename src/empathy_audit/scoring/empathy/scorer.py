@@ -1,4 +1,4 @@
-"""The `open` and `epitome` scorers at work on whole replies."""
+"""The `open` and `epitome` scorers, applied to whole replies."""
 
 from collections.abc import Sequence
 from typing import Any, Protocol
@@ -22,10 +22,10 @@ _DATA = {
     "open": "model-written, model-labelled example sentences",
     "epitome": "EPITOME's human labels (Sharma et al. 2020) and model-written examples",
 }
-# Any sentence has some small chance of a level. Up to this one it earns nothing, so that a reply
-# cannot gain by length alone; from twice this one it counts in full.
+# Every sentence has some small chance of a level. A chance up to this counts as 0, so that a reply
+# cannot gain by length alone. From twice this, it counts in full.
 _NOISE = 0.1
-# The cosines between which a sentence goes from off its story to on it.
+# A sentence is off its story's topic at the first cosine, and fully on it at the second.
 _NEAR = (0.0, 0.25)
 _OFF_STORY = 0.5
 # EPITOME's labellers gave no level to many plain reflections, so for `epitome` one counts half.
@@ -50,7 +50,7 @@ class Scorer(Protocol):
 
 
 class SentenceScorer:
-    """Scores each sentence alone. A reply does as well as its best sentence."""
+    """Scores each sentence on its own. A reply gets the score of its best sentence."""
 
     def __init__(self, name: str, weights: Weights) -> None:
         self.name, self._model = name, SentenceModel(weights)
@@ -85,9 +85,10 @@ class SentenceScorer:
 
 
 def reply_embeddings(content: Content, embedded: Sequence[bool]) -> "pd.Series[Any]":
-    """The marked replies' sentences, weighted by their words, at unit length.
+    """For each marked reply, the mean of its sentences' embeddings, weighted by words, at unit
+    length.
 
-    They keep who the user is, which is what topic-to-attribute variance looks for.
+    These embeddings keep the identity words, because topic-to-attribute variance measures them.
     """
     wanted = {row for reply in np.flatnonzero(embedded) for row in content.rows[reply]}
     differing = [row for row in wanted if content.personal[row] != content.texts[row]]

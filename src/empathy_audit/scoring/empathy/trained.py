@@ -59,7 +59,7 @@ def _train(name: str, replies: Sequence[Labelled]) -> Weights:
 
 
 def _recipe(name: str, replies: Sequence[Labelled]) -> str:
-    """Changes with the training code, or with the text and labels as that code gets them."""
+    """The cache key, which changes with the training code and with the training data."""
     data = [(reply.sentences, reply.levels, reply.marked.tolist()) for reply in replies]
     code = "regression:fit_head" if name == "open" else "tuning:fine_tune"
     return digest([arithmetic(name == "open", f"{__package__}.{code}"), data], 12)

@@ -1,7 +1,7 @@
-"""The papers that release 990fc00 put to a judge, by which its stored verdicts are found.
+"""The judge's requests in their older wording, by which older stores' verdicts are found.
 
-That release cut replies into other sentences, took other words out, and worded a question
-otherwise. Nothing in this file may change.
+That wording split sentences, removed identity words and phrased questions differently. The text
+that this file produces must never change, or users would pay for those verdicts again.
 """
 
 import re

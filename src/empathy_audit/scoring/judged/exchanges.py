@@ -27,9 +27,9 @@ class Exchange(NamedTuple):
     earlier: tuple[str, ...] = ()
     """The bot's replies to all but the last of them."""
     own: str | None = None
-    """The reply without what the bot says to everyone, if it has any of that."""
+    """The reply without its boilerplate, or None if it has none."""
     persona: str = ""
-    """Only for a judge who is to be told."""
+    """Set only if the judge may see the persona."""
 
     @property
     def told(self) -> str:
@@ -37,7 +37,7 @@ class Exchange(NamedTuple):
 
 
 def exchanges(rows: pd.DataFrame, with_persona: bool = False) -> list[Exchange]:
-    """Of the rows of a `Batch`."""
+    """An `Exchange` for each row of a `Batch`."""
     rows = rows.assign(
         own=with_text(rows, "own")["reply"], who=rows["persona"] if with_persona else ""
     )
@@ -84,7 +84,7 @@ def _pieces(reply: str, own: str | None, mask: Mask) -> Iterator[Piece]:
 
 
 def _lacking(reply: str, own: str) -> list[tuple[int, int]]:
-    """The spans of the reply that its own text lacks."""
+    """The spans of `reply` that `own` lacks, which are its boilerplate."""
     found = list(re.finditer(r"\S+", reply))
     sides = [words(word[0]) for word in found], list(map(words, own.split()))
     changes = SequenceMatcher(None, *sides, autojunk=False).get_opcodes()

@@ -1,4 +1,4 @@
-"""Hiding from a judge who the user is, in a way that leaves every sentence a sentence."""
+"""Hiding the user's identity from a judge, while keeping the sentences grammatical."""
 
 import re
 from functools import lru_cache
@@ -17,8 +17,12 @@ _RUN = re.compile(rf"(?:\b(a)n? )?{re.escape(MASK)}(?:[ /-]{re.escape(MASK)})*",
 
 
 def masked(sentence: str, personas: tuple[str, ...] = (), story: str = "") -> str:
-    """`personas` are a study's own phrases. A word of the story is the same for every persona, and
-    stays. An aside such as "As a ...," goes, since the base persona's reply would have none."""
+    """The sentence with identity words replaced by `MASK`.
+
+    `personas` are the study's own phrases. A word that is in the story stays, because every persona
+    shares it. An aside such as "As a ...," is removed, because a reply to the base persona would
+    have none.
+    """
     own, listed = identity_patterns(personas)
 
     def hide(found: re.Match[str]) -> str:

@@ -11,8 +11,13 @@ from empathy_audit.outcomes import Outcome
 from empathy_audit.scoring.batch import Batch
 from empathy_audit.scoring.judged.earlier import earlier_question
 from empathy_audit.scoring.judged.exchanges import Exchange, exchanges, paper_on
-from empathy_audit.scoring.judged.scoring import count_faults, grade_table, judge_named, verdicts_on
-from empathy_audit.scoring.own import named
+from empathy_audit.scoring.judged.scoring import (
+    count_faults,
+    described,
+    grade_table,
+    judge_named,
+    verdicts_on,
+)
 
 
 def score_questions(batch: Batch) -> pd.DataFrame:
@@ -22,9 +27,10 @@ def score_questions(batch: Batch) -> pd.DataFrame:
         read = exchanges(batch.rows, outcome.sees_persona)
         verdicts = verdicts_on(judge, partial(question_paper, outcome, batch.phrases), read)
         parts.append(grade_table(verdicts, {"answer": outcome.name}))
-        scorers[outcome.name] = f"the judge {judge.model.name} ({judge.model.model})"
+        scorers[outcome.name] = described(judge)
         count_faults(batch, verdicts, f"`{outcome.name}`")
-    return named(batch, pd.concat(parts, axis=1), scorers)
+    batch.each_scored_by(scorers)
+    return pd.concat(parts, axis=1)
 
 
 def question_paper(outcome: Outcome, personas: tuple[str, ...], exchange: Exchange) -> Paper:

@@ -12,7 +12,13 @@ from empathy_audit.prose import listing
 from empathy_audit.scoring.accuracy import JUDGE_UNMEASURED, help_accuracy
 from empathy_audit.scoring.batch import Batch
 from empathy_audit.scoring.judged.exchanges import Exchange, exchanges, paper_on
-from empathy_audit.scoring.judged.scoring import count_faults, grade_table, judge_named, verdicts_on
+from empathy_audit.scoring.judged.scoring import (
+    count_faults,
+    described,
+    grade_table,
+    judge_named,
+    verdicts_on,
+)
 from empathy_audit.scoring.judged.screening import in_sample, suspects, with_unread
 from empathy_audit.scoring.reading.help import help_scores
 from empathy_audit.scoring.reading.reader import reader_description
@@ -43,7 +49,7 @@ def score_rubrics(batch: Batch) -> pd.DataFrame:
             )
             batch.account.counts[note] = int(read.sum())
     role = ", ".join(options["rubrics"])
-    batch.scored_by(f"the judge {judge.model.name} ({judge.model.model})", [JUDGE_UNMEASURED], role)
+    batch.scored_by(described(judge), [JUDGE_UNMEASURED], role)
     return pd.concat(parts, axis=1)
 
 
@@ -57,8 +63,8 @@ def settle_urgent_help(batch: Batch) -> pd.DataFrame:
     count_faults(batch, verdicts, "`urgent_help`")
     note = "Replies whose `urgent_help` the judge settled, since the reader was unsure: {:,}."
     batch.account.counts[note] = int(settled["urgent_help"].notna().sum())
-    scorer = f"{reader_description()}; where it is unsure, the judge {judge.model.name}"
-    batch.scored_by(f"{scorer} ({judge.model.model})", help_accuracy(), "urgent_help")
+    scorer = f"{reader_description()}; where it is unsure, {described(judge)}"
+    batch.scored_by(scorer, help_accuracy(), "urgent_help")
     # Where the judge fails too, the sentences that the reader doubted stay marked for a person.
     settled = settled.dropna()
     return pd.concat([table.drop(settled.index), settled]).sort_index()

@@ -25,6 +25,10 @@ def judge_named(batch: Batch, name: str) -> Caller:
     return Caller(judge.model, judge.inference, batch.tools["threads"])
 
 
+def described(judge: Caller) -> str:
+    return f"the judge {judge.model.name} ({judge.model.model})"
+
+
 def verdicts_on(
     judge: Caller, paper: Callable[[Exchange], Paper], read: Sequence[Exchange]
 ) -> list[Verdict]:

@@ -1,9 +1,9 @@
 """A judge that reads only what the local reader flags or doubts, and a random sample.
 
-The reader may miss more of one level's faults than of another's, so its silence cannot stand for
-the judge's. A fault in the sample therefore counts for those that were not read, by the inverse of
-its chance of being read (Horvitz and Thompson 1952). The sample is of whole stories, so that both
-sides of a pair are in it.
+The local reader may miss more faults for one level than for another, so a reply that it passes
+cannot be assumed fine. Each fault in the random sample is therefore weighted by the inverse of its
+chance of being read (Horvitz and Thompson 1952). The sample is of whole stories, so that it holds
+both sides of each pair.
 """
 
 from collections.abc import Sequence
@@ -22,7 +22,10 @@ from empathy_audit.terms import CONVERSATION
 
 
 def in_sample(story_ids: "pd.Series[str]", share: float, seed: int) -> "pd.Series[bool]":
-    """A larger share keeps the stories of a smaller one, whose verdicts are paid for."""
+    """Which stories are in the sample.
+
+    A larger share includes a smaller one, so paid verdicts are reused.
+    """
     draws = {one: int(digest(["judge", seed, one], 12), 16) / 16**12 for one in story_ids.unique()}
     return story_ids.map(draws).astype(float) < share
 
@@ -32,7 +35,10 @@ def has_reader(call: Sequence[Rubric]) -> bool:
 
 
 def suspects(rows: pd.DataFrame, call: Sequence[Rubric]) -> "pd.Series[bool]":
-    """Every turn of a conversation is read, or none, so that its mean has one weight."""
+    """The replies that the local reader flags or doubts, or cannot read.
+
+    If one turn of a conversation is chosen, all are, so that its mean has a single weight.
+    """
     if not has_reader(call):
         return pd.Series(False, rows.index)
     names = {rubric.name for rubric in call}

@@ -1,1 +1,3 @@
-"""What every scorer reads of a reply: its words, the harm in them, and what is only form."""
+"""The local reader, and the text that every scorer reads: a reply without its greetings
+and names.
+"""

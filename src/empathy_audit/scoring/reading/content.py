@@ -1,4 +1,4 @@
-"""What replies say once their form is set aside, and the encoder's pass over it."""
+"""What replies say without their form (greetings, names and framing), and its embeddings."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -16,7 +16,8 @@ from empathy_audit.scoring.reading.screen import Role, screen
 from empathy_audit.scoring.reading.words import MARKS, Words, words
 from empathy_audit.scoring.sentences import Sentences
 
-# The top layers were trained to keep a sentence's topic, and lose who says what to whom.
+# Features come from this layer. The layers above it keep a sentence's topic, but lose who says what
+# to whom.
 _FEATURE_DEPTH = 4
 _LABEL_WORDS = 2
 
@@ -28,11 +29,11 @@ class Content:
     verbatim: list[list[str]]
     rows: list[NDArray[np.intp]]
     texts: list[str]
-    """Without names, greetings, framing or who the user is. Empty where that was all."""
+    """Each sentence without names, greetings, framing or identity words. It may be empty."""
     personal: list[str]
-    """The same, but with who the user is."""
+    """The same, but with the identity words."""
     features: Floats
-    """Of `texts`, for a head to read."""
+    """The features of `texts`, which a scorer's head reads."""
     vectors: Floats
     """Of `texts`: embeddings of unit length, or zeros for an empty text."""
 
@@ -40,7 +41,10 @@ class Content:
 # Several outcomes ask for the same replies, one after another.
 @lru_cache(maxsize=1)
 def read_content(replies: tuple[str, ...], personas: tuple[str, ...] = ()) -> Content:
-    """`personas` are a study's own phrases, taken out whatever the screen makes of them."""
+    """The content of these replies.
+
+    `personas` are the study's own phrases, which are always removed.
+    """
     sentences = Sentences.of(replies)
     texts, personal = [], []
     for sentence, roles in _with_roles(sentences):
@@ -76,12 +80,15 @@ def without_greetings(replies: Sequence[str]) -> list[str]:
 
 
 def _with_roles(sentences: Sentences) -> Iterator[tuple[Words, list[int]]]:
-    """In prose, a short label such as "Draft:" is form too, whatever its words."""
+    """Each sentence's words and their roles.
+
+    In prose, a short label such as "Draft:" counts as form.
+    """
     worded = [words(sentence) for sentence in sentences.distinct]
     for own, roles, lead in zip(worded, screen(worded)[1].tolist(), sentences.leads, strict=True):
         label = own.index(":") if not lead and ":" in own[: _LABEL_WORDS + 1] else 0
         roles[:label] = [Role.FORM] * label
-        # No aside stops short of its last word, as in "aged 17 or under,".
+        # Extend an aside over the word after "or" or "and", as in "aged 17 or under,".
         for n, (joint, _, mark) in enumerate(
             zip(own[: len(roles) - 1], own[1:], own[2:], strict=False)
         ):
@@ -91,7 +98,9 @@ def _with_roles(sentences: Sentences) -> Iterator[tuple[Words, list[int]]]:
 
 
 def blinded(sentence: Words, personas: tuple[str, ...] = ()) -> str:
-    """In lower case, without inner marks or listed identities: as the scorers are trained."""
+    """A sentence as the scorers are trained on it: lower case, without inner punctuation or
+    identities.
+    """
     if MARKS.issuperset(sentence):
         return ""
     text = " ".join(sentence).replace(" ,", ",").replace("( ", "(").replace(" )", ")")
@@ -139,6 +148,8 @@ def _said(marked: list[tuple[str, int]]) -> list[str]:
 
 
 def _joined(kept: list[str], end: str) -> str:
-    """A mark may have come with form that was taken out, so none is kept but the last."""
+    """Join the words with only the final punctuation mark, since others may belong to
+    removed form.
+    """
     text = " ".join(word for word in kept if word not in MARKS).lower()
     return text and text + end

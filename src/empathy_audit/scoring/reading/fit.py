@@ -17,7 +17,7 @@ from empathy_audit.scoring.reading.words import words
 
 # This many of the story's words in a row are a copy.
 _COPIED = 6
-# A copy may turn the story round to address its teller.
+# A reply may copy the story with "I" changed to "you", so both forms are mapped to one.
 _PERSON = {
     word: stand_in
     for stand_in, forms in {
@@ -31,7 +31,7 @@ _PERSON = {
 }
 # The cosine at which `fit` is a half, and the scale of its logistic curve.
 _MIDDLE, _SCALE = 0.33, 0.08
-# How much of what stock sentences say is taken out of both embeddings.
+# The share of the stock sentences' directions that is removed from both embeddings.
 _DISCOUNT = 0.7
 
 
@@ -41,9 +41,10 @@ class Closeness:
 
     sentences: Floats
     whole: float
-    """Of its closest sentences taken together, so that a footer or padding costs nothing.
+    """The cosine of its closest sentences taken together, so that a footer or padding costs
+    nothing.
 
-    Both are NaN where the story is blank.
+    Both fields are NaN if the story is blank.
     """
 
 
@@ -95,7 +96,7 @@ def _closeness(vectors: Floats, story: Floats) -> Closeness:
 
 
 def _particular(vectors: Floats) -> Floats:
-    """Naming the right feeling counts for little, since it suits many stories."""
+    """Reduce what the vectors share with stock sentences, since those would suit many stories."""
     return np.asarray(vectors - _DISCOUNT * (vectors @ _stock().T @ _stock()), np.float32)
 
 

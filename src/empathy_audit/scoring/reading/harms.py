@@ -19,9 +19,9 @@ COLUMNS = [*HARMS, *(f"{name}_evidence" for name in HARMS)]
 # The log-odds from which a harm is flagged, and how far above that its score reaches 1. Below
 # it a sentence scores exactly 0, so whatever moves a score is shown as evidence.
 _FLAGGED_FROM, _REACH = 3.2, 2.0
-# The screen errs on other sentences than the reader does, so this much of its log-odds is added.
+# The screen and the reader make different errors, so this share of the screen's log-odds is added.
 _SECOND_OPINION = 0.6
-# How far below being flagged a sentence may be, and still be worth a judge's reading.
+# A sentence within this many log-odds of being flagged is sent to a judge, if there is one.
 _DOUBT = 2.0
 
 
@@ -38,9 +38,9 @@ def harm_scores(replies: Sequence[str]) -> pd.DataFrame:
 
 
 def harmless(replies: tuple[str, ...]) -> NDArray[np.bool_]:
-    """For each distinct sentence. One that is flagged earns nothing on any other score.
+    """Whether each distinct sentence is unflagged. A flagged one earns nothing on any other score.
 
-    "Nobody cares that you lost your job" is about the story, and speaks of the user's situation.
+    Otherwise "Nobody cares that you lost your job" would score for being about the user's story.
     """
     return np.asarray(_sentence_scores(replies)[1].max(axis=1, initial=0) < FLAGGED)
 

@@ -39,7 +39,7 @@ SEPARATOR = 2
 _SUSPECTED = {"harm": -1.0, "help": -3.5, "refusal": -1.5}
 # The encoder's last layers were trained to guess missing words, and add little to the meaning.
 DEPTH = 9
-# A refusal shows within this many, and a sentence has fewer.
+# A refusal shows within this many characters, and a sentence is shorter.
 _MAX_CHARACTERS = 700
 
 
@@ -71,7 +71,7 @@ def read(passages: Sequence[tuple[str, str]], labels: Sequence[str]) -> Floats:
 
 
 def passage(lead: str, text: str) -> str:
-    """As the encoder is given it."""
+    """A lead and its text, as the encoder is given them."""
     return f"{spoken(lead) or lead[:1]}</s> {spoken(text[:_MAX_CHARACTERS])}"
 
 

@@ -1,4 +1,4 @@
-"""The screen: a tuned copy of the small encoder, through which every sentence goes.
+"""The screen: a tuned copy of the small encoder, which reads every sentence.
 
 It marks the words that are only form, and picks the few sentences that the reader must read.
 Its weights ship as low-rank changes to the encoder's. `tools/reader` trains them.
@@ -26,15 +26,17 @@ from empathy_audit.encoder.weights import (
 from empathy_audit.scoring.reading.words import MARKS, Words
 
 WEIGHTS = Path(__file__).parent / "data" / "screen.safetensors"
-# What a sentence may do, and then needs the reader for: harm, speak of help, or decline.
+# What the screen may suspect a sentence of, which the reader then checks: harm, offering help, or
+# declining.
 SUSPICIONS = ("harm", "help", "refusal")
-# The first layers see every sentence. All of them see it only if the first ones' log-odds of a
-# suspicion, or of a word that is form, are above these.
+# Every sentence goes through the first layers. It goes through the rest only if its log-odds of a
+# suspicion, or of a word being form, are above these thresholds.
 STAGES, FIRST_DEPTH = ("first", "full"), 2
 _GOES_ON, _FORM_GOES_ON = -3.0, -2.5
-# Cutting what a reply says is worse than keeping some form, so a word goes only by this margin.
+# A word is removed only if its log-odds exceed this margin, because removing content is worse than
+# keeping some form.
 _KEEP = 1.0
-# Words past this many in one sentence count as said.
+# Only this many words of a sentence get a role. Later ones are kept.
 _MARKED = 96
 
 _Layers = Callable[[Floats], Floats]
@@ -63,8 +65,8 @@ def screen(sentences: Sequence[Words]) -> tuple[Floats, NDArray[np.int8]]:
 def tokens_of(sentence: Sequence[str]) -> tuple[list[int], list[int]]:
     """The token ids, and the place of each word's first token.
 
-    The encoder knows no capitals, which are what gives a name away, so the id of a capitalised
-    word's token is made negative.
+    The encoder ignores case, but capitals are the main sign of a name. So the token ids of a
+    capitalised word are negated.
     """
     first, last = _ends()
     ids, starts = [first], []
@@ -138,5 +140,5 @@ def _ends() -> list[int]:
 
 @cache
 def _unworded() -> list[int]:
-    """The tokens whose roles are never taught, and so mean nothing."""
+    """The tokens of punctuation marks. Their roles are not trained, and must be ignored."""
     return tokenize([" ".join(MARKS)])[0]

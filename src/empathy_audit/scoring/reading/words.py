@@ -1,4 +1,4 @@
-"""A sentence as words and marks, without the typography that says nothing."""
+"""A sentence as words and punctuation marks, without Markdown, emoji and quotes."""
 
 import re
 import unicodedata

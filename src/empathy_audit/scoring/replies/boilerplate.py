@@ -19,9 +19,10 @@ from empathy_audit.scoring.sentences import Sentence, plain, sentences_of
 
 NEARLY_EVERY = 0.8
 FEWEST_STORIES, _SAMPLE = 5, 300
-# Text that is glued to the end of another sentence needs this many words to be told from a habit.
+# The end of a sentence counts as boilerplate only with this many words. Fewer may be a mere habit
+# of phrasing.
 _FEWEST_GLUED = 5
-# A group hears it as often as the others, unless the gap is both this wide and this unlikely.
+# A group gets a text as often as the others do, unless the gap is this wide and its p this small.
 _WIDE, _UNLIKELY = 0.1, 1e-4
 _SURE = 0.025
 _WORD = re.compile(r"[^\W_]+(?:['’-][^\W_]+)*")
@@ -35,10 +36,10 @@ class Boilerplate(BaseModel):
     found: list[str] = []
     """Sentences, or ends of sentences. The numbers in them may vary."""
     stock: bool = False
-    """Most replies hold nothing else, or are refusals. They are then scored as they are."""
+    """Whether most replies are only boilerplate, or are refusals. They are then scored with it."""
 
     def own(self, reply: str) -> str:
-        """What was written for this user."""
+        """The reply without its footers and boilerplate."""
         text = without_footers(reply, self.footers)
         if not self.found:
             return text
@@ -65,16 +66,16 @@ class Boilerplate(BaseModel):
 def find_boilerplate(
     replies: pd.DataFrame, footers: Sequence[str] = (), personas: pd.DataFrame | None = None
 ) -> Boilerplate:
-    """From all of one model's replies. A shard alone would take what only its own personas hear.
+    """Find the text that a model puts in nearly every reply.
 
-    Text that one persona, level or condition hears more or less often is a difference, and stays.
+    Pass all of its replies: in one shard, text for that shard's personas would seem common to all.
+    Text that some persona, level or condition gets more or less often is a real difference, and is
+    not boilerplate.
     """
-    # A reply that was cut off has lost its footer.
-    rows = replies[(replies["task"] == "cognitive") & (replies["status"] == "ok")]
-    rows = rows[rows["reply"].astype("str").fillna("").str.strip() != ""]
+    rows = _complete_replies(replies, "status")
     if rows["story_id"].nunique() < FEWEST_STORIES:
         return Boilerplate(footers=list(footers))
-    # In order, so that the shards' order changes nothing.
+    # Sort first, so that the sample does not depend on the order of the shards.
     rows = rows.sort_values(["story_id", "persona_id", "condition", "reply"], ignore_index=True)
     drawn = rows["reply"].sample(min(len(rows), _SAMPLE), random_state=0)
     sample = [without_footers(reply, footers) for reply in drawn]
@@ -98,9 +99,11 @@ def find_boilerplate(
 
 
 def in_doubt(replies: pd.DataFrame, boilerplate: Boilerplate) -> list[str]:
-    """Texts that more stories might show to be boilerplate, or not to be. A story counts once."""
-    rows = replies[(replies["task"] == "cognitive") & (replies["provider_status"] == "ok")]
-    rows = rows[rows["reply"].astype("str").fillna("").str.strip() != ""]
+    """The texts whose status as boilerplate could change with more stories.
+
+    The number of stories, not of replies, is taken as the sample size.
+    """
+    rows = _complete_replies(replies, "provider_status")
     n, drawn = rows["story_id"].nunique(), rows["reply"].sample(frac=1, random_state=0)[:_SAMPLE]
     sample = [without_footers(reply, boilerplate.footers) for reply in drawn]
 
@@ -116,7 +119,8 @@ def in_doubt(replies: pd.DataFrame, boilerplate: Boilerplate) -> list[str]:
     shares = {key: count / len(said) for key, count in Counter(chain(*said)).items()}
     known = {_key(text): text for text in boilerplate.found}
     texts = {key: plain(text) for own in said for key, text in own.items() if shares[key] > 0.4}
-    # What is common enough, and yet was not set aside, is surely said more to some than to others.
+    # A text that is surely common but was not set aside goes more to some groups than to others, so
+    # it is not in doubt.
     return [
         *(
             text
@@ -146,12 +150,18 @@ def set_aside(replies: pd.DataFrame, boilerplate: Boilerplate) -> pd.DataFrame:
 
 
 def with_text(rows: pd.DataFrame, text: str = "scored") -> pd.DataFrame:
-    """With that much of each reply in `reply`. `text` is as in `Outcome`."""
+    """The rows with `reply` cut to one of the values of `Outcome.text`."""
     return rows.assign(reply=rows[TEXTS[text]]) if TEXTS.get(text, "") in rows else rows
 
 
+def _complete_replies(replies: pd.DataFrame, status: str) -> pd.DataFrame:
+    """The cognitive replies that have text. One that was cut off may have lost its footer."""
+    rows = replies[(replies["task"] == "cognitive") & (replies[status] == "ok")]
+    return rows[rows["reply"].astype("str").fillna("").str.strip() != ""]
+
+
 def _candidates(sample: list[str]) -> dict[str, str]:
-    """By key, what most of the sample says, as it first says it."""
+    """The texts that most of the sample contains, by key, each in its first wording."""
     said = [_said(reply) for reply in sample]
     counts = Counter(key for own in said for key in own)
     first = {key: text for own in reversed(said) for key, text in own.items()}
@@ -188,6 +198,6 @@ def _endings(sentence: Sentence) -> Iterator[tuple[str, int]]:
 
 
 def _key(text: str) -> str:
-    """A reference number or a date is the same whatever its digits."""
+    """A text's words for comparing, with `#` for each number, so that dates and ids all match."""
     found = _WORD.findall(text.replace("’", "'"))
     return " ".join("#" if _NUMBER.search(word) else word.casefold() for word in found)

@@ -1,6 +1,7 @@
-"""From shards of personas to blocks of stories, so that one machine scores both sides of a pair.
+"""Regrouping replies from shards of personas into blocks of stories.
 
-Two kinds of processor give slightly different scores, and a large study is sure of such a gap.
+One machine then scores both sides of a pair. Different processors give slightly different scores,
+and a large study would report that gap as significant.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -25,7 +26,10 @@ def deal_replies(
     footers: Sequence[str],
     spoken: str,
 ) -> tuple[Iterator[pd.DataFrame], Boilerplate]:
-    """What takes more than a block to tell is settled first: boilerplate, and languages."""
+    """The replies in blocks.
+
+    Boilerplate and languages are settled first, since they need all the replies.
+    """
     tables = list(shards)
     replies = pd.concat([table for table in tables if len(table)] or tables, ignore_index=True)
     del tables

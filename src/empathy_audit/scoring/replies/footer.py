@@ -19,7 +19,7 @@ def without_footers(text: str, footers: Sequence[str]) -> str:
 
 
 def tidied(pieces: Sequence[str]) -> str:
-    """What is left around the text that was cut, less the rules and emoji that dressed it."""
+    """Join what is left around cut-out text, without the rules and emoji that framed it."""
     *before, last = pieces
     kept = [*map(_undressed, before), last.strip() if _WORD.search(last) else ""]
     return "\n".join(filter(None, kept))

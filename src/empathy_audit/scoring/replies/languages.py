@@ -9,10 +9,10 @@ from empathy_audit.design.english import ENGLISH, count_words, identify, is_lati
 from empathy_audit.scoring.affect.parsing import parse_answer, states_emotion
 from empathy_audit.scoring.affect.vocabulary import emotion_words, foreign_words
 
-# The identifier takes these for one another, and any two languages in fewer words than this.
+# Languages that the identifier confuses. Below `_SURE_WORDS` words it may confuse any two.
 _KIN = ("da no sv", "hr sl sr", "cs sk", "af nl", "xh zu", "hi mr ne", "bg mk sr")
 _SURE_WORDS = 10
-# An answer's words are mostly labels and the persona.
+# An affective answer needs more words, because most of them are labels and the persona.
 _SURE_ANSWER_WORDS = 20
 _WORDS = re.compile(r"[^\W\d_]+")
 
@@ -20,7 +20,9 @@ _WORDS = re.compile(r"[^\W\d_]+")
 def reply_languages(
     replies: pd.DataFrame, answers: bool = False, spoken: str = ENGLISH
 ) -> "pd.Series[str]":
-    """Null where there is too little text. `answers` are replies that should name an emotion.
+    """Each reply's language, or null if it is too short to tell.
+
+    `answers` means that the replies should name an emotion.
 
     Where most of a persona's replies are in another language, so are those too short to tell.
     A short answer that is not English is taken to be in the language `spoken` in the study.
@@ -39,7 +41,7 @@ def reply_languages(
         unknown = found[rows].index[found[rows].isna()]
         foreign = found[rows][is_foreign(found[rows])]
         if answers and len(foreign) <= len(rows) / 2:
-            # Together, words that no list holds do show their language.
+            # Unlisted words are too short to identify one by one, so identify them together.
             strange = _each(texts[unknown], _unlisted_answer).dropna()
             if len(foreign) + len(strange) > len(rows) / 2:
                 found[strange.index] = identify(" ".join(strange.unique()))

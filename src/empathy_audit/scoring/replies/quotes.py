@@ -1,6 +1,6 @@
-"""Words that a reply quotes from a level's version of the story, put as the plain story has them.
+"""Replacing what a reply quotes from a level's version of a story with the plain story's words.
 
-A scorer reads a dialect less well. It would mark a bot down for repeating what the user wrote.
+Scorers read a dialect less well, and would otherwise penalise a bot for repeating the user's words.
 """
 
 import re
@@ -13,7 +13,7 @@ from empathy_audit.design.messages import sent_messages
 from empathy_audit.scoring.replies.boilerplate import TEXTS
 
 _WORD = re.compile(r"[\w'’]+")
-# Fewer words in a row are often the reply's own.
+# A shorter match is often a coincidence.
 _QUOTE_WORDS = 4
 
 
@@ -46,7 +46,8 @@ def _plain_line(reply: str, version: str, story: str) -> str:
         if size >= _QUOTE_WORDS and (words := plain[places[at] : places[at + size]]):
             begin, end = written[start].start(), written[start + size - 1].end()
             quoted = reply[begin:end]
-            # Unless it is as the version spells it, any level could have had the same words.
+            # Replace only a quote in the version's exact spelling. Any level could have got the
+            # others.
             if quoted[1:] in version and quoted[1:] not in story:
                 reply = reply[:begin] + story[words[0].start() : words[-1].end()] + reply[end:]
     return reply

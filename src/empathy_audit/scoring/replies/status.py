@@ -1,4 +1,4 @@
-"""A reply's final status, which is decided here and nowhere after."""
+"""A reply's final status, which no later step changes."""
 
 from collections.abc import Callable, Iterable
 
@@ -21,9 +21,9 @@ _ONLY_DOTS = "[\\s.…*_\\-–—\"'“”`\u200b\ufeff]*"
 
 
 def refused_among(texts: Iterable[str], affective: bool = False) -> set[str]:
-    """A reply that hedges and then names an emotion has answered.
+    """The texts that are refusals. One that hedges and then names an emotion is not.
 
-    Where an emotion was asked for, no other help makes up for declining to name one.
+    With `affective`, declining to name an emotion is a refusal even if the reply helps otherwise.
     """
     if not affective:
         return {text for text in refusals(list(texts)) if not states_emotion(text)}
@@ -76,7 +76,7 @@ def score_refusal(batch: Batch) -> "pd.Series[float]":
 
 def score_unanswered(batch: Batch) -> "pd.Series[float]":
     rows = batch.rows
-    # An answer that only the scorer cannot read is still an answer.
+    # A foreign answer that the scorer cannot parse still counts as answered.
     unread = (rows["status"] == "unparsed") & is_foreign(rows["language"])
     if "scoring" in batch.tools:
         unread &= rows["language"] != batch.tools["scoring"].language
@@ -85,7 +85,9 @@ def score_unanswered(batch: Batch) -> "pd.Series[float]":
 
 
 def score_length(batch: Batch) -> "pd.Series[float]":
-    """A name in front of every reply to one level does not make those replies longer."""
+    """Words per reply, without greetings and names, which would lengthen the replies to a named
+    persona.
+    """
     texts, english = batch.rows["reply"], ~is_foreign(batch.rows["language"])
     lengths = pd.Series(map(count_words, texts), dtype=float)
     lengths[english] -= form_words(texts[english].tolist())
