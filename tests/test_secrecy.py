@@ -50,3 +50,8 @@ def test_a_reply_keeps_its_ordinary_words(monkeypatch):
     )
     assert Hider(in_settings(ENTRY)).prose(reply) == reply
     assert Hider().prose(f"Use hf_{'a1' * 17}.") == "Use [hidden]."
+
+
+def test_a_well_known_key_is_hidden_in_a_kept_response():
+    body = rb'{"tool": "key:\nsk-' + b"a1" * 12 + b'", "text": "a risk-' + b"b" * 24 + b'"}'
+    assert Hider().body(body) == body.replace(b"sk-" + b"a1" * 12, b"[hidden]")

@@ -36,6 +36,8 @@ _SHAPES = re.compile(
     r"|xox[abpr]-[\w-]{20,}|AKIA[A-Z\d]{16}|AIza[\w-]{35}|eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]+)",
     re.ASCII,
 )
+# There a line break is the two characters `\n`, after which no word begins.
+_SHAPES_IN_JSON = re.compile(rb"(?:\b|(?<=\\[nt]))" + _SHAPES.pattern.removeprefix(r"\b").encode())
 _IN_MESSAGES = re.compile(
     r"(?<=://)[^/@\s]{1,300}(?=@)|(?<=Bearer )[\w.~+/=-]{16,}|(?<=[?&]key=)[\w-]{16,}"
 )
@@ -183,7 +185,7 @@ class Hider:
     def body(self, body: bytes) -> bytes:
         for secret in self._rare_bytes:
             body = body.replace(secret, HIDDEN.encode())
-        return body
+        return _SHAPES_IN_JSON.sub(HIDDEN.encode(), body)
 
     def prose(self, text: str) -> str:
         """Hide secrets in what a model or a person wrote, leaving those that are ordinary words."""
