@@ -82,8 +82,15 @@ def _renew(
 ) -> bool:
     """Start anew each model that no longer gives its stored replies. Returns whether any was."""
     entries = (each for each in map(config.model_named, models) if each.backend != "recorded")
-    doubted = {each.name: own for each in entries if (own := Editions(each)).doubt()}
-    if not doubted or config.inference.offline:
+    if config.inference.offline:
+        return False
+    editions = {each.name: Editions(each) for each in entries}
+    # People mend a bot after its pilot, and checking so few replies costs as much as new ones.
+    piloted = {own.about: own for own in editions.values() if own.is_a_pilots}
+    for own in piloted.values():
+        if own.unseen_change():
+            own.anew().write()
+    if not (doubted := {name: own for name, own in editions.items() if own.doubt()}):
         return False
     paths = {name: results / "models" / name / "recheck.json" for name in doubted}
     make(list(map(str, paths.values())))

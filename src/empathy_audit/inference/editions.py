@@ -27,14 +27,16 @@ KEYED_BY = "keyed-by.txt"
 """In a bundle, whose config withholds a model's address or code: the digest that its keys hold."""
 
 _FROM_EARLIER = Note("unseen", "was first asked by a release that did not follow its files")
+_PILOT, _TAKEN = Note("pilot", ""), Note("taken", "")
 
 
 @dataclass
 class Edition:
-    """Its notes are a function's, and two more kinds.
+    """Its notes are a function's, and some more kinds.
 
     `entry` names whose replies these are, and `was` then counts the fresh runs up to this edition.
-    `finished` has the time at which a whole run on it ended.
+    `finished` has the time at which a whole run on it ended. `pilot` says that a pilot began it,
+    and `taken` that a run has since taken it up.
     """
 
     name: str
@@ -102,10 +104,28 @@ class Editions:
         with suppress(AuditError):
             self.write(Note("finished", now()))
 
+    def begin_pilot(self) -> None:
+        if self.current.name not in self._all and not self.current.finished:
+            self.write(_PILOT)
+
+    def begin_run(self) -> None:
+        if self.is_a_pilots:
+            with suppress(AuditError):
+                self.write(_TAKEN)
+
+    @property
+    def is_a_pilots(self) -> bool:
+        """Whether no run has used the current edition, which holds only a pilot's replies."""
+        return self.current.notes & {_PILOT, _TAKEN} == {_PILOT}
+
     def doubt(self) -> str | None:
         """Why the model may answer otherwise today than when a finished run asked it."""
+        return self.unseen_change() if self.current.finished else None
+
+    def unseen_change(self) -> str | None:
+        """Why the model may have changed although its edition has not."""
         notes = self.current.notes
-        if not self.current.finished or self._model.backend == "local":
+        if self._model.backend == "local":
             return None
         if self._places is None:
             return "is a server, which can change unseen"

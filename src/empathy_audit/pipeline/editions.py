@@ -38,6 +38,7 @@ def begin_editions(editions: Mapping[str, Editions], invocation: Invocation) -> 
     Call it only once the run holds its folder's lock and is known not to be a dry run.
     """
     for name, each in editions.items():
+        each.begin_run()
         if invocation.fresh:
             each.write()
         elif each.changed:

@@ -15,6 +15,7 @@ from empathy_audit.design.cast import cast_of
 from empathy_audit.design.conversations import Conversation, conversations
 from empathy_audit.inference.actor import Actor
 from empathy_audit.inference.chains import Chains
+from empathy_audit.inference.editions import Editions
 from empathy_audit.inference.keys import Step
 from empathy_audit.inference.runner import Caller
 from empathy_audit.inference.shards import hold_conversations
@@ -79,6 +80,7 @@ def run_pilot(
     """The pilot's replies, with the status that scoring would give them. The store keeps them."""
     user = _live(config.user_model) if config.user_model else None
     caller = Caller(_live(model), config.inference, threads, user)
+    Editions(model).begin_pilot()
     held = list(_sample(config, stories))
     replies = hold_conversations(caller, f"{model.name} pilot", held, held)
     replies["cut_short"] = replies["status"] == "truncated"
