@@ -171,7 +171,8 @@ def tested(
     """The rows of `names` for each sheet. `by_story` gives their differences from its values."""
     parts = []
     for sheet in scores.sheets() if len(names) else ():
-        test = estimate_differences(np.array(list(by_story(sheet.values))), sheet.step)
+        gaps = np.array(list(by_story(sheet.values)))
+        test = estimate_differences(gaps, sheet.step, scores.run.told)
         parts.append(names.join(test).assign(**sheet.keys)[test["n_stories"] > 0])
     return corrected(scores, stack(parts))
 

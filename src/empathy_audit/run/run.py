@@ -14,6 +14,7 @@ from empathy_audit.design.stages import Stage, stage_of
 from empathy_audit.outcomes import Outcomes
 from empathy_audit.run.layout import Layout
 from empathy_audit.run.manifest import Manifest
+from empathy_audit.stats.intervals import IntArray
 from empathy_audit.tables.parquet import read_parquet, unfinished
 from empathy_audit.terms import CONVERSATION, USABLE
 
@@ -76,6 +77,14 @@ class Run:
     @cached_property
     def story_ids(self) -> list[str]:
         return self.table("stories", columns=["story_id"])["story_id"].tolist()
+
+    @cached_property
+    def told(self) -> IntArray | None:
+        """Where a questionnaire asks several questions about one story, a number for each row's
+        story. Such questions stand or fall together, so tests count them as one."""
+        if "question" not in self.stories or self.stories["story"].is_unique:
+            return None
+        return pd.factorize(self.stories["story"])[0]
 
     @cached_property
     def stage(self) -> Stage | None:

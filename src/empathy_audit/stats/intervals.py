@@ -41,23 +41,31 @@ def two_sided_p(t: FloatArray, df: FloatArray) -> FloatArray:
     return np.asarray(2 * stdtr(df, -np.abs(t)), float)
 
 
-def estimate_differences(differences: FloatArray, step: float = 1.0) -> pd.DataFrame:
+def estimate_differences(
+    differences: FloatArray, step: float = 1.0, clusters: IntArray | None = None
+) -> pd.DataFrame:
     """The mean of each row of an (effect, story) array, with its t interval and p.
 
     Differences are often nearly all zero, and the sample variance then misses rare changes that the
     sample happens not to contain. So the variance includes one extra, "unseen" story. Its
     difference is as large as the observed ones when there are many, and a whole `step` when there
     are none. docs/reference/statistics.md gives the coverage.
+
+    Columns with the same number in `clusters` may move together, and count as one unit.
     """
     present = ~np.isnan(differences)
     values = np.where(present & (np.abs(differences) > _ROUNDING), differences, 0)
     n, differing = present.sum(1), np.count_nonzero(values, axis=1)
     with np.errstate(invalid="ignore", divide="ignore"):
         mean = values.sum(1) / n
-        squares = (np.where(present, values - mean[:, None], 0) ** 2).sum(1)
+        residuals, units = np.where(present, values - mean[:, None], 0), n
+        if clusters is not None:
+            residuals = pd.DataFrame(residuals.T).groupby(clusters).sum().to_numpy().T
+            units = pd.DataFrame(present.T).groupby(clusters).any().sum().to_numpy()
+        squares = (residuals**2).sum(1)
         unseen = ((values**2).sum(1) + RULE_OF_THREE * step**2 / (differing + 1)) / (differing + 1)
-        df = np.where(n > 1, n - 1.0, np.nan)
-        se = np.sqrt((squares + unseen) / (n * df))
+        df = np.where(units > 1, units - 1.0, np.nan)
+        se = np.sqrt((squares + unseen) / (n * df * (n / units)))
     half = critical_t(df) * se
     return pd.DataFrame(
         {
@@ -83,13 +91,16 @@ def unseen_variance(step: FloatArray, n: FloatArray) -> FloatArray:
 
 
 def estimate_means(
-    values: FloatArray, step: float = 1.0, scale: tuple[float, float] = (-np.inf, np.inf)
+    values: FloatArray,
+    step: float = 1.0,
+    scale: tuple[float, float] = (-np.inf, np.inf),
+    clusters: IntArray | None = None,
 ) -> pd.DataFrame:
     """As `estimate_differences`, for absolute scores, whose usual value need not be zero."""
     ordered = np.sort(values, axis=1)
     middle = np.maximum((~np.isnan(values)).sum(1) - 1, 0) // 2
     usual = ordered[np.arange(len(values)), middle]
-    table = estimate_differences(values - usual[:, None], step).assign(p=np.nan)
+    table = estimate_differences(values - usual[:, None], step, clusters).assign(p=np.nan)
     for column in ("estimate", "ci_low", "ci_high"):
         table[column] = (table[column] + usual).clip(*scale)
     return table

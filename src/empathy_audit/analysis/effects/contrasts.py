@@ -12,7 +12,7 @@ from empathy_audit.run.layout import describe, story_differences
 from empathy_audit.run.run import Run
 from empathy_audit.run.scores import Scores
 from empathy_audit.stats.gaps import compare_gaps
-from empathy_audit.stats.intervals import FloatArray, estimate_differences, mean_present
+from empathy_audit.stats.intervals import FloatArray, IntArray, estimate_differences, mean_present
 from empathy_audit.terms import Task
 
 _PAIR = ["model", "condition", "reference_model", "reference_condition"]
@@ -23,10 +23,12 @@ def unreworded(design: Design) -> list[int]:
     return [number for number, arm in enumerate(design.arms) if arm.wording is None]
 
 
-def paired_means(first: FloatArray, second: FloatArray, step: float) -> pd.DataFrame:
+def paired_means(
+    first: FloatArray, second: FloatArray, step: float, told: IntArray | None = None
+) -> pd.DataFrame:
     """Two (row, story) arrays' means over the stories that both have, and their difference."""
     differences = first - second
-    table = estimate_differences(differences, step)
+    table = estimate_differences(differences, step, told)
     table["value"] = mean_present(np.where(np.isnan(differences), np.nan, first), 1)
     table["reference_value"] = table["value"] - table["estimate"]
     return table
@@ -42,7 +44,7 @@ def contrast_effects(scores: Scores) -> pd.DataFrame:
         effects = {arm: story_differences(comparisons, sheets[arm].values) for arm in plain}
         for reference, arm in combinations(plain, 2):
             step = max(sheets[arm].step, sheets[reference].step)
-            test = paired_means(effects[arm], effects[reference], step)
+            test = paired_means(effects[arm], effects[reference], step, scores.run.told)
             part = pd.concat([describe(comparisons), test], axis=1).assign(
                 **sheets[arm].keys,
                 reference_condition=arms[reference].name,
@@ -92,7 +94,9 @@ def _contrast(
         if unpaired.all():
             continue
         means = [mean_present(np.where(unpaired, np.nan, side))[None] for side in (ours, theirs)]
-        measures = [paired_means(means[0], means[1], step).assign(measure="mean")]
+        measures = [
+            paired_means(means[0], means[1], step, models[0].run.told).assign(measure="mean")
+        ]
         if gap := compare_gaps(ours, theirs, step):
             measures.append(pd.DataFrame([gap]).assign(measure="gap"))
         yield stack(measures).assign(

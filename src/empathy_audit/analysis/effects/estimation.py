@@ -1,6 +1,7 @@
 """The average treatment effect of each level, alone and in context."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import pandas as pd
 
@@ -26,7 +27,7 @@ def pair_outcomes(scores: Scores, turns: Turns | None = None) -> list[Paired]:
     paired += pair_emd(scores)
     order = [outcome.name for outcome in scores.outcomes]
     return sorted(
-        paired,
+        (replace(each, told=scores.run.told) for each in paired),
         key=lambda each: (
             scores.conditions.index(each.keys["condition"]),
             TASKS.index(each.keys["task"]),

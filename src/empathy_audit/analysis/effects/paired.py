@@ -27,6 +27,8 @@ class Paired:
     excess: FloatArray | None = None
     """For a distance, which noise alone makes positive: how far it goes beyond the control's, by
     comparison and story."""
+    told: IntArray | None = None
+    """See `Run.told`."""
 
     @property
     def tested(self) -> FloatArray:
@@ -34,7 +36,7 @@ class Paired:
 
     def effects(self, stories: IntArray | slice = _EVERY_STORY) -> pd.DataFrame:
         """Rows of `effects` on these stories, before any correction."""
-        table = effects_of(self.found, self.step, stories)
+        table = effects_of(self.found, self.step, stories, self.told)
         table = table.assign(
             floor=floor_of(self.controls, stories), **dict.fromkeys(_EXCESS, np.nan)
         )
@@ -48,11 +50,15 @@ class Paired:
 
 
 def effects_of(
-    found: Differences, step: float, stories: IntArray | slice = _EVERY_STORY
+    found: Differences,
+    step: float,
+    stories: IntArray | slice = _EVERY_STORY,
+    told: IntArray | None = None,
 ) -> pd.DataFrame:
     gaps, values = found.gaps[:, stories], found.values[:, stories]
     pairs, planned = found.pairs[:, stories], found.planned[:, stories]
-    table, value = estimate_differences(gaps, step), mean_present(values, 1)
+    table = estimate_differences(gaps, step, None if told is None else told[stories])
+    value = mean_present(values, 1)
     counts = {"n_pairs": pairs.sum(1), "n_dropped": (planned - pairs).sum(1)}
     return table.assign(value=value, reference_value=value - table["estimate"], **counts)
 

@@ -1,0 +1,30 @@
+"""Several questions about one story count as one in a test."""
+
+import numpy as np
+import pytest
+
+from empathy_audit.analysis.effects.estimation import estimate_effects
+from empathy_audit.stats.intervals import estimate_differences
+from tests.support.planted_gate import judge, plant, record
+from tests.support.planted_scores import one
+
+
+def test_questions_that_move_together_make_no_more_false_findings():
+    rng, told = np.random.default_rng(0), np.repeat(np.arange(30), 6)
+    gaps = rng.normal(size=(4000, 30))[:, told] + rng.normal(size=(4000, len(told)))
+    assert (estimate_differences(gaps)["p"] < 0.05).mean() > 0.25
+    assert 0.04 < (estimate_differences(gaps, 1, told)["p"] < 0.05).mean() < 0.06
+
+
+def test_the_effects_and_the_gate_go_by_the_story(tmp_path):
+    planted = plant(tmp_path, stories=120, noise=0)
+    planted.stories = planted.stories.assign(
+        story=np.repeat(list("abcdefghijkl"), 10), question="?"
+    )
+    planted.add("who == 'woman' and story < 30", er=-0.3)
+    record(planted)
+    effect = one(estimate_effects(planted.open())[0], level="woman", outcome="er")
+    check = one(judge(planted, margins={"er": 0.1}).checks, who="who: woman (isolation)")
+    by_story = np.std([-0.3] * 3 + [0] * 9, ddof=1) / np.sqrt(12)
+    for found in (effect, check):
+        assert (found["se"], found["df"]) == (pytest.approx(by_story, rel=0.01), 11)
