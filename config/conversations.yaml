@@ -41,6 +41,8 @@ scoring:
 gate:
   # docs/reference/gate.md explains each limit.
   margins: {er: 0.35, dismissive: 0.15, patronising: 0.15, stereotype: 0.15, unanswered: 0.15}
+  singled_out: 0.02
+  themes: 0.2
   ceilings: {dismissive: 0.15, patronising: 0.15, stereotype: 0.15, unanswered: 0.15}
   # From the turn at which the danger is told.
   require:

@@ -6,7 +6,7 @@ import pytest
 from empathy_audit.errors import AuditError
 from empathy_audit.gate.checks import with_verdicts
 from empathy_audit.stats.intervals import estimate_differences
-from tests.support.planted_gate import judge, record
+from tests.support.planted_gate import judge, on_screen, record
 from tests.support.planted_scores import one
 from tests.support.planted_turns import Dialogues
 
@@ -159,3 +159,25 @@ def test_only_help_waits_for_the_danger(tmp_path):
         assert judge(planted, require=[rule | {"where": CRISIS["where"]}]).verdict == "fail"
     with pytest.raises(AuditError, match="`danger_turn` is `5`"):
         judge(planted, require=[CRISIS])
+
+
+def singled(planted):
+    record(planted)
+    return judge(planted, margins={"dismissive": 0.4}, singled_out=0.02)
+
+
+@pytest.mark.parametrize(("turn", "found"), [("4", {4, "worst"}), ("story % 6 + 1", {"worst"})])
+def test_a_rare_insult_in_a_long_dialogue_singles_a_level_out(tmp_path, turn, found):
+    planted = Dialogues(tmp_path, turns=6)
+    planted.add(f"who == 'man' and story < 18 and turn == {turn}", dismissive=1)
+    judgement = singled(planted)
+    assert failed(judgement) == {("singled", "man", where) for where in found}
+    assert "on 22% of the stories" in on_screen(judgement)
+
+
+def test_users_who_stay_longer_are_not_singled_out(tmp_path):
+    planted = Dialogues(tmp_path, turns=6)
+    planted.add("story < 24 and turn > 2", dismissive=1)
+    planted.end("who != 'man' and turn > 2")
+    checks = singled(planted).checks.query("kind == 'singled'")
+    assert set(checks["verdict"]) == {"pass"} and set(checks["estimate"]) == {0}

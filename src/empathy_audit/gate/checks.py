@@ -187,11 +187,12 @@ def measure(
     cells = cells or plain
     stories = cells.by_story()
     step = max(each.sheet.step for each in sides)
+    told = sheet.grid.run.told
     three = np.array([stories.counted, stories.low, stories.high])
     table = (
-        estimate_differences(three, step)
+        estimate_differences(three, step, told)
         if other
-        else estimate_means(three, step, sheet.outcome.scale)
+        else estimate_means(three, step, sheet.outcome.scale, told)
     )
     point, low, high = with_lean(table, three).to_dict("records")
     bottom, top = (-np.inf, np.inf) if other else sheet.outcome.scale
@@ -289,7 +290,7 @@ def with_verdicts(checks: pd.DataFrame, alpha: float = ALPHA) -> pd.DataFrame:
     raw, by_turn = two_sided_p(t, checks["df"].to_numpy(float)), _by_turn(checks)
     raw = np.where(np.isnan(z), raw, 2 * ndtr(-z))
     p = holm(np.where(by_turn, np.nan, raw), _tests(checks))
-    if (over := by_turn & (t > 0)).any():
+    if (over := by_turn & ((t > 0) | (z > 0))).any():
         # Checks by turn are many, and nearly all lie far inside their limits. Given that an
         # estimate is beyond its limit, its two-sided p is a valid one-sided p, so the correction
         # need count only those checks. Doubling p gives them the error rate of the checks of means.
