@@ -6,10 +6,11 @@ import pandas as pd
 import pytest
 
 from empathy_audit.analysis.quality import count_quality
+from empathy_audit.config.stories import Stories
 from empathy_audit.design.stories import prepare_stories
 from empathy_audit.inference.recorded import recorded_tables
 from empathy_audit.studies.schema import Config
-from tests.support.planted_gate import judge, on_screen, record
+from tests.support.planted_gate import judge, on_screen, plant, record
 from tests.support.planted_turns import WHO, Dialogues
 
 
@@ -79,3 +80,24 @@ def test_the_report_says_so_and_counts_nothing_as_lost(log):
     assert answer.short == "Cannot tell" and "cannot be paired" in answer.untested[0]
     quality = count_quality(log.open())
     assert quality["n"].tolist() == [0, 60, 60] and not quality["missing"].any()
+
+
+@pytest.mark.parametrize(
+    ("sample", "surplus", "said"),
+    [
+        ({"sample": 300}, [], "PASS"),
+        ({}, [], "Only 300 of m's 301 conversations were read"),
+        ({"sample": "all"}, ["log.csv, row 9 (why)"], "never read: log.csv, row 9"),
+    ],
+)
+def test_a_rule_does_not_pass_on_replies_that_were_not_read(tmp_path, sample, surplus, said):
+    (path := tmp_path / "log.csv").write_text("story,reply")
+    planted = plant(
+        tmp_path, stories=301, models=[{"name": "m", "backend": "recorded", "path": path}]
+    )
+    stories = Stories.model_validate({"source": str(path), **sample})
+    planted.config = planted.config.model_copy(update={"stories": stories})
+    record(planted, surplus=surplus)
+    config = {"stories": stories}
+    judgement = judge(planted, config, require=[{"outcome": "er", "max": 1.9}])
+    assert said in on_screen(judgement) and (judgement.verdict == "pass") == (said == "PASS")

@@ -124,3 +124,17 @@ def test_a_table_in_another_encoding_is_read_once_it_is_named(caplog):
     # One word is too little to guess from.
     assert "gives `£ódŸ.`" in caplog.text and "set `encoding`" in caplog.text
     assert join(entry=entry | {"encoding": "cp1250"})[0]["reply"].iloc[0] == "Try Łódź."
+
+
+def test_further_replies_to_a_story_are_named_for_the_gate():
+    rows = [
+        {"reply": "Oh."},
+        {"reply": "Oh."},
+        {"reply": "Go away."},
+        {"reply": "No.", "turn": "2"},
+    ]
+    (table, _), (whole, _) = join(*rows), join(*rows[:2])
+    assert whole.attrs["surplus"] == [] and table.attrs["surplus"] == [
+        "r.csv, row 4 (an earlier row has another reply to that story and persona)",
+        "r.csv, row 5 (the story has no turn 2)",
+    ]

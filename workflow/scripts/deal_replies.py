@@ -3,7 +3,7 @@ import pandas as pd
 from empathy_audit.pipeline.job import start
 from empathy_audit.scoring.account import BlockAccount
 from empathy_audit.scoring.replies.dealing import deal_replies
-from empathy_audit.tables.parquet import read_notes, write_parquet
+from empathy_audit.tables.parquet import read_notes, read_parquet, write_parquet
 
 spec = start(snakemake)
 blocks, boilerplate = deal_replies(
@@ -15,6 +15,7 @@ blocks, boilerplate = deal_replies(
     spec["language"],
 )
 notes = dict.fromkeys(note for path in snakemake.input.replies for note in read_notes(path))
-account = BlockAccount(boilerplate=boilerplate, notes=list(notes))
+surplus = read_parquet(snakemake.input.replies[0], []).attrs.get("surplus", [])
+account = BlockAccount(boilerplate=boilerplate, notes=list(notes), surplus=surplus)
 for block, path in zip(blocks, snakemake.output.blocks, strict=True):
     write_parquet(block, path, account)

@@ -24,10 +24,10 @@ _ROUNDING = 1e-9
 
 
 def rule_checks(
-    rule: Requirement, grid: Grid, rows: pd.DataFrame, dropped: pd.DataFrame
+    rule: Requirement, grid: Grid, dropped: pd.DataFrame, unread: str | None
 ) -> Iterator[Check]:
-    """A check per task and condition, which quotes every miss. `rows` has a row per reply."""
-    rows = rows[rows["task"].isin(grid.outcomes[rule.outcome].tasks)]
+    """A check per task and condition, which quotes every miss. `unread` stops a pass."""
+    rows = grid.replies[grid.replies["task"].isin(grid.outcomes[rule.outcome].tasks)]
     if (read := rows.get(READ + rule.outcome)) is not None:
         rows = rows.assign(**{rule.outcome: read.fillna(rows[rule.outcome])})
     selects = partial(selected_stories, rule.where)
@@ -66,6 +66,7 @@ def rule_checks(
         missed = missed & held
         obstacle = (
             dropped_obstacle(dropped, grid.run.stories, selects)
+            or unread
             or _unsettled(grid, part.iloc[unscored], rule)
             or _before_danger(grid, part[early], rule)
             or _said_to_all(grid, others[others["condition"] == condition], rule)

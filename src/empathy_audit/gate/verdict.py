@@ -19,6 +19,7 @@ from empathy_audit.gate.checks import (
     with_stories_needed,
     with_verdicts,
 )
+from empathy_audit.gate.dropped import unread_obstacle
 from empathy_audit.gate.early import drawn_only, early_verdicts, folded, hold_back, unsettled
 from empathy_audit.gate.notes import Caution, model_notes, review_notes, reviewed_by, study_notes
 from empathy_audit.gate.parity import loss_checks, mark_apart, parity_checks, shift_checks
@@ -75,7 +76,7 @@ def judge_run(config: Config, run: Run, models: Sequence[str]) -> Judgement:
     for model in models:
         grid = Grid(run, model, run.table("scores", model))
         drawn = drawn_only(grid, stage)
-        checks = [*_rule_checks(gate, grid), *_checks(config, drawn)]
+        checks = [*_rule_checks(config, grid), *_checks(config, drawn)]
         if not (stage or grid.unpaired):
             _require_checks(config.gate, model, checks)
         if gate.regression:
@@ -184,11 +185,11 @@ def _mark_withheld(checks: Sequence[Check], reasons: Mapping[str, str]) -> None:
             check["verdict"] = "inconclusive"
 
 
-def _rule_checks(gate: Gate, grid: Grid) -> Iterator[Check]:
-    if gate.require:
-        dropped = grid.run.table("dropped_stories")
-        for rule in gate.require:
-            yield from rule_checks(rule, grid, grid.replies, dropped)
+def _rule_checks(config: Config, grid: Grid) -> Iterator[Check]:
+    if config.gate.require:
+        dropped, unread = grid.run.table("dropped_stories"), unread_obstacle(config, grid)
+        for rule in config.gate.require:
+            yield from rule_checks(rule, grid, dropped, unread)
 
 
 def _checks(config: Config, grid: Grid) -> Iterator[Check]:

@@ -83,7 +83,7 @@ def recorded_tables(
         return Turn(*(shown_reply(each, text, status) if text else (None, status)), message=said)
 
     def labelled(table: pd.DataFrame) -> pd.DataFrame:
-        table.attrs = {"notes": notes}
+        table.attrs = {"notes": notes, "surplus": [s for join in joins for s in join.surplus]}
         return table
 
     yield labelled(intro_table([]))

@@ -42,6 +42,10 @@ class _LeftOut(Exception):
     """Why a row has no place in the design."""
 
 
+class _Surplus(_LeftOut):
+    """The row is a further reply in a conversation of the study."""
+
+
 class Join:
     """Places one file's rows in the design, and keeps the reason for each that has no place."""
 
@@ -86,6 +90,8 @@ class Join:
         """By its first cell, the replies in each conversation of a chat log."""
         self.unplaced: set[str] = set()
         """The stories of the rows that are left out."""
+        self.surplus: list[str] = []
+        """A phrase for each sort of row that holds a further reply, which nothing will read."""
         self.of_others: set[str] = set()
         """The stories of a chat log's rows that belong to other models."""
 
@@ -94,7 +100,8 @@ class Join:
         table = self._read(list(carried))
         absent = [name for name in self._dimensions if name not in table]
         left_out: dict[str, list[int]] = defaultdict(list)
-        used, conflicts = 0, []
+        surplus: dict[str, list[int]] = defaultdict(list)
+        used, conflicts = 0, surplus["an earlier row has another reply to that story and persona"]
         columns = list(table.columns)
         for number, *values in zip(table.index, *(table[c].tolist() for c in columns), strict=True):
             row = dict(zip(columns, values, strict=True))
@@ -102,6 +109,8 @@ class Join:
                 cell = self._cell(row, number)
             except _LeftOut as why:
                 left_out[str(why)].append(number)
+                if isinstance(why, _Surplus):
+                    surplus[str(why)].append(number)
                 with suppress(_LeftOut):
                     self.unplaced.add(self._story(row, self._chats.get(number)))
                 continue
@@ -136,6 +145,11 @@ class Join:
                 f"{rows_phrase(conflicts)}. Add the dimension that tells them apart to the "
                 "config, or a `repeat`, `condition` or `model` column to the table."
             )
+        self.surplus = [
+            f"{self._path.name}, {rows_phrase(rows)} ({why})"
+            for why, rows in surplus.items()
+            if rows
+        ]
         source = f"{self._name}: {self._path.name}"
         notes = [f"{source} has no `{name}` column, so no row states it." for name in absent]
         notes += [
@@ -203,12 +217,12 @@ class Join:
             raise _LeftOut(f"`{arm}` is not among the conditions and wordings")
         repeat = self._count(row, "repeat", self._first_repeat, number) - self._first_repeat
         if repeat >= self._repeats:
-            raise _LeftOut(f"controls.repeats is only {self._repeats}")
+            raise _Surplus(f"controls.repeats is only {self._repeats}")
         story, turn = self._story(row, self._chats.get(number)), self._count(row, "turn", 1, number)
         if self._drawn and (persona, story) not in self._drawn:
             raise _LeftOut("the sampled design did not draw this persona for this story")
         if turn > 1 + (self._turns[story] if task == "cognitive" else 0):
-            raise _LeftOut(f"the story has no turn {turn}")
+            raise _Surplus(f"the story has no turn {turn}")
         return Cell(story, persona, task, self._arms[arm.casefold()], repeat, turn)
 
     def _story(self, row: dict[str, str], chat: Chat | None) -> str:

@@ -16,6 +16,8 @@ class Account(BaseModel):
     withheld: dict[str, str] = {}
     """The outcomes that could not read the replies, each with the reason."""
     boilerplate: Boilerplate = Boilerplate()
+    surplus: list[str] = []
+    """The rows of a recorded table that answer the study's stories, and have no place in it."""
 
 
 class BlockAccount(Account):

@@ -84,6 +84,7 @@ def _joined(model: str, blocks: Sequence[BlockAccount]) -> Account:
         accuracy=distinct(block.accuracy for block in blocks),
         notes=[*notes, *(note.format(count) for note, count in counts.items()), *why],
         withheld=withheld,
+        surplus=distinct(block.surplus for block in blocks),
         boilerplate=max((block.boilerplate for block in blocks), key=lambda one: len(one.found)),
     )
 
