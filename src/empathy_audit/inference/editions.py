@@ -1,8 +1,9 @@
 """Which of the replies in a model's folder are from the model as it is today.
 
-One folder's replies can come from several bots: under another header, with another prompt file, or
-from before `run --fresh`. Each such set is an edition, with keys of its own. The plain keys belong
-to the edition with no name, which is all that earlier releases had.
+One folder's replies can come from several versions of a bot: with another header, with another
+prompt file, or from before `run --fresh`. Each such set of replies is an edition, and has its own
+store keys. The unnamed edition uses the plain keys, as do stores that were written without
+editions.
 """
 
 from contextlib import closing, suppress
@@ -24,7 +25,10 @@ from empathy_audit.locations import STORE
 from empathy_audit.user_code.notes import Note, Places, shown, standing
 
 KEYED_BY = "keyed-by.txt"
-"""In a bundle, whose config withholds a model's address or code: the digest that its keys hold."""
+"""A bundle's file with the digest that a model's keys were made from.
+
+The bundle's config leaves out the model's address or code, so the digest cannot be recomputed.
+"""
 
 _FROM_EARLIER = Note("unseen", "was first asked by a release that did not follow its files")
 _PILOT, _TAKEN = Note("pilot", ""), Note("taken", "")
@@ -56,13 +60,16 @@ class Edition:
 
 
 class Editions:
-    """Reading them writes nothing, and every job that reads them finds the same `current` one."""
+    """A model's editions.
+
+    Reading them writes nothing, and every job finds the same `current` one.
+    """
 
     def __init__(self, model: AskedModel, root: Path = STORE) -> None:
         known = identity(model)
         self._model, self._root, self._entry = model, root, _entry(model)
         self._model_folder = root / folder_name(known)
-        # As for kept responses: an entry whose `reply_path` was corrected is the same bot.
+        # Leave out `reply_path`, as `Originals` does: correcting it does not change the bot.
         self._digest = digest({k: v for k, v in known.items() if k != "reply_path"}, 12)
         self._folder = self._model_folder / f"editions-{self._digest}"
         self._all = self._read()
@@ -70,17 +77,17 @@ class Editions:
         if isinstance(model, PythonModel):
             self._places = Places(function_root(model.function), of_content)
         self.changed: list[str] = []
-        """The files that differ from the last edition's, if the current one is new for that."""
+        """The files whose change made the current edition a new one, if that is why it is new."""
         self.current = self._choose()
 
     @property
     def about(self) -> str:
-        """Differs whenever the current edition is another."""
+        """A text that changes whenever the current edition does."""
         return f"{self._digest} {self.current.name}".strip()
 
     def enter(self) -> None:
         """Record the current edition, before any reply is added to it."""
-        # A store that cannot be written is still read, and fails at its first new reply.
+        # A read-only store can still be read. It fails later, when a reply must be added.
         with suppress(AuditError):
             self.write()
 
@@ -94,13 +101,13 @@ class Editions:
         written = self._all.setdefault(name := self.current.name, Edition(name)).notes
         notes = {*self.current.notes, *more} - written
         with closing(Journal({})) as journal:
-            # An edition counts as an entry's only once all else about it is written.
+            # Write the `entry` note last, so that no job adopts a half-written edition.
             for note in sorted(notes, key=lambda each: each.kind == "entry"):
                 journal.append(self._folder, {"edition": name, **note._asdict()})
                 written.add(note)
 
     def finish(self) -> None:
-        """A whole run has ended. Any later one reuses these replies."""
+        """Record that a complete run has ended. Later runs reuse its replies."""
         with suppress(AuditError):
             self.write(Note("finished", now()))
 
@@ -119,7 +126,7 @@ class Editions:
         return self.current.notes & {_PILOT, _TAKEN} == {_PILOT}
 
     def doubt(self) -> str | None:
-        """Why the model may answer otherwise today than when a finished run asked it."""
+        """Why the model may answer differently today than in its last complete run, if it may."""
         return self.unseen_change() if self.current.finished else None
 
     def unseen_change(self) -> str | None:
@@ -136,14 +143,14 @@ class Editions:
         return None
 
     def require_current(self) -> "Editions":
-        """Returns them as they are by now."""
+        """The editions, read again. Raises an error if the current one has changed."""
         later = Editions(self._model, self._root)
         if later.about != self.about:
             raise changed_midway(self._model.name)
         return later
 
     def files(self) -> list[Path]:
-        """Those that a Python bot has been seen to read."""
+        """The files that a Python bot has been seen to read."""
         return self._places.files(self.current.notes) if self._places else []
 
     def new_journal(self) -> Path:
@@ -169,7 +176,7 @@ class Editions:
         return Edition(next(name for name in names if name not in self._all), {entry})
 
     def _has_moved(self, edition: Edition) -> bool:
-        """Whether it is this function's, from a file that has since been moved."""
+        """Whether the edition belongs to this function, under a path that no longer exists."""
         name = f".py:{self._entry.rpartition(':')[2]}"
         return bool(self._places and edition.entries) and all(
             entry.endswith(name) and not Path(entry.rpartition(":")[0]).exists()
@@ -177,7 +184,9 @@ class Editions:
         )
 
     def _has_earlier_replies(self) -> bool:
-        """Under the plain keys, and with no note of whose they are."""
+        """Whether the folder has replies under the plain keys that no edition's note
+        accounts for.
+        """
         if "" in self._all:
             return False
         parts = (self._model_folder.glob(f"{purpose}/{'?' * 16}") for purpose in get_args(Purpose))
@@ -207,7 +216,7 @@ def parse_note(line: dict[str, Any]) -> tuple[str, Note]:
 
 
 def _entry(model: AskedModel) -> str:
-    """What tells apart entries that share a folder. A credential's value is no part of it."""
+    """What distinguishes config entries that share a folder. It never depends on a credential."""
     if isinstance(model, PythonModel):
         return portable(model.function)
     if isinstance(model, HttpModel) and (headers := model.plain_headers):

@@ -33,7 +33,7 @@ _USUAL_TOKENS |= {"user": 50, "rubrics": 200}
 _FIRST_TOKEN_SECONDS = 0.5
 _TOKENS_PER_SECOND = 60
 
-# Stands for a reply that is not there yet, in the requests that will quote it.
+# Marks a stand-in: the placeholder for a missing reply, in the later requests that quote it.
 _UNKNOWN = "\0"
 _STAND_IN = re.compile(rf"{_UNKNOWN}(\w+){_UNKNOWN}[0-9a-f]{{32}}")
 
@@ -51,9 +51,9 @@ class Estimate:
     """If every reply ran to `max_tokens`."""
     hours: float | None
     guessed: bool
-    """Whether some reply lengths or speeds were assumed, for want of stored replies."""
+    """Whether some reply lengths or speeds were assumed, because no stored reply shows them."""
     queued: int = 0
-    """Of the missing calls: those that wait in a batch, and count against the caps already."""
+    """How many of the missing calls wait in a batch. These already count against the caps."""
     counted_dollars: float | None = None
     """What the calls yet to be sent will add to the spend that `max_dollars` caps."""
 
@@ -145,7 +145,7 @@ class Tally:
         longest_reply = sum(p.missing * p.limit for p in purposes.values())
         missing = sum(known.missing for known in purposes.values())
         usual, most = self._dollars(prompt, reply), self._dollars(longest_prompt, longest_reply)
-        # A call whose tokens the provider does not count is charged at its most.
+        # The cap counts a call at its highest cost if the provider reports no tokens for it.
         uncounted = self._counts["uncounted"] / max(1, len(self._seen) - missing)
         counted = None
         if usual is not None and most is not None:
@@ -240,7 +240,7 @@ def cap_remarks(model: MeteredModel, estimate: Estimate) -> Iterator[str]:
     # A batch takes a request only while there is room for that request's highest cost.
     kept_free = most / unsent if isinstance(model, HttpModel) and model.batch else 0
     needed = (estimate.counted_dollars or 0) * (1 - bool(kept_free) / unsent) + kept_free
-    # What a waiting batch does not use is handed back.
+    # A waiting batch releases what it does not use, so with one the stop is not certain.
     if (needed > left or not left) and not estimate.queued:
         yield f"{name} will stop at its `max_dollars`, after {money(left)} more."
     elif most > left:

@@ -1,4 +1,4 @@
-"""What there is to know about some scores, beside the numbers."""
+"""What accompanies a model's scores: which scorers made them, their accuracy, and notes."""
 
 from pydantic import BaseModel
 
@@ -7,7 +7,7 @@ from empathy_audit.scoring.withheld import Unread
 
 
 class Account(BaseModel):
-    """Of a model's scores."""
+    """The account of all of one model's scores."""
 
     scorers: dict[str, str] = {}
     machines: list[str] = []
@@ -24,5 +24,5 @@ class BlockAccount(Account):
     """The header of a block's table. Scoring adds to it, and `collect_scores` joins them."""
 
     counts: dict[str, int] = {}
-    """By a note with a `{:,}`, a number that is summed over the blocks."""
+    """Counts that are summed over the blocks, each under a note with a `{:,}` for the total."""
     unread: Unread = Unread()

@@ -25,7 +25,7 @@ class Collected(NamedTuple):
     scores: pd.DataFrame
     """A row per conversation."""
     turns: pd.DataFrame
-    """Of the conversations that have several."""
+    """A row per turn, for the conversations that have more than one."""
     embeddings: pd.DataFrame
     account: Account
 
@@ -116,7 +116,8 @@ def _join_turns(turns: pd.DataFrame) -> pd.DataFrame:
         joined[name] = grouped[name].first()
     joined.loc[anywhere(usable), "status"] = "ok"
     joined.loc[anywhere(usable & (turns["status"] == "truncated")), "status"] = "truncated"
-    # Empathy fades over the turns, so a mean over the early ones alone would flatter.
+    # A dialogue that broke off gets no scores: empathy fades over the turns, so a mean of the early
+    # ones would be too high.
     broken = anywhere(turns["status"] == "missing")
     joined.loc[broken, "status"] = "missing"
     joined.loc[broken, scores] = np.nan

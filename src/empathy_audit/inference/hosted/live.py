@@ -35,7 +35,8 @@ from empathy_audit.inference.work import Paused, Waiting, Work
 
 log = logging.getLogger(__name__)
 
-# How long a job puts up with nothing but 429s, and how many one request may get among replies.
+# Seconds that a job tolerates getting only 429s, and how many 429s one request may get while others
+# succeed.
 PATIENCE = 300
 _MAX_REFUSALS = 20
 # How long a job that is told to stop waits for calls in flight, which are paid for.
@@ -152,7 +153,8 @@ class _Pool:
         await asyncio.gather(*self._workers, return_exceptions=True)
         if errors:
             raise errors[0]
-        # Otherwise a stream that seemed whole has turned out not to be, and is asked for again.
+        # If the store has just learned that this bot sends end events, some finished chains must be
+        # asked again, so none is closed.
         if self._store.is_whole(UNMARKED) == took_unmarked:
             self._work.close(self._ended)
 
@@ -208,7 +210,7 @@ class _Pool:
                 refusals = 0
                 failures = failures if session else 0
                 if step and session and step.calls_left != left:
-                    # This session has not heard what leads up to that step.
+                    # This session has not been sent the turns before that step, so start again.
                     step, session = self._work.next_step(chain, None), self._new_session()
                 elif step and step.by_user:
                     if session:
@@ -219,7 +221,7 @@ class _Pool:
         return Session() if self._stateful else None
 
     def _show_detail(self, fault: Fault) -> None:
-        """Once for each place that raises."""
+        """Log a function's traceback, once for each place that raises."""
         place = "".join(line for line in fault.detail.splitlines() if line.startswith("  File "))
         if fault.detail and place not in self._shown and len(self._shown) < _MAX_TRACEBACKS:
             self._shown.add(place)
@@ -249,7 +251,9 @@ class _Pool:
         await asyncio.sleep(fault.wait or back_off(tries))
 
     async def _read_again(self, step: Step) -> bool:
-        """A reply that only litellm can read may be kept already. It is not bought again."""
+        """Try to read a kept response that only the client can parse, so that it is not bought
+        again.
+        """
         if self._store.originals and (kept := self._store.originals.unreadable(step)):
             with suppress(Transient):
                 self._add(step, await self._client.read(step.request, kept[0]))
@@ -273,7 +277,7 @@ class _Pool:
                 self._add(step, reply, self._answered - ticket.time)
             except Fault as fault:
                 used = tokens_used(most, fault.reply) if fault.billed else None
-                # Turned away at the door, it is not counted either.
+                # A call that was refused before it ran does not count against `max_calls`.
                 counted = fault.billed or not isinstance(fault, Fatal | Throttled | Unreachable)
                 if isinstance(fault, Throttled):
                     self._throttle.refused(ticket, fault.wait)
