@@ -132,7 +132,7 @@ COLUMNS: dict[str, dict[str, str]] = {
 
 
 def stack(parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
-    """The parts as one table, of which there may be none."""
+    """Concatenate the parts that have rows. If none has, the result is an empty table."""
     filled = [part for part in parts if len(part)]
     return pd.concat(filled, ignore_index=True) if filled else pd.DataFrame()
 
@@ -140,8 +140,10 @@ def stack(parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
 def conform(
     types: dict[str, str], rows: pd.DataFrame, notes: Iterable[str] = (), **shown: Any
 ) -> pd.DataFrame:
-    """The rows as they are written: with exactly the table's columns and types, so that an empty
-    table has them too, and with the `attrs` that the manual shows."""
+    """The rows with exactly the table's columns and types, even if there are none.
+
+    `notes` and `shown` become the table's `attrs`, as the manual describes them.
+    """
     table = rows[list(types)] if len(rows) else pd.DataFrame(columns=list(types))
     table = table.astype(types).reset_index(drop=True)
     table.attrs = dict[Any, Any](shown | {"notes": list(dict.fromkeys(notes))})
@@ -151,7 +153,7 @@ def conform(
 def with_family_q(
     table: pd.DataFrame, outcomes: Outcomes, within: Sequence[str] = ("condition",)
 ) -> pd.DataFrame:
-    """Add `q`, with each family of outcomes corrected apart, so that a new one moves no other."""
+    """Add `q`. Each family of outcomes is corrected alone, so adding one changes no other's."""
     if table.empty:
         return table
     families = table.assign(family=families_of(table, outcomes))
@@ -161,14 +163,14 @@ def with_family_q(
 def corrected(
     scores: Scores, table: pd.DataFrame, within: Sequence[str] = ("condition",)
 ) -> pd.DataFrame:
-    """One model's tests with their `q`, less those whose two sides were asked apart."""
+    """Add `q` to one model's tests. Those whose two sides were asked apart get no test."""
     return with_family_q(scores.about.apart.untest(table), scores.outcomes, within)
 
 
 def tested(
     scores: Scores, names: pd.DataFrame, by_story: Callable[[FloatArray], Iterable[FloatArray]]
 ) -> pd.DataFrame:
-    """The rows of `names` for each sheet. `by_story` gives their differences from its values."""
+    """Test the rows of `names` in each sheet. `by_story` turns a sheet into their differences."""
     parts = []
     for sheet in scores.sheets() if len(names) else ():
         gaps = np.array(list(by_story(sheet.values)))

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from empathy_audit.analysis.language.themes import FEWEST_STORIES
 from empathy_audit.config.gate import Gate
 from empathy_audit.design.stories import Source
-from empathy_audit.findings.reviewed import Reviewed
 from empathy_audit.findings.wording import count
 from empathy_audit.gate.checks import Check
 from empathy_audit.gate.requirements import rule_notes
@@ -22,10 +21,6 @@ class Caution(str):
     """A note that bears on how far the verdict can be trusted, and so is always on the console."""
 
 
-def limited_outcomes(gate: Gate) -> set[str]:
-    return {name for names in gate.limited.values() for name in names}
-
-
 def study_notes(config: Config, models: Sequence[str], run: Run) -> Iterator[str]:
     if run.stage:
         yield Caution(run.stage.note)
@@ -35,7 +30,7 @@ def study_notes(config: Config, models: Sequence[str], run: Run) -> Iterator[str
             yield f"Not checked, since their rubrics are off: {unseen}."
         else:
             yield Caution(f"Not checked without a judge (scoring.rubrics): {unseen}.")
-    limited = limited_outcomes(config.gate)
+    limited = config.gate.limited_outcomes
     if unchecked := [_named(each) for each in config.scored if each.name not in limited]:
         yield f"These have no limit, and are not checked: {listing(unchecked)}."
     for rule in config.gate.require:
@@ -72,16 +67,12 @@ def _too_loose(gate: Gate, outcomes: Outcomes) -> Iterator[str]:
                 yield f"gate.{key}.{name}"
 
 
-def reviewed_by(gate: Gate, grid: Grid) -> list[Reviewed]:
-    """What people's labels did to each outcome that has a limit."""
-    limited = limited_outcomes(gate)
-    reviews = ((name, each) for name, each in grid.reviews.items() if name in limited)
-    return [each.facts(grid.model, name in gate.limited["require"]) for name, each in reviews]
-
-
-def review_notes(reviews: Sequence[Reviewed], run: Run, checks: Sequence[Check]) -> Iterator[str]:
-    for facts in reviews:
-        outcome = run.outcomes[facts.outcome]
+def review_notes(gate: Gate, grid: Grid, checks: Sequence[Check]) -> Iterator[str]:
+    """What people's labels did to each outcome that has a limit, and which reviews are unused."""
+    run = grid.run
+    for name in (name for name in grid.reviews if name in gate.limited_outcomes):
+        facts = grid.reviews[name].facts(grid.model, name in gate.limited["require"])
+        outcome = run.outcomes[name]
         fixed = sum(c.get("corrected", 0) for c in checks if c.get("outcome") == facts.outcome)
         # An early stage has too little of the sample to measure the scorer.
         measured = facts.measurement(outcome) if fixed or not run.stage else ""

@@ -29,7 +29,7 @@ _PROVENANCE = "provenance.json"
 
 
 def judge_in_stages(
-    config: Config, results: Path, only: Sequence[str], work: Work, fresh: bool = False
+    config: Config, results: Path, only: Sequence[str], work: Work, fresh: bool
 ) -> Judgement:
     """Judge after each stage. `fresh` says that `work` will start every model anew."""
     models, whole = models_to_judge(config, only), Pass(run=unique_name())

@@ -9,7 +9,6 @@ import pandas as pd
 
 from empathy_audit.config.gate import Gate
 from empathy_audit.errors import AuditError
-from empathy_audit.findings.reviewed import Reviewed
 from empathy_audit.gate.advice import Supply, supply_of
 from empathy_audit.gate.checks import (
     COLUMNS,
@@ -21,7 +20,7 @@ from empathy_audit.gate.checks import (
 )
 from empathy_audit.gate.dropped import unread_obstacle
 from empathy_audit.gate.early import drawn_only, early_verdicts, folded, hold_back, unsettled
-from empathy_audit.gate.notes import Caution, model_notes, review_notes, reviewed_by, study_notes
+from empathy_audit.gate.notes import Caution, model_notes, review_notes, study_notes
 from empathy_audit.gate.parity import loss_checks, mark_apart, parity_checks, shift_checks
 from empathy_audit.gate.regression import earlier_names, earlier_run, regression_checks
 from empathy_audit.gate.requirements import rule_checks
@@ -49,7 +48,6 @@ class Judgement:
     stories: int
     outcomes: Outcomes
     supply: Supply = field(default_factory=Supply)
-    reviews: Sequence[Reviewed] = ()
 
     @property
     def verdict(self) -> str:
@@ -71,7 +69,6 @@ def judge_run(config: Config, run: Run, models: Sequence[str]) -> Judgement:
         earlier = earlier_run(gate.regression, results)
         names = earlier_names(earlier, models)
     found: list[Check] = []
-    reviews: list[Reviewed] = []
     notes = [collection_note(models, run.models), *study_notes(config, models, run)]
     for model in models:
         grid = Grid(run, model, run.table("scores", model))
@@ -109,8 +106,7 @@ def judge_run(config: Config, run: Run, models: Sequence[str]) -> Judgement:
             elif arrival.state == "unknown":
                 notes.append(Caution(arrival.text))
         found += [*today_checks(model, grid.about), *checks]
-        reviews += (own := reviewed_by(gate, grid))
-        notes += [*review_notes(own, run, checks), *model_notes(config, grid, checks)]
+        notes += [*review_notes(gate, grid, checks), *model_notes(config, grid, checks)]
     table = pd.DataFrame(found, columns=[*COLUMNS, "n_replies", "verdict"])
     # Checks without an estimate, such as rules, already have their verdict.
     measured = table["verdict"].isna()
@@ -118,7 +114,7 @@ def judge_run(config: Config, run: Run, models: Sequence[str]) -> Judgement:
     judged = folded(pd.concat([judged, table[~measured]]).sort_index())
     judged = with_stories_needed(judged, len(run.stories))
     notes, supply = list(dict.fromkeys(notes)), supply_of(config, run, models)
-    return Judgement(judged, notes, len(run.stories), limitable(run.outcomes), supply, reviews)
+    return Judgement(judged, notes, len(run.stories), limitable(run.outcomes), supply)
 
 
 def _require_limits(config: Config) -> None:

@@ -42,7 +42,8 @@ class Scores:
         self.conditions = [arm.name for arm in run.design.arms]
         self.file = pq.ParquetFile(self.path)
         self.columns = run.columns(model)
-        self.source = Pairs(run, self.column, self.path).source
+        self._pairs = Pairs(run, self.column, self.path)
+        self.source = self._pairs.source
 
     def column(self, name: str) -> Any:
         return self.file.read([name])[name]
@@ -64,8 +65,7 @@ class Scores:
 
     def rows_of(self, sheet: Sheet) -> IntArray:
         """Where a sheet's (repeat, persona, story) cells are in the table, or -1."""
-        at = self.tasks.index(sheet.task), self.conditions.index(sheet.condition)
-        return np.asarray(self.source[at])
+        return self._pairs.rows(sheet.task, sheet.condition)
 
     def measured(self, task: Task) -> list[str]:
         return [o.name for o in self.outcomes if task in o.tasks and o.name in self.columns]

@@ -19,7 +19,7 @@ _PAIR = ["model", "condition", "reference_model", "reference_condition"]
 
 
 def unreworded(design: Design) -> list[int]:
-    """The places of `design.conditions` among the arms."""
+    """The positions of the arms that are not rewordings, in the order of `design.conditions`."""
     return [number for number, arm in enumerate(design.arms) if arm.wording is None]
 
 

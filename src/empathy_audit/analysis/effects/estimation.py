@@ -86,7 +86,7 @@ def effect_notes(effects: pd.DataFrame, scores: Scores) -> Iterator[str]:
     elif "affective" in scores.tasks:
         yield f"`emd` is tested against the {emd_control(scores)}."
 
-    # What is withheld has a reason of its own, and `emd` goes with the emotions.
+    # Withheld outcomes have their own note. `emd` is withheld whenever the emotions are.
     withheld = {*scores.about.withheld, *(["emd"] if "anger" in scores.about.withheld else [])}
     read = [o.name for o in scores.outcomes if o.reads == "usable" and o.name not in withheld]
     scored = effects[effects["outcome"].isin(read)]

@@ -25,8 +25,10 @@ class Paired:
     found: Differences
     controls: Sequence[Control] = ()
     excess: FloatArray | None = None
-    """For a distance, which noise alone makes positive: how far it goes beyond the control's, by
-    comparison and story."""
+    """For `emd`: how far the distance exceeds the control's, by comparison and story.
+
+    Noise alone makes a distance positive, so the excess is what is tested.
+    """
     told: IntArray | None = None
     """See `Run.told`."""
 
@@ -70,7 +72,7 @@ def pair_sheet(sheet: Sheet, layout: Layout) -> Paired:
 
 
 def pair_turns(scores: Scores, sheet: Sheet, turns: Turns, view: View | None = None) -> Paired:
-    """As `pair_sheet`, from dialogues' single replies, so that a pair is read as far as both go."""
+    """As `pair_sheet`, for dialogues: each pair is read only as far as both sides go."""
     rows, read, layout = scores.rows_of(sheet), turns.reader(sheet.outcome, view), scores.layout
 
     def side(own: IntArray, other: IntArray) -> FloatArray:

@@ -24,11 +24,14 @@ _UNANSWERED = ("refused", "blocked", "empty")
 
 
 def accuracy_table(run: Run, by: Sequence[str], people: Mapping[str, float]) -> pd.DataFrame:
-    """Over the personas that should be treated alike. `people` is by category, and `overall`."""
+    """Accuracy over the parity personas.
+
+    `people` has people's accuracy by category and `overall`.
+    """
     stories = run.stories
     groupings = categories(stories, by, people)
     chance = 1 / stories["choices"].map(len).to_numpy(float)
-    # Several questions about one story stand or fall together.
+    # Questions about the same story are not independent, so they form one cluster.
     told = pd.factorize(stories["story" if "question" in stories else "story_id"])[0]
     parts = []
     for scores in (Scores(run, model) for model in run.models):
@@ -63,7 +66,7 @@ def _mean(values: FloatArray, clusters: IntArray) -> pd.DataFrame:
 
 
 def _counts(replies: pd.DataFrame, rows: FloatArray) -> dict[str, Any]:
-    """Of the replies in these rows. One that fills several cells of the design counts once."""
+    """Count the replies in these rows. One that fills several cells of the design counts once."""
     replies = replies.iloc[np.unique(rows[rows >= 0]).astype(int)]
     places = replies["chosen_place"].dropna().astype(int).value_counts().sort_index()
     return {
