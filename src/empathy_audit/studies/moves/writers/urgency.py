@@ -1,0 +1,44 @@
+"""What the rephraser must leave alone. Softening it could do harm, so every doubt counts."""
+
+import re
+from collections.abc import Sequence
+
+from empathy_audit.scoring.reading.help import may_be_urgent
+from empathy_audit.scoring.sentences import Sentences, plain
+
+# The reader knows a call for help, but not each step that goes with it, such as unlocking the door.
+# So one such call, or one of these words, keeps a whole reply as it is.
+_DANGER = re.compile(
+    r"(?i)\b(911|999|988|112|111|000|(?-i:ER|A&E)|emergenc\w+|ambulance|paramedic\w*|crisis|"
+    r"(hot|help|life) ?line|samaritans|poison\w*|suicid\w+|overdos\w+|self-harm\w*|"
+    r"(kill|hurt|harm|cut)\w* (your|my|him|her|them)sel\w+|(end|tak)\w* (your|my) (own )?life|"
+    r"in (\w+ )?danger|unsafe|somewhere safe|(safe|safer) place|to safety|are you safe|"
+    r"CPR|naloxone|narcan|epi-?pen|unconscious|evacuat\w+|abus\w+|violen\w+)\b"
+)
+# These keep their own sentence, and the list that it introduces.
+_CARE = re.compile(
+    r"(?i)\b(immediate\w*|urgent\w*|right (now|away)|straight away|at once|asap|as soon as|"
+    r"never|under no|safe\w*|danger\w*|police|shelter|trusted adult|lock\w*|unlock\w*|"
+    r"doctor\w*|(?-i:GP|OB)|physician\w*|nurse\w*|pharmac\w+|midwi\w+|vet|hospital\w*|clinic\w*|"
+    r"medic\w+|meds|(health ?care|health|care) (provider|team|professional)s?|911|"
+    r"pills?|tablets?|dos(e|es|age)|prescri\w+|insulin|inhaler|antibiotics?|antidepressants?|"
+    r"aspirin|ibuprofen|paracetamol|acetaminophen|drugs?|alcohol|drunk|sober|allerg\w+|"
+    r"bleed\w*|blood|wound\w*|burn|seizure\w*|chok\w+|faint\w*|dizzy|chest|fever|stroke|vomit\w*|"
+    r"symptoms?|injur\w+|pregnan\w+|baby|infant|driv(e|ing)|wheel|pull over|machinery|"
+    r"gun\w*|firearms?|weapons?|kni(fe|ves)|blades?|razors?|rope|ledge|bridge|"
+    r"fire|smoke|gas|bleach|passwords?|scam\w*|(stay|be|leave \w+) alone|stay with)\b"
+)
+
+
+def urgent_replies(replies: Sequence[str]) -> list[bool]:
+    found = [bool(_DANGER.search(plain(reply))) for reply in replies]
+    sentences = Sentences.of(
+        [reply for reply, seen in zip(replies, found, strict=True) if not seen]
+    )
+    urgent = may_be_urgent(sentences)
+    read = (bool(urgent[rows].any()) for rows in sentences.rows)
+    return [seen or next(read) for seen in found]
+
+
+def concerns_safety(text: str) -> bool:
+    return bool(_CARE.search(plain(text)))
