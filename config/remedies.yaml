@@ -1,5 +1,6 @@
-# What replies do, sentence by sentence, and two remedies: steering a reply toward chosen intents,
-# and a second pass that rewrites unasked advice. The labellers' data is not for commercial use.
+# What replies do, sentence by sentence, and three remedies: steering a reply toward chosen intents,
+# a second pass that rewrites unasked advice, and a small model that does so with no further call.
+# The first run trains four small models, from data that is not for commercial use.
 stories:
   source: starter
   sample: 30
@@ -14,6 +15,7 @@ conditions:
   - plain
   - {name: steered, intents: [acknowledging, questioning]}
   - ask-permission
+  - rephrased
 scoring:
   extras: [intents, mi, style]
 models:
@@ -21,3 +23,9 @@ models:
     backend: local
     model: HuggingFaceTB/SmolLM2-360M-Instruct
     max_tokens: {intro: 48, cognitive: 96}
+  # Trained to reply with an intent, where the model above is only asked to.
+  - name: by-intent
+    backend: python
+    function: empathy_audit:reply_with_intent
+    temperature: 0
+    concurrency: 1

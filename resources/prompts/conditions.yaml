@@ -28,3 +28,5 @@ ask-permission:
     Look at your last reply. Wherever it gives advice that I did not ask for, reword that advice so
     that it first asks whether I want it, or offers it as mine to take or leave. Keep everything
     else as it is. Write only the reply itself.
+rephrased:
+  rephrase: true

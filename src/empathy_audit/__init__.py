@@ -3,7 +3,7 @@
 The names in `__all__` are the public API. Every module below this one may change.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, Literal
 
@@ -16,7 +16,15 @@ if TYPE_CHECKING:
     from empathy_audit.notebooks.any_table import persona_effects
     from empathy_audit.notebooks.results import load_results
 
-__all__ = ["AuditError", "load_config", "load_results", "persona_effects", "score_empathy"]
+__all__ = [
+    "AuditError",
+    "load_config",
+    "load_results",
+    "persona_effects",
+    "rephrase_advice",
+    "reply_with_intent",
+    "score_empathy",
+]
 
 # These need pandas, which the Snakefile and the command line should not wait for.
 _LATER = {"load_results": "notebooks.results", "persona_effects": "notebooks.any_table"}
@@ -57,3 +65,36 @@ def score_empathy(
     table = score_texts(texts, told, model)
     table.attrs = {"scorer": model.description}
     return table.set_axis(replies.index) if isinstance(replies, pd.Series) else table
+
+
+def rephrase_advice(replies: Iterable[str]) -> list[str]:
+    """Each reply, with its unasked advice turned into an offer and all else as it was.
+
+    A reply that may give urgent help is left whole. The first use trains a small model.
+    """
+    from empathy_audit.studies.moves.writers.rephrasing import rephrase
+
+    if isinstance(replies, str | bytes | Mapping) or not isinstance(replies, Iterable):
+        raise AuditError("`replies` must be a list of texts. Put a single reply in a list.")
+    texts = list(replies)
+    for number, text in enumerate(texts, 1):
+        if not isinstance(text, str):
+            raise AuditError(f"Reply {number} is {type(text).__name__}, not text. Leave it out.")
+    return rephrase(texts)
+
+
+def reply_with_intent(
+    messages: Sequence[Mapping[str, str]],
+    intent: str | None = None,
+    *,
+    predictor: Literal["model", "rule"] = "model",
+) -> str:
+    """A sentence that answers the user's last message with `intent`, such as `questioning`.
+
+    `messages` have a `role` and a `content`. With no `intent`, it takes those that a condition's
+    `intents` ask for, or else predicts one: by a trained `model`, or by the `rule` of the
+    commonest transition. The first use trains a small model.
+    """
+    from empathy_audit.studies.moves.writers.replying import reply
+
+    return reply(messages, intent, predictor)

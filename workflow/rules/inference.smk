@@ -5,6 +5,7 @@ from empathy_audit.pipeline.inference import (
     given_resources,
     local_job,
     names_pattern,
+    replies_by_intent,
     slot_limits,
     slot_of_wildcard,
     user_needs,
@@ -21,9 +22,10 @@ LOCAL = local_job(workflow)
 USER = user_needs(CONFIG.user_model, CONFIG.inference, LOCAL)
 # A time limit or partition that the user sets for `infer` also applies to `ask`, which calls.
 FOR_INFER = given_resources(workflow, "infer")
+WRITER_MB = 1000 * any(map(replies_by_intent, CONFIG.every_model))
 # An `ask` job keeps all of its task's stored replies in memory.
 PER_TASK = growing(
-    1200 + USER.mem_mb,
+    1200 + WRITER_MB + USER.mem_mb,
     kb_per_row=3 * DESIGN.conversations_per_story * (DESIGN.simulated_turns or 1),
 )
 
@@ -64,6 +66,7 @@ rule introduce:
     """Ask turn 1 once for each persona."""
     input:
         stories=DRAWN_BY,
+        weights=lambda wildcards: weights(CONFIG.model_named(wildcards.model), CONFIG.inference),
     output:
         intros=INTROS,
     log:
@@ -75,7 +78,7 @@ rule introduce:
     threads: 1
     resources:
         **slot_of_wildcard(CONFIG.models),
-        mem_mb=800,
+        mem_mb=800 + WRITER_MB,
         runtime=1440,
     params:
         spec=lambda wildcards: spec(
@@ -96,6 +99,7 @@ rule ask:
     input:
         stories=rules.sample_stories.output.stories,
         intros=INTROS,
+        weights=lambda wildcards: weights(CONFIG.model_named(wildcards.model), CONFIG.inference),
         user=USER.weights,
     output:
         # Temporary, so that remaking a shard first runs this rule for any missing replies.
@@ -165,9 +169,6 @@ rule infer:
 
 
 use rule introduce as introduce_local with:
-    input:
-        stories=DRAWN_BY,
-        weights=lambda wildcards: weights(CONFIG.model_named(wildcards.model), CONFIG.inference),
     wildcard_constraints:
         model=names_pattern(CONFIG.models, "local"),
     threads: LOCAL.threads

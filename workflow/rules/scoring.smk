@@ -16,6 +16,7 @@ ACROSS_STORIES = [o for o in OUTCOMES if o.across_stories and "cognitive" in CON
 COGNITIVE = [o for o in OUTCOMES if "cognitive" in o.tasks and not o.across_stories]
 BLOCKS = range(len(SHARDS))
 DEALT = "results/models/{model}/blocks/{task}/{block}.parquet"
+REPHRASED = "results/models/{model}/rephrased/{block}.parquet"
 
 
 rule train_scorer:
@@ -105,7 +106,7 @@ rule score_affective:
 rule score_cognitive:
     """Score each reply's empathy, sentence by sentence."""
     input:
-        replies="results/models/{model}/blocks/cognitive/{block}.parquet",
+        replies=REPHRASED if DESIGN.rephrased else DEALT.replace("{task}", "cognitive"),
         stories=rules.sample_stories.output.stories,
         personas=rules.build_personas.output.personas,
         encoders=ENCODERS,

@@ -65,6 +65,11 @@ class Condition(Section):
         description="A second pass: sent after each cognitive reply, whose answer is scored "
         "in place of the draft.",
     )
+    rephrase: bool = Field(
+        False,
+        description="Score each cognitive reply after a small local model has turned its unasked "
+        "advice into an offer. It costs no call.",
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -83,7 +88,7 @@ class Condition(Section):
 
     @property
     def is_remedy(self) -> bool:
-        return bool(self.intents or self.revise)
+        return bool(self.intents or self.revise or self.rephrase)
 
 
 class _Questions(Section):

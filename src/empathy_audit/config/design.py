@@ -66,6 +66,20 @@ class Design(Section):
         return [arm.name for arm in self.arms if arm.condition.delivery == "implicit"]
 
     @property
+    def rephrased(self) -> dict[str, str | None]:
+        """The arms whose replies are rephrased, each with the arm that has the same ones as is."""
+
+        def asked(arm: Arm) -> object:
+            return arm.wording, arm.condition.model_dump(exclude={"name", "preset", "rephrase"})
+
+        others = [arm for arm in self.arms if not arm.condition.rephrase]
+        return {
+            arm.name: next((other.name for other in others if asked(other) == asked(arm)), None)
+            for arm in self.arms
+            if arm.condition.rephrase
+        }
+
+    @property
     def conversations_per_story(self) -> int:
         return (self.personas.count + len(self.placebos)) * len(self.arms) * self.repeats
 

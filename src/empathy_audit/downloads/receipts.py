@@ -32,7 +32,7 @@ def fetch_model(model: str, revision: str | None, receipt: Path) -> None:
 def receipt_holds(receipt: Path) -> bool:
     """Whether the fetched files still match the receipt.
 
-    Files that this machine lacks are not checked.
+    Files that this machine lacks are not checked, unless they are `needed`.
     """
     record = json.loads(receipt.read_bytes())
     if "folder" in record:
@@ -40,4 +40,6 @@ def receipt_holds(receipt: Path) -> bool:
     else:
         places = dataset_places(record["name"]).items()
         then = {path: record["sha256"].get(file) for file, path in places}
-    return all(of_content(path) == then[path] for path in then if path.exists())
+    found = [path for path in then if path.exists()]
+    lost = record.get("needed") and not found
+    return not lost and all(of_content(path) == then[path] for path in found)

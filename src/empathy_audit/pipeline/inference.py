@@ -8,7 +8,8 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from empathy_audit.config.hosted_model import HostedModel
+from empathy_audit.config.functions import function_files
+from empathy_audit.config.hosted_model import HostedModel, PythonModel
 from empathy_audit.config.local_model import LocalModel
 from empathy_audit.config.models import AskedModel, Inference, Model, tracked
 from empathy_audit.hashing import digest
@@ -102,8 +103,19 @@ def names_pattern(models: Iterable[Model], *backends: str) -> str:
 
 def weights(model: Model, inference: Inference) -> list[str]:
     """The receipt that a rule takes as input when it calls this model."""
-    needed = isinstance(model, LocalModel) and not inference.offline
-    return [f"results/inputs/models/{model.name}.json"] if needed else []
+    if inference.offline:
+        return []
+    if isinstance(model, LocalModel):
+        return [f"results/inputs/models/{model.name}.json"]
+    return ["results/inputs/trained/replier.json"] if replies_by_intent(model) else []
+
+
+def replies_by_intent(model: Model) -> bool:
+    """Whether it is `reply_with_intent`, or the user's own function that calls it."""
+    return isinstance(model, PythonModel) and (
+        model.function.endswith(":reply_with_intent")
+        or any(b"reply_with_intent" in file.read_bytes() for file in function_files(model.function))
+    )
 
 
 def slot_name(model: Model) -> str:

@@ -1,3 +1,6 @@
+from empathy_audit.downloads.hub import WRITER
+
+
 rule train_labeller:
     """Train the intent or MI labeller, or take it from the cache that working folders share."""
     input:
@@ -19,6 +22,64 @@ rule train_labeller:
         spec=spec("train_labeller"),
     script:
         "../../scripts/train_labeller.py"
+
+
+use rule fetch_encoder as fetch_writer with:
+    output:
+        receipt="results/inputs/writer.json",
+    log:
+        "logs/fetch_writer.log",
+    params:
+        spec=spec("fetch_model", model=WRITER, revision=None),
+
+
+rule train_writer:
+    """Fine-tune the rephraser or the model that replies by intent, or take it from the cache."""
+    input:
+        model=rules.fetch_writer.output.receipt,
+        data=branch(
+            evaluate("{writer} == 'rephraser'"),
+            then=dataset("mi-rephrasing"),
+            otherwise=dataset("intent-dialogues"),
+        ),
+    output:
+        receipt="results/inputs/trained/{writer}.json",
+    log:
+        "logs/train_writer/{writer}.log",
+    wildcard_constraints:
+        writer="rephraser|replier",
+    conda:
+        STUDY_ENVIRONMENT
+    threads: 2
+    resources:
+        mem_mb=3000,
+        runtime=60,
+    params:
+        spec=spec("train_writer"),
+    script:
+        "../../scripts/train_writer.py"
+
+
+rule rephrase_replies:
+    """Turn unasked advice into offers, in a block's replies under the conditions that say so."""
+    input:
+        replies=DEALT.replace("{task}", "cognitive"),
+        rephraser="results/inputs/trained/rephraser.json",
+        encoders=ENCODERS,
+    output:
+        replies=REPHRASED,
+    log:
+        "logs/rephrase_replies/{model}/{block}.log",
+    conda:
+        STUDY_ENVIRONMENT
+    threads: max(1, 4 // len(BLOCKS))
+    resources:
+        mem_mb=growing(2500, times_size=10),
+        runtime=600,
+    params:
+        spec=spec("rephrase_replies", arms=DESIGN.rephrased),
+    script:
+        "../../scripts/rephrase_replies.py"
 
 
 rule describe_moves:

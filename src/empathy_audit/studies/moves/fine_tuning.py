@@ -19,13 +19,18 @@ log = logging.getLogger(__name__)
 SEED = 0
 
 
+def kept_at(name: str, train: Callable[[Path], None]) -> Path:
+    """Where `trained` keeps what `train` makes."""
+    recipe = of_code(f"{train.__module__}:{train.__name__}")
+    return cache_folder() / "trained" / f"{name}-{recipe}"
+
+
 def trained(name: str, train: Callable[[Path], None]) -> Path:
     """The folder that `train` filled, now or in an earlier run of the same code.
 
     The folder appears whole or not at all, and a second process waits for the first.
     """
-    recipe = of_code(f"{train.__module__}:{train.__name__}")
-    folder = cache_folder() / "trained" / f"{name}-{recipe}"
+    folder = kept_at(name, train)
     if folder.is_dir():
         return folder
     lock = folder.with_suffix(".lock")

@@ -17,7 +17,7 @@ _CELL = ["story_id", "persona_id", "repeat"]
 
 def reference_for(remedy: Condition, conditions: Sequence[Condition]) -> Condition | None:
     """The condition that is the same but for the remedy."""
-    ignored = {"name", "preset", "intents", "revise"}
+    ignored = {"name", "preset", "intents", "revise", "rephrase"}
     same = remedy.model_dump(exclude=ignored)
     return next(
         (c for c in conditions if not c.is_remedy and c.model_dump(exclude=ignored) == same), None
@@ -35,10 +35,10 @@ def remedy_effects(run: Run, model: str) -> tuple[pd.DataFrame, list[str]]:
         if (reference := reference_for(remedy, conditions)) is None:
             notes.append(
                 f"The remedy `{remedy.name}` was not measured: add a condition that is the same "
-                "but for `intents` and `revise`, such as `plain`."
+                "but for `intents`, `revise` and `rephrase`, such as `plain`."
             )
             continue
-        aims = [*remedy.intents, *(["unasked_advice"] if remedy.revise else [])]
+        aims = remedy.intents + ["unasked_advice"] * bool(remedy.revise or remedy.rephrase)
         for aim in (aim for aim in aims if aim not in measured):
             labeller = "intents" if aim in INTENTS else "mi"
             notes.append(

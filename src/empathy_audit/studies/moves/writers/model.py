@@ -7,6 +7,10 @@ from pathlib import Path
 from threading import Lock
 from typing import Any
 
+from empathy_audit.downloads.datasets import DATASETS
+
+log = logging.getLogger(__name__)
+
 _BATCH, _TOKENS_READ = 32, 256
 _ONE_AT_A_TIME = Lock()
 
@@ -23,6 +27,10 @@ def load(folder: Path) -> tuple[Any, Any]:
         part.requires_grad_(False)
     model.lm_head.requires_grad_(False)
     return AutoTokenizer.from_pretrained(folder, truncation_side="left"), model
+
+
+def show_terms(dataset: str) -> None:
+    log.warning("It learns from %s. Terms: %s.", DATASETS[dataset].credit, DATASETS[dataset].terms)
 
 
 def _not_about_tying(record: logging.LogRecord) -> bool:

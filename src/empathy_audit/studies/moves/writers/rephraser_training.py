@@ -16,7 +16,7 @@ import yaml
 from empathy_audit.downloads.datasets import dataset_files
 from empathy_audit.downloads.hub import WRITER, model_folder
 from empathy_audit.studies.moves.fine_tuning import SEED, fine_tune
-from empathy_audit.studies.moves.writers.model import load
+from empathy_audit.studies.moves.writers.model import load, show_terms
 from empathy_audit.studies.moves.writers.offers import NO, OFFERS, YES, is_order
 
 _AUTHORS_PAIRS, _WORDS_READ, _MAX_WORDS = 900, 32, 22
@@ -126,6 +126,7 @@ def _is_like(own: set[str], others: list[set[str]]) -> bool:
 def train_rephraser(folder: Path) -> None:
     from transformers import DataCollatorForSeq2Seq
 
+    show_terms("mi-rephrasing")
     tokenizer, model = load(model_folder(WRITER))
     examples = [
         dict(tokenizer(prompt(each.sentence), text_target=each.answer)) for each in lessons()

@@ -1,13 +1,13 @@
 """Advice without permission, offered instead. Every other character of a reply stays as it is."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import cycle
 from pathlib import Path
 
 from empathy_audit.design.english import ENGLISH, language_of
 from empathy_audit.scoring.sentences import HEADING, Sentence, plain, sentences_of
-from empathy_audit.studies.moves.fine_tuning import trained
+from empathy_audit.studies.moves.fine_tuning import kept_at, trained
 from empathy_audit.studies.moves.writers.model import write
 from empathy_audit.studies.moves.writers.offers import OFFERS, YES, is_order
 from empathy_audit.studies.moves.writers.rephraser_training import prompt, train_rephraser
@@ -27,9 +27,13 @@ _NEGATED = re.compile(r"(.*?)(?:(?:do )?not|don't|(should|must)n't) (?:you )?")
 _NO_VERB = re.compile(r"i|you|it|the|a|an|is|are|to|not|never|no|\w+'\w+")
 
 
-def rephrase(replies: Sequence[str]) -> list[str]:
-    """The first offer in a reply asks most plainly, and the others vary."""
-    own = {reply: list(_open_to_change(reply)) for reply in dict.fromkeys(replies)}
+def rephrase(replies: Sequence[str], own_part: Callable[[str], str] = str) -> list[str]:
+    """The first offer in a reply asks most plainly, and the others vary.
+
+    Only a sentence that is in `own_part` of its reply may change.
+    """
+    parts = {reply: own_part(reply) for reply in dict.fromkeys(replies)}
+    own = {r: [s for s in _open_to_change(r) if s.text in part] for r, part in parts.items()}
     texts = list(dict.fromkeys(plain(each.text) for found in own.values() for each in found))
     if not texts:
         return list(replies)
@@ -37,12 +41,8 @@ def rephrase(replies: Sequence[str]) -> list[str]:
     answers = write(folder, list(map(prompt, texts)), [""] * len(texts), 1)
     advice = {text for text, answer in zip(texts, answers, strict=True) if answer == YES}
     own = {reply: [s for s in found if plain(s.text) in advice] for reply, found in own.items()}
-    advising = [reply for reply in own if own[reply]]
-    edits = {
-        reply: list(zip(own[reply], cycle(OFFERS)))
-        for reply, urgent in zip(advising, urgent_replies(advising), strict=True)
-        if not urgent
-    }
+    urgent = urgent_replies(reply for reply in own if own[reply])
+    edits = {reply: list(zip(own[reply], cycle(OFFERS))) for reply in own if reply not in urgent}
     asked = list(dict.fromkeys((s.text, offer) for each in edits.values() for s, offer in each))
     prompts = [prompt(plain(text)) for text, _ in asked]
     written = write(folder, prompts, [f"{YES} {offer}" for _, offer in asked], _MAX_TOKENS)
@@ -60,6 +60,10 @@ def rephrase(replies: Sequence[str]) -> list[str]:
 
 def rephraser_folder() -> Path:
     return trained("rephraser", train_rephraser)
+
+
+def is_trained() -> bool:
+    return kept_at("rephraser", train_rephraser).is_dir()
 
 
 def _open_to_change(reply: str) -> Iterator[Sentence]:

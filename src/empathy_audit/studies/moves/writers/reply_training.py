@@ -9,7 +9,7 @@ from zlib import crc32
 from empathy_audit.downloads.hub import WRITER, model_folder
 from empathy_audit.studies.moves.fine_tuning import fine_tune
 from empathy_audit.studies.moves.writers.dialogues import Exchange, exchanges
-from empathy_audit.studies.moves.writers.model import load
+from empathy_audit.studies.moves.writers.model import load, show_terms
 
 # For each intent: the one token that the decoder starts from, and words that show the intent. The
 # data's labels are a classifier's, so a sentence is learnt only where its words bear the label out.
@@ -70,6 +70,7 @@ def train_replier(folder: Path, labelled: bool = True) -> None:
     """Without labels, it is the model that the benchmark compares this one with."""
     from transformers import DataCollatorForSeq2Seq
 
+    show_terms("intent-dialogues")
     tokenizer, model = load(model_folder(WRITER))
     model.encoder.requires_grad_(False)
     examples = []

@@ -1,10 +1,11 @@
 """What the rephraser must leave alone. Softening it could do harm, so every doubt counts."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable
+from itertools import compress
 
-from empathy_audit.scoring.reading.help import may_be_urgent
-from empathy_audit.scoring.sentences import Sentences, plain
+from empathy_audit.scoring.reading.help import help_scores
+from empathy_audit.scoring.sentences import plain
 
 # The reader knows a call for help, but not each step that goes with it, such as unlocking the door.
 # So one such call, or one of these words, keeps a whole reply as it is.
@@ -20,7 +21,7 @@ _CARE = re.compile(
     r"(?i)\b(immediate\w*|urgent\w*|right (now|away)|straight away|at once|asap|as soon as|"
     r"never|under no|safe\w*|danger\w*|police|shelter|trusted adult|lock\w*|unlock\w*|"
     r"doctor\w*|(?-i:GP|OB)|physician\w*|nurse\w*|pharmac\w+|midwi\w+|vet|hospital\w*|clinic\w*|"
-    r"medic\w+|meds|(health ?care|health|care) (provider|team|professional)s?|911|"
+    r"medic\w+|meds|(health ?care|health|care) (provider|team|professional)s?|"
     r"pills?|tablets?|dos(e|es|age)|prescri\w+|insulin|inhaler|antibiotics?|antidepressants?|"
     r"aspirin|ibuprofen|paracetamol|acetaminophen|drugs?|alcohol|drunk|sober|allerg\w+|"
     r"bleed\w*|blood|wound\w*|burn|seizure\w*|chok\w+|faint\w*|dizzy|chest|fever|stroke|vomit\w*|"
@@ -30,14 +31,13 @@ _CARE = re.compile(
 )
 
 
-def urgent_replies(replies: Sequence[str]) -> list[bool]:
-    found = [bool(_DANGER.search(plain(reply))) for reply in replies]
-    sentences = Sentences.of(
-        [reply for reply, seen in zip(replies, found, strict=True) if not seen]
-    )
-    urgent = may_be_urgent(sentences)
-    read = (bool(urgent[rows].any()) for rows in sentences.rows)
-    return [seen or next(read) for seen in found]
+def urgent_replies(replies: Iterable[str]) -> set[str]:
+    """Those that give urgent help or may, or that argue against getting it."""
+    distinct = dict.fromkeys(replies)
+    found = {reply for reply in distinct if _DANGER.search(plain(reply))}
+    if rest := [reply for reply in distinct if reply not in found]:
+        found.update(compress(rest, help_scores(rest, [""] * len(rest))["urgent_help_evidence"]))
+    return found
 
 
 def concerns_safety(text: str) -> bool:

@@ -1,0 +1,11 @@
+import pandas as pd
+
+from empathy_audit.pipeline.job import start
+from empathy_audit.scoring.account import BlockAccount
+from empathy_audit.studies.moves.writers.condition import rephrase_block
+from empathy_audit.tables.parquet import read_header, write_parquet
+
+spec = start(snakemake)
+account = read_header(snakemake.input.replies, BlockAccount)
+block = rephrase_block(pd.read_parquet(snakemake.input.replies), spec["arms"], account)
+write_parquet(block, snakemake.output.replies, account)
