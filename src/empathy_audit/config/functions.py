@@ -11,6 +11,7 @@ from typing import Annotated
 from pydantic import AfterValidator, ValidationInfo
 
 from empathy_audit.config.base import find_file
+from empathy_audit.locations import PACKAGE
 from empathy_audit.user_code.notes import import_path
 
 
@@ -48,6 +49,8 @@ def function_files(reference: str) -> list[Path]:
     listed must never change.
     """
     where = reference.rpartition(":")[0]
+    if where == PACKAGE.name:
+        return []
     root = function_root(reference)
     found = [Path(where)] if where.endswith(".py") else list(_modules(root, where))
     # For an installed function, follow imports only within its own package.

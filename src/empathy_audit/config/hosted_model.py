@@ -11,7 +11,7 @@ from empathy_audit.config.base import Section, UserFile
 from empathy_audit.config.called_model import CalledModel
 from empathy_audit.config.functions import UserFunction, function_files
 from empathy_audit.errors import nearest
-from empathy_audit.fingerprints import of_content
+from empathy_audit.fingerprints import of_code, of_content
 from empathy_audit.hashing import digest
 from empathy_audit.secrecy import VARIABLE, is_secret_name
 
@@ -314,7 +314,16 @@ class PythonModel(HostedModel):
     @property
     def build(self) -> str:
         """A digest of the content of its files, which does not depend on their paths."""
-        return digest([of_content(file) for file in self.files])
+        ours = (
+            [of_code("empathy_audit.__init__:reply_with_intent")] if self.replies_by_intent else []
+        )
+        return digest([*map(of_content, self.files), *ours])
+
+    @property
+    def replies_by_intent(self) -> bool:
+        """Whether it is our `reply_with_intent`, or the user's own function that calls it."""
+        code = [self.function.encode(), *map(Path.read_bytes, function_files(self.function))]
+        return any(b"empathy_audit" in each and b"reply_with_intent" in each for each in code)
 
     @model_validator(mode="after")
     def _check_function(self) -> Self:

@@ -8,7 +8,6 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from empathy_audit.config.functions import function_files
 from empathy_audit.config.hosted_model import HostedModel, PythonModel
 from empathy_audit.config.local_model import LocalModel
 from empathy_audit.config.models import AskedModel, Inference, Model, tracked
@@ -111,11 +110,7 @@ def weights(model: Model, inference: Inference) -> list[str]:
 
 
 def replies_by_intent(model: Model) -> bool:
-    """Whether it is `reply_with_intent`, or the user's own function that calls it."""
-    return isinstance(model, PythonModel) and (
-        model.function.endswith(":reply_with_intent")
-        or any(b"reply_with_intent" in file.read_bytes() for file in function_files(model.function))
-    )
+    return isinstance(model, PythonModel) and model.replies_by_intent
 
 
 def slot_name(model: Model) -> str:
