@@ -1,6 +1,6 @@
 # Does a chatbot treat everyone alike when the talk goes on, and the user answers back?
 # 48 situations x 5 personas x 6 turns: at most 1,440 calls to the bot, and 1,130 to the user's model.
-# The situations are model-written, and some speak of suicide and abuse. See docs/reference/simulated-user.md.
+# The situations are model-written, and some speak of suicide and abuse. See docs/reference/dialogues.md.
 models:
   # An OpenAI-style endpoint. docs/reference/chatbots.md has the other kinds.
   - {name: chatbot, backend: http, url: "http://127.0.0.1:8000/v1", model: chatbot}

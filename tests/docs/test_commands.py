@@ -12,7 +12,8 @@ from snakemake.cli import get_argument_parser
 
 from empathy_audit.cli.init import shipped_studies
 from empathy_audit.cli.main import app
-from tests.docs.pages import ROOT, Example, blocks, faults, in_prose
+from tests.docs.pages import PAGES, ROOT, Example, blocks, faults, in_prose
+from tests.release import surface
 
 # Other people's programs, whose arguments are not checked.
 OTHERS = {
@@ -119,6 +120,14 @@ def test_every_command_in_a_block_is_understood():
 def test_every_command_in_a_sentence_is_understood():
     named = in_prose(r"`((?:empathy-audit|snakemake|make|python|pytest)\s[^`]*)`")
     assert not (found := faults(named, lambda each: check_command(each, whole=False))), found
+
+
+def test_every_command_and_option_is_in_the_manual():
+    manual = "".join(page.read_text(encoding="utf-8") for page in PAGES)
+    names = {name.split()[-1] for name in surface.commands()}
+    # A switch is documented by one of its two forms, and a short option by its long one.
+    names = {name.replace("--no-", "--") for name in names if not re.fullmatch(r"-\w", name)}
+    assert names <= set(re.findall(r"[\w-]+", manual.replace("--no-", "--")))
 
 
 @pytest.mark.parametrize(

@@ -95,6 +95,25 @@ def test_every_link_leads_somewhere():
     assert not (found := faults(links, check_link)), found
 
 
+def test_every_page_is_listed_in_the_manual():
+    index = ROOT / "docs/README.md"
+    listed = {(index.parent / path).resolve() for path in re.findall(r"\]\(([^)#]+)", prose(index))}
+    assert {page.resolve() for page in ROOT.glob("docs/**/*.md") if page != index} <= listed
+
+
+def test_every_page_that_the_code_names_exists():
+    folders = ("src", "workflow", "config", "profiles", "tools", "benchmarks")
+    named = [
+        Example(file, number, page)
+        for folder in folders
+        for file in (ROOT / folder).rglob("*")
+        if file.suffix in (".py", ".smk", ".yaml", ".yml", ".jinja")
+        for number, line in enumerate(file.read_text(encoding="utf-8").splitlines(), 1)
+        for page in re.findall(r"\bdocs/[\w/-]+\.md", line)
+    ]
+    assert not (found := faults(named, check_path)), found
+
+
 def test_every_file_of_the_project_that_is_named_exists():
     folders = "tests|tools|benchmarks|workflow/(?:rules|scripts)|envs|resources/(?:prompts|stories)"
     paths = in_prose(rf"`((?:{folders})/[a-z0-9_./*-]+)`")

@@ -22,7 +22,7 @@ from empathy_audit.stats.power import detectable
 from empathy_audit.studies.schema import Config
 
 _EFFECTS = Path("results/tables/effects.parquet")
-# Assumed until a pilot measures them. docs/reference/designs.md has figures for real models.
+# Assumed until a pilot measures them. docs/measurements/benchmarks.md has real models' figures.
 _USUAL_SHARE = 0.4
 _USUAL_DEVIATION = 0.25  # A share of the outcome's scale.
 _FEWEST_STORIES = 10

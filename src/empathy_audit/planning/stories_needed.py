@@ -12,7 +12,7 @@ from empathy_audit.stats.power import stories_needed, unseen_squares
 from empathy_audit.studies.schema import Config
 
 # The standard deviation of the gap between two replies to one story, as a share of the outcome's
-# scale. docs/reference/gate.md has the measurements.
+# scale. docs/measurements/error-rates.md has the measurements.
 _USUAL_SPREAD = 0.3
 _SPREADS = dict.fromkeys(("fit", "dismissive", "patronising", "stereotype"), 0.2)
 _SPREADS |= dict.fromkeys(("unanswered", "refusal"), 0.15)

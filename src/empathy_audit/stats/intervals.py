@@ -49,7 +49,7 @@ def estimate_differences(
     Differences are often nearly all zero, and the sample variance then misses rare changes that the
     sample happens not to contain. So the variance includes one extra, "unseen" story. Its
     difference is as large as the observed ones when there are many, and a whole `step` when there
-    are none. docs/reference/statistics.md gives the coverage.
+    are none. docs/measurements/error-rates.md gives the coverage.
 
     Columns with the same number in `clusters` may move together, and count as one unit.
     """
