@@ -1,4 +1,7 @@
-"""The names of the per-model tables: apart from `tables`, so the Snakefile imports no pandas."""
+"""The names of the per-model tables. The Snakefile imports this, so it must not need pandas."""
+
+EFFECT_KEYS = ["task", "setting", "dimension", "level", "outcome"]
+"""The columns that name an effect within one model and condition."""
 
 EFFECT_TABLES = (
     "effects",
