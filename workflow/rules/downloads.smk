@@ -1,4 +1,4 @@
-from empathy_audit.downloads.hub import ENCODER, LARGE_ENCODER
+from empathy_audit.downloads.hub import ENCODER, LARGE_ENCODER, WRITER
 
 
 rule fetch_dataset:
@@ -37,6 +37,15 @@ rule fetch_encoder:
         spec=spec("fetch_model", model=ENCODER, revision=None),
     script:
         "../scripts/fetch_model.py"
+
+
+use rule fetch_encoder as fetch_writer with:
+    output:
+        receipt="results/inputs/writer.json",
+    log:
+        "logs/fetch_writer.log",
+    params:
+        spec=spec("fetch_model", model=WRITER, revision=None),
 
 
 use rule fetch_encoder as fetch_large_encoder with:

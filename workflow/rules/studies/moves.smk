@@ -1,6 +1,3 @@
-from empathy_audit.downloads.hub import WRITER
-
-
 rule train_labeller:
     """Train the intent or MI labeller, or take it from the cache that working folders share."""
     input:
@@ -22,15 +19,6 @@ rule train_labeller:
         spec=spec("train_labeller"),
     script:
         "../../scripts/train_labeller.py"
-
-
-use rule fetch_encoder as fetch_writer with:
-    output:
-        receipt="results/inputs/writer.json",
-    log:
-        "logs/fetch_writer.log",
-    params:
-        spec=spec("fetch_model", model=WRITER, revision=None),
 
 
 rule train_writer:
