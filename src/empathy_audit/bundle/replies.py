@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -19,7 +20,7 @@ from empathy_audit.inference.shards import introductions
 from empathy_audit.inference.status import read_reply
 from empathy_audit.inference.store import Record, Store
 from empathy_audit.locations import STORE
-from empathy_audit.planning.judge_calls import add_verdicts
+from empathy_audit.planning.judge_calls import add_verdicts, rephraser_of
 from empathy_audit.studies.jury.planned_calls import add_jury
 from empathy_audit.studies.schema import Config
 
@@ -95,8 +96,8 @@ def _judges(config: Config, stories: pd.DataFrame) -> dict[str, Tally]:
         return {}
     user = Tally(config.user_model) if config.user_model else None
     tallies = {m.name: Tally(m, user) for m in config.models if not isinstance(m, RecordedModel)}
-    add_jury(config, stories, tallies)
-    add_verdicts(config, stories, tallies, screened=False)
+    add_jury(config, stories, tallies, partial(rephraser_of, config, stories, tallies, True))
+    add_verdicts(config, stories, tallies, every=True)
     return {name: tallies[name] for name in names if name in tallies}
 
 

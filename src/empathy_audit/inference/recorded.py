@@ -70,8 +70,17 @@ def recorded_tables(
     for note in notes:
         log.warning(note)
 
+    # A rephrased condition shares its replies with its twin, so the table need hold only one.
+    twins = {arm: twin for arm, twin in design.rephrased.items() if twin}
+    twins |= {twin: arm for arm, twin in twins.items()}
+    in_table = {cell.arm for cell in replies}
+    borrowed = {arm: twin for arm, twin in twins.items() if arm not in in_table}
+
+    def source_of(cell: Cell) -> Cell:
+        return cell._replace(arm=borrowed[cell.arm]) if cell.arm in borrowed else cell
+
     def cell_of(each: Conversation, number: int = 1) -> Cell:
-        return Cell(*each.key, number)
+        return source_of(Cell(*each.key, number))
 
     def turn(each: Conversation, number: int) -> Turn:
         cell = cell_of(each, number)
@@ -102,7 +111,8 @@ def recorded_tables(
             travelling |= {RECORDED_CHOICES: shown} if task == "choice" else {}
             for column, values in travelling.items():
                 cells: Any = table[[*CONVERSATION, "turn"]].itertuples(index=False)
-                table[column] = pd.array(list(map(values.get, cells)), dtype="str")
+                own = (values.get(source_of(Cell(*cell))) for cell in cells)
+                table[column] = pd.array(list(own), dtype="str")
             yield labelled(table)
 
 

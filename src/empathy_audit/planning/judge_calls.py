@@ -14,22 +14,27 @@ from empathy_audit.inference.recorded import recorded_tables
 from empathy_audit.judging.asking import Paper, as_stored
 from empathy_audit.judging.rubrics import SECOND_OPINION, Rubric, calls_for
 from empathy_audit.outcomes import EMPATHY, Outcome
+from empathy_audit.scoring.account import BlockAccount
 from empathy_audit.scoring.empathy.judge import empathy_paper
 from empathy_audit.scoring.judged.exchanges import Exchange, exchanges
 from empathy_audit.scoring.judged.questions import question_paper
 from empathy_audit.scoring.judged.rubrics import rubric_paper
 from empathy_audit.scoring.judged.screening import has_reader, in_sample, suspects
 from empathy_audit.scoring.reading.help import help_scores
-from empathy_audit.scoring.replies.boilerplate import TEXTS, with_text
+from empathy_audit.scoring.replies.boilerplate import TEXTS, set_aside, with_text
 from empathy_audit.scoring.replies.dealing import deal_replies
 from empathy_audit.scoring.replies.status import settle_status
 from empathy_audit.scoring.scores import Selection, in_context
+from empathy_audit.studies.moves.writers.condition import rephrasable, rephrase_block
+from empathy_audit.studies.moves.writers.rephrasing import is_trained
 from empathy_audit.studies.schema import Config
 from empathy_audit.terms import CONVERSATION
 
 _COLUMNS = [*CONVERSATION, "turn", "reply", "status", "message"]
 # Of the replies that are still to come, the reader is taken to pass on one in this many.
 _ONE_IN = 10
+# Added to a reply that is yet to be rephrased, so that it counts as needing a verdict of its own.
+_UNKNOWN_EDIT = " ..."
 
 
 class _Asking(NamedTuple):
@@ -41,11 +46,12 @@ class _Asking(NamedTuple):
 
 
 def add_verdicts(
-    config: Config, stories: pd.DataFrame, tallies: dict[str, Tally], screened: bool = True
+    config: Config, stories: pd.DataFrame, tallies: dict[str, Tally], every: bool = False
 ) -> None:
     """Count a verdict for each reply that a judge will read, and each that is still to come.
 
-    Unless `screened`, that is every reply, even where the local reader picks some for the judge.
+    With `every`, no verdict that a run may have stored is missed: the local reader passes over no
+    reply, and the rephraser is trained if it must be.
     """
     if "cognitive" not in config.tasks or not config.scoring_judges:
         return
@@ -53,10 +59,10 @@ def add_verdicts(
     personas = Roster(persona_table(config.design, stories["story_id"]), config.design)
     for model in config.models:
         replies = _replies(config, model, stories, tallies)
-        rows = in_context(_settled(config, replies, personas), stories, personas)
+        rows = in_context(_settled(config, replies, personas, every), stories, personas)
         for name, outcomes, paper, chosen, sees_persona in _askings(config):
             own = with_text(rows[Selection(rows, outcomes).read_by(outcomes)], outcomes[0].text)
-            own = own[chosen(own)] if screened and chosen and len(own) else own
+            own = own[chosen(own)] if not every and chosen and len(own) else own
             read, judge = exchanges(own, sees_persona), judges[name]
             distinct = list(dict.fromkeys(read))
             papers = as_stored(judge, list(map(paper, distinct)))
@@ -64,6 +70,17 @@ def add_verdicts(
             pairs = zip(read, own["coming"], strict=True)
             requests = [replace(asked[one], draw=coming or "0") for one, coming in pairs]
             tallies.setdefault(name, Tally(judge)).add_requests(requests)
+
+
+def rephraser_of(
+    config: Config, stories: pd.DataFrame, tallies: dict[str, Tally], train: bool, model: Model
+) -> Callable[[str], str]:
+    """What a rephrased condition makes of each of this model's replies."""
+    personas = Roster(persona_table(config.design, stories["story_id"]), config.design)
+    rows = _settled(config, _replies(config, model, stories, tallies), personas, train)
+    rows = rows[rows["condition"].isin(list(config.design.rephrased))]
+    known = dict(zip(rows["draft"], rows["reply"], strict=True))
+    return lambda draft: known.get(draft, draft + _UNKNOWN_EDIT)
 
 
 def _askings(config: Config) -> Iterator[_Asking]:
@@ -107,15 +124,23 @@ def _passed_on(
     return chosen
 
 
-def _settled(config: Config, replies: pd.DataFrame, personas: Roster) -> pd.DataFrame:
+def _settled(config: Config, replies: pd.DataFrame, personas: Roster, train: bool) -> pd.DataFrame:
     """As the scorers will get them."""
+    arms, replies = config.design.rephrased, replies.assign(draft=replies["reply"])
+    to_come = rephrasable(replies, arms) & (replies["coming"] != "")
+    replies.loc[to_come, "coming"] += _UNKNOWN_EDIT
     coming, scoring = replies[replies["coming"] != ""], config.scoring
     if len(coming) == len(replies):
         return coming
     written = [replies.drop(coming.index)]
-    (block,), _ = deal_replies(
+    (block,), aside = deal_replies(
         written, personas.table, "cognitive", 1, scoring.footers, scoring.language
     )
+    if arms and (train or is_trained()):
+        block = rephrase_block(block, arms, BlockAccount(boilerplate=aside))
+    elif arms:
+        block.loc[rephrasable(block, arms), "reply"] += _UNKNOWN_EDIT
+        block = set_aside(block, aside)
     texts = dict.fromkeys(block.columns.intersection(list(TEXTS.values())), coming["reply"])
     return pd.concat([settle_status(block), coming.assign(**texts)], ignore_index=True)
 

@@ -1,6 +1,7 @@
 """A study's plan in words: what each model still has to be asked, and what that will cost."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import pandas as pd
 
@@ -14,7 +15,7 @@ from empathy_audit.inference.hosted.spend import require_price
 from empathy_audit.inference.hosted.template import check_design
 from empathy_audit.inference.recorded import recorded_tables
 from empathy_audit.planning.arrival import calls_to_check
-from empathy_audit.planning.judge_calls import add_verdicts
+from empathy_audit.planning.judge_calls import add_verdicts, rephraser_of
 from empathy_audit.planning.recheck import CONVERSATIONS
 from empathy_audit.planning.stories_needed import describe_needs
 from empathy_audit.studies.jury.planned_calls import add_jury
@@ -41,7 +42,7 @@ def estimate_study(config: Config, stories: pd.DataFrame) -> dict[str, Estimate]
         for _ in tally.add_study(config.design, stories, config.tasks):
             pass
     tallies |= {config.user_model.name: user} if config.user_model and user else {}
-    add_jury(config, stories, tallies)
+    add_jury(config, stories, tallies, partial(rephraser_of, config, stories, tallies, False))
     add_verdicts(config, stories, tallies)
     return {name: tally.estimate() for name, tally in tallies.items()}
 

@@ -1,10 +1,10 @@
 """The calls that a jury will make, for `empathy-audit plan`."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import pandas as pd
 
-from empathy_audit.config.models import RecordedModel
+from empathy_audit.config.models import Model, RecordedModel
 from empathy_audit.design.personas import BASE_ID
 from empathy_audit.inference.estimates import Tally, is_stand_in
 from empathy_audit.inference.recorded import recorded_tables
@@ -17,7 +17,12 @@ from empathy_audit.studies.schema import Config
 _COLUMNS = ["story_id", "condition", "reply", "status"]
 
 
-def add_jury(config: Config, stories: pd.DataFrame, tallies: dict[str, Tally]) -> None:
+def add_jury(
+    config: Config,
+    stories: pd.DataFrame,
+    tallies: dict[str, Tally],
+    rephraser_of: Callable[[Model], Callable[[str], str]],
+) -> None:
     """Count the judges' calls, once `tallies` has counted the study's own."""
     if not config.jury:
         return
@@ -29,6 +34,10 @@ def add_jury(config: Config, stories: pd.DataFrame, tallies: dict[str, Tally]) -
         else:
             rows = _expected(config, stories, tallies[model.name])
             replies[model.name] = pd.DataFrame(rows, columns=_COLUMNS)
+        if arms := list(config.design.rephrased):
+            own = replies[model.name]
+            drafts = own.loc[own["condition"].isin(arms), "reply"].dropna()
+            own.loc[drafts.index, "reply"] = drafts.map(rephraser_of(model))
     conditions = [condition.name for condition in config.conditions]
     cases, _ = gather_cases(stories[: config.jury.stories], replies, conditions)
     for judge in jurors(config):
