@@ -6,9 +6,16 @@ from hypothesis import settings
 
 from tests.support.study import Study
 from tests.support.trained import own_cache, tiny_cache, tiny_labeller  # noqa: F401
+from tests.support.warm import WarmStarts
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def warm_starts():
+    with WarmStarts() as Study.warm:
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -9,6 +9,9 @@ import yaml
 
 
 class Study:
+    warm = None
+    """The tests set it to their session's `WarmStarts`. Benchmarks time real starts."""
+
     def __init__(self, folder):
         self.folder = folder
         self.env = {}
@@ -18,10 +21,13 @@ class Study:
 
     def command(self, *arguments, check=True):
         """Run `empathy-audit`; the result's stdout holds both streams."""
+        arguments, env = list(map(str, arguments)), os.environ | self.env
+        afresh = [sys.executable, "-m", "empathy_audit", *arguments], env
+        words, env = (self.warm and self.warm.launch(arguments, env)) or afresh
         result = subprocess.run(
-            [sys.executable, "-m", "empathy_audit", *map(str, arguments)],
+            words,
             cwd=self.folder,
-            env={**os.environ, **self.env},
+            env=env,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
