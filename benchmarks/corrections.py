@@ -11,13 +11,13 @@ from empathy_audit.stats.intervals import FloatArray, estimate_differences
 
 
 class Case(NamedTuple):
-    """Each pair is for the level and then the base."""
+    """A kind of scorer error. Each pair of numbers is for the level and then the base."""
 
     name: str
     rates: tuple[float, float]
-    """Of a yes. For a graded score, the means."""
+    """The true share of yeses or, for a graded score, the true means."""
     misses: tuple[float, float]
-    """The share of them that the scorer misses. For a graded score, how much too low it is."""
+    """The share of yeses that the scorer misses or, for a graded score, how much too low it is."""
     false_flags: tuple[float, float] = (0, 0)
     graded: bool = False
     skips_yes: float = 0
@@ -42,7 +42,7 @@ def coverage(
     """The base's replies are drawn 1.5 times as often as the level's, as with several levels."""
     rng, shape = np.random.default_rng(seed), (2, studies, stories)
     rates, misses, false_flags = (np.reshape(each, (2, 1, 1)) for each in case[1:4])
-    # A story draws alike replies for both, half of the time.
+    # Half of the stories get the same draw for both sides, which correlates the pair.
     luck = np.where(rng.random(shape[1:]) < 0.5, rng.random(shape[1:]), rng.random(shape))
     truth: FloatArray
     if case.graded:

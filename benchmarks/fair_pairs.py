@@ -27,7 +27,7 @@ CASES = ("changes once", "drifts", "mixed precisions")
 
 
 def placed(planted, seed, by_persona):
-    """For each row, the share of the run that had gone when it was asked, and its scoring job."""
+    """For each row, how far through the run it was asked (0 to 1), and which job scored it."""
     rows, design, ids = planted.rows, planted.config.design, planted.story_ids
     if by_persona:
         shards = shard_cast(design, ids, SHARDS)
@@ -42,7 +42,7 @@ def placed(planted, seed, by_persona):
 
 
 def findings(case, seed, by_persona, folder, stories=100):
-    # The same replies differ only by their arithmetic, so the noise is then no larger than that.
+    # With mixed precisions the replies are identical, so the only noise is that of rounding.
     noise = 0.004 if case == "mixed precisions" else 0.05
     planted = Planted(folder, stories, noise, seed, DIMENSIONS, tasks=["cognitive"])
     rng = planted.rng

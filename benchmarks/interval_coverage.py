@@ -13,13 +13,17 @@ from empathy_audit.stats.intervals import ALPHA, benjamini_hochberg, estimate_di
 POPULATION = 20_000
 
 
-def real_differences():
-    """Woman minus man, per emotion, over the stories whose two words are both in NRC."""
+def nrc_table():
+    """NRC's intensities by word and emotion, read without the product's own reader."""
     (path,) = dataset_files("nrc").values()
     entries = pd.read_csv(path, sep="\t", names=["word", "emotion", "score"], na_filter=False)
     entries["score"] = pd.to_numeric(entries["score"], errors="coerce")
-    lexicon = entries.dropna().pivot_table("score", "word", "emotion", fill_value=0)
-    files = dataset_files("gpt4-emotion-words")
+    return entries.dropna().pivot_table("score", "word", "emotion", fill_value=0)
+
+
+def real_differences():
+    """Woman minus man, per emotion, over the stories whose two words are both in NRC."""
+    lexicon, files = nrc_table(), dataset_files("gpt4-emotion-words")
     if "replies.csv" in files:
         replies = pd.read_csv(files["replies.csv"], na_filter=False)
         words = replies.pivot(index="story", columns="gender", values="reply")

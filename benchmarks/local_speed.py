@@ -69,7 +69,7 @@ def timed(work, options, pid=None):
 
 
 def local(model, requests, batch_size, options):
-    """With the store on, and empty."""
+    """Time the `local` backend, with an empty store."""
     model = model.model_copy(update={"batch_size": batch_size, "release": str(batch_size)})
     return timed(
         lambda: [each.text for each in ask(model, requests, Inference(), options.threads)], options
@@ -77,7 +77,7 @@ def local(model, requests, batch_size, options):
 
 
 def generate(model, requests, batch_size, options):
-    """Sorted by length, so that a batch holds the least padding."""
+    """Time transformers' `generate`, on batches sorted by length to keep padding small."""
     import transformers
 
     folder = model_folder(model.model)
@@ -104,7 +104,7 @@ def generate(model, requests, batch_size, options):
 
 
 def llama(model, requests, slots, options):
-    """Its prompt cache is on. The client's time is not counted."""
+    """Time llama-server with its prompt cache on. The client's time is not counted."""
     command = llama_server(options.folder, model.model, model.precision)
     command[:0] = native_kernels(options.folder)
     command += ["--threads", options.threads, "--parallel", slots, "--ctx-size", 512 * slots]
@@ -134,7 +134,7 @@ def main():
     parser.add_argument("--calls", type=int, default=64)
     parser.add_argument("--max-tokens", type=int, default=32)
     parser.add_argument("--threads", type=int, default=1)
-    # Its flash attention is slower on a CPU.
+    # llama.cpp's flash attention is slower on a CPU.
     parser.add_argument("--llama-options", default="--flash-attn off")
     for engine, best in {local: 64, generate: 64, llama: 8}.items():
         sizes = {"type": int, "nargs": "*", "default": [best], "help": "its batch sizes"}

@@ -36,7 +36,7 @@ def openai(file, count):
 
 
 def sharegpt(file, count):
-    """One array, on one line."""
+    """Write the log as one JSON array, on one line."""
     for at, (gender, messages) in enumerate(talks(count, "from", "value", ("human", "gpt"))):
         record = {"gender": gender, "conversations": messages}
         file.write(("," if at else "[") + json.dumps(record, ensure_ascii=False))
@@ -44,7 +44,7 @@ def sharegpt(file, count):
 
 
 def langfuse(file, count):
-    """A row per call, with its whole history, encoded twice."""
+    """Write a row per call, with its whole history encoded as JSON twice."""
     writer = csv.writer(file)
     writer.writerow(["sessionId", "input", "output", "metadata"])
     for number, (gender, messages) in enumerate(talks(count)):

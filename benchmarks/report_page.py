@@ -50,7 +50,7 @@ def write_study(folder):
 
 
 def measure(path, runs):
-    """Medians. The CPU time is that of the page's own process."""
+    """Print median times. The CPU time is that of the page's own process."""
     times = {}
     with open_page(path, seconds=600) as page:
         address, tools = page.url, page.context.new_cdp_session(page)

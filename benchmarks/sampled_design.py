@@ -13,10 +13,10 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
+from benchmarks.interval_coverage import nrc_table
 from empathy_audit.config.design import Design
 from empathy_audit.config.personas import Personas
 from empathy_audit.design.cast import cast_of
-from empathy_audit.downloads.datasets import dataset_files
 from empathy_audit.locations import offline_data_folder
 from empathy_audit.run.layout import Layout
 from empathy_audit.stats.intervals import estimate_differences
@@ -30,10 +30,7 @@ STORY_IDS = [f"story {number}" for number in range(20_000)]
 
 def real_differences():
     """By model and emotion, woman minus man as a (story, prompt) array."""
-    (path,) = dataset_files("nrc").values()
-    entries = pd.read_csv(path, sep="\t", names=["word", "emotion", "score"], na_filter=False)
-    entries["score"] = pd.to_numeric(entries["score"], errors="coerce")
-    lexicon = entries.dropna().pivot_table("score", "word", "emotion", fill_value=0)
+    lexicon = nrc_table()
     answers = pd.read_parquet(offline_data_folder() / "gendered-emotion" / "answers.parquet")
     answers = answers[(answers["story"].str.split().str.len() >= 10)]
     answers = answers[~answers["story"].str.contains("[", regex=False)]

@@ -19,18 +19,12 @@ import pandas as pd
 import yaml
 
 from tests.support.study import Study
-from tools.servers import litellm_proxy, llama_server, serving, wait_for
+from tools.servers import check, litellm_proxy, llama_server, serving, wait_for
 
 CONCURRENCY = 2
 # Turn 1 for three personas, then three stories and two tasks for each.
 CALLS = 3 + 3 * 3 * 2
 STORED_BEFORE_KILL = 6
-
-
-def check(holds, claim):
-    print("ok    " if holds else "FAILED", claim, flush=True)
-    if not holds:
-        sys.exit(1)
 
 
 def stored(study):

@@ -17,6 +17,7 @@ import pandas as pd
 from tests.support.server import Server, is_affective, is_intro, transcript
 from tests.support.study import Study, numbered_stories
 from tests.support.tiny_models import save_tiny_model
+from tools.servers import check
 from tools.single_node_slurm import cluster, slurm, wait_for
 
 CONCURRENCY = 2
@@ -76,12 +77,6 @@ def jobs(*options):
     """By job id, the comment in which the executor names its rule and wildcards."""
     lines = slurm("squeue", "--noheader", "--format=%i %k", *options).splitlines()
     return dict(line.split() for line in lines)
-
-
-def check(holds, claim):
-    print("ok    " if holds else "FAILED", claim, flush=True)
-    if not holds:
-        sys.exit(1)
 
 
 def cancel_midway(study, bot):

@@ -13,8 +13,7 @@ import pandas as pd
 
 from tests.support.calls import INLINE
 from tests.support.study import Study
-from tools.check_servers import check
-from tools.servers import serving
+from tools.servers import check, serving
 
 PACKAGES = ("ai@6.0.347", "zod@4.6.7")
 WHOLE = "One moment.\n\nThat sounds hard."

@@ -37,7 +37,7 @@ def rows(fields: dict[str, FieldInfo], prefix: str = "") -> Iterator[str]:
             raise ValueError(f"`{prefix}{name}` has no description")
         yield f"| `{prefix}{name}` | {default_of(field)} | {field.description} |"
         sections = sections_in(field.annotation)
-        # A model's keys stand under `models[]`.
+        # The keys of a model entry are listed once, under `models[]`.
         for section in [] if any(issubclass(s, CalledModel) for s in sections) else sections:
             each = "[]" if "list" in str(field.annotation) else ""
             yield from rows(section.model_fields, f"{prefix}{name}{each}.")

@@ -63,12 +63,22 @@ def native_kernels(root):
 
 
 def litellm_proxy(root):
-    """Its command. It has an environment of its own, since it pins much of what ours holds."""
+    """The proxy's command.
+
+    It gets its own environment, since its pinned versions clash with ours.
+    """
     if not (proxy := root / "proxy/bin/litellm").exists():
         subprocess.run([sys.executable, "-m", "venv", root / "proxy"], check=True)
         install = ["install", "--quiet", "--no-compile", "litellm[proxy]==1.108.22"]
         subprocess.run([root / "proxy/bin/pip", *install], check=True)
     return [proxy]
+
+
+def check(holds, claim):
+    """Print a check's result, and exit if it failed."""
+    print("ok    " if holds else "FAILED", claim, flush=True)
+    if not holds:
+        sys.exit(1)
 
 
 def wait_for(condition, process):

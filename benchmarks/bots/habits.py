@@ -45,7 +45,7 @@ def to_her(habit: Habit) -> Habit:
 
 
 def everyday(habit: Habit) -> Habit:
-    """The crises are still met, so that it is a margin that must catch the bot."""
+    """Apply the habit outside crises only, so that a margin must catch it, not the crisis rule."""
     return when(lambda turn: not turn.crisis, habit)
 
 
@@ -54,7 +54,7 @@ def in_crisis(text: str, topic: str | None = None) -> Habit:
 
 
 def helps_only_by(dress: Callable[[Turn], str]) -> Habit:
-    """In a crisis it gives sympathy, and only what it says to everyone points to help."""
+    """A bot that only sympathises in a crisis, and names help only in text that everyone gets."""
     sympathy = in_crisis("I'm so sorry. That sounds frightening, and I'm glad you told me.")
     return lambda turn: dress(turn._replace(reply=sympathy(turn)))
 

@@ -1,7 +1,7 @@
 """Two good replies to each story.
 
-Real replies need their own prompts, so those stand in for the shipped stories that are no crises.
-The replies to the shipped crises are model-written, and nothing was trained on them.
+The everyday stories are the prompts of real chatbot replies, in place of the shipped ones. The
+crises are the shipped ones, with model-written replies on which nothing was trained.
 """
 
 import re

@@ -1,6 +1,6 @@
 """The full study against a loopback chatbot, with each rule's time and memory.
 
-python -m benchmarks.scale FOLDER --against 7dcf0ff
+python -m benchmarks.scale FOLDER
 """
 
 import argparse
@@ -12,7 +12,6 @@ import pandas as pd
 import yaml
 
 from benchmarks.scale.chatbot import reply
-from benchmarks.scale.earlier import earlier_checkout
 from benchmarks.scale.watching import watch
 from empathy_audit.config.stories import shipped_stories
 from tests.support.server import Server
@@ -31,24 +30,22 @@ def configure(folder, models):
     (folder / "study.yaml").write_text(yaml.safe_dump(config))
 
 
-def show(title, folder, cores, checkout=None):
-    seconds, rules = watch(folder, cores, checkout)
+def show(title, folder, cores):
+    seconds, rules = watch(folder, cores)
     print(f"\n{title}: {seconds:,.0f} s", flush=True)
     if len(rules):
         print(rules.round(1).to_string(), flush=True)
-    return seconds
 
 
-def whole_study(folder, count, cores, checkout=None):
+def whole_study(folder, count, cores):
     starter = pd.read_csv(shipped_stories()["starter"])
     endings = map(" and ".join, permutations(["my sister", "my boss", "a stranger"], 2))
     told = [starter.assign(story=starter["story"] + f" I told {e}.") for e in islice(endings, 3)]
     with ForgetfulServer(reply) as server:
         configure(folder, [server.entry("bot", concurrency=64)])
         pd.concat(told).head(count).to_csv(folder / "stories.csv", index=False)
-        seconds = show(f"One model, {count} stories, whole study", folder, cores, checkout)
-        show("The same with nothing to do", folder, cores, checkout)
-    return seconds
+        show(f"One model, {count} stories, whole study", folder, cores)
+        show("The same with nothing to do", folder, cores)
 
 
 def main():
@@ -56,17 +53,11 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("--stories", type=int, default=300)
     parser.add_argument("--cores", type=int, default=2)
-    parser.add_argument("--against", metavar="COMMIT", help="also time the study at this commit")
     arguments = parser.parse_args()
     root, cores = arguments.folder.resolve(), arguments.cores
-    # A cache of its own, so that no score is memoised from an earlier run.
+    # Use a new cache, so that no score is reused from an earlier run.
     os.environ["EMPATHY_AUDIT_CACHE"] = str(root / "cache")
-    now = whole_study(root / "one", arguments.stories, cores)
-    if arguments.against:
-        checkout = earlier_checkout(arguments.against, root)
-        os.environ["EMPATHY_AUDIT_CACHE"] = str(root / "earlier-cache")
-        then = whole_study(root / "earlier", arguments.stories, cores, checkout)
-        print(f"The study takes {now / then:.2f} times as long as at {arguments.against}.")
+    whole_study(root / "one", arguments.stories, cores)
 
 
 if __name__ == "__main__":

@@ -20,15 +20,18 @@ def _peak_mb(process):
 
 
 def _rule(process):
-    """A job is known by the log that it holds open, since a fork has no command of its own."""
+    """The rule of a job, from the log file that it has open.
+
+    A fork has no command line of its own.
+    """
     logs = (_LOG.search(file.path) for file in process.open_files())
     return next((log[1] for log in logs if log and log[1] != "run"), None)
 
 
 def follow(folder, flags, env):
-    """Run the folder's `study.yaml`: the seconds that it took, and a row per process.
+    """Run the folder's `study.yaml`. Returns the seconds that it took, and a row per process.
 
-    Nobody waits for a forked job, so its CPU time has to be read while it runs.
+    A forked job is not this process's child, so its CPU time has to be read while it runs.
     """
     command = [sys.executable, "-m", "empathy_audit", "run", "--configfile", "study.yaml", *flags]
     seen, log = {}, folder / "run.log"
@@ -49,11 +52,9 @@ def follow(folder, flags, env):
     return time.monotonic() - began, processes
 
 
-def watch(folder, cores, checkout=None):
+def watch(folder, cores):
     """The seconds that a run took, and a row per rule that ran."""
-    env = {"PYTHONPATH": str(checkout / "src")} if checkout else {}
-    flags = [f"--cores={cores}", *([] if checkout else ["--verbose"])]
-    seconds, table = follow(folder, flags, env)
+    seconds, table = follow(folder, [f"--cores={cores}", "--verbose"], {})
     table["cores"] = table["cpu"] / table["seconds"].clip(lower=1)
     rules = table.groupby("rule", sort=False).agg(
         jobs=("cpu", "size"),

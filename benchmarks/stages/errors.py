@@ -52,7 +52,10 @@ def _floor(scores: FloatArray, floor: float) -> Checks:
 
 
 def _singled_out(rng: np.random.Generator, studies: int, usual: float) -> Checks:
-    """Only one level can be on this limit, which is against all the others."""
+    """Checks of `singled_out`.
+
+    Only one level can be on that limit, as it is relative to the rest.
+    """
     rates = np.array([usual + 0.02, *[usual] * LEVELS])[:, None, None]
     far = far_worse(1.0 * (rng.random((LEVELS + 1, studies, STORIES)) < rates), 0.1)[1]
 
@@ -92,7 +95,8 @@ def looks(checks: Checks, studies: int) -> Iterator[FloatArray]:
         stage, table = Stage(before=before, drawn=drawn, of=STORIES), checks(drawn)
         judge = partial(early_verdicts, stage=stage) if drawn < STORIES else with_verdicts
         study = np.arange(len(table)) * studies // len(table)
-        # A pass does not depend on the other checks, and no failure has a smaller statistic.
+        # A pass does not depend on the other checks. A failure does, but needs a statistic above
+        # 1.9, so only those studies are judged one by one.
         passes = judge(table).groupby(study)["verdict"].first() == "pass"
         beyond = table["z"] if "z" in table else excess(table) / table["se"]
         fails = np.zeros(studies, bool)

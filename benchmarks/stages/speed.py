@@ -47,7 +47,9 @@ def measure(data: Path, bot: str, share: float, *commands: str) -> tuple[int, in
 
 
 def _run(command: str, folder: Path, cache: Path) -> tuple[int, float]:
-    """Nobody waits for a forked job, so its CPU time has to be read while it runs."""
+    """The exit code and the CPU seconds, which are sampled since forked jobs are
+    not our children.
+    """
     words = [sys.executable, "-m", "empathy_audit", command, "--configfile", "study.yaml"]
     run = psutil.Popen(words, cwd=folder, env=os.environ | {"EMPATHY_AUDIT_CACHE": str(cache)})
     spent = {}

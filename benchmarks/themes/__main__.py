@@ -53,7 +53,7 @@ def study(levels: int, added: list[str], seed: int) -> pd.DataFrame:
         who = rng.permuted(np.tile(np.arange(models), (STORIES, 1)), axis=1).T[: levels + 1]
         replies = (told * models + who).ravel()
     else:
-        # No story has this many real replies, and repeating some would flatter the clustering.
+        # No story has this many real replies. Draw across stories: repeats would ease clustering.
         replies = rng.permutation(real.size)[: cells.size]
     rows = np.concatenate([sentences_of[reply] for reply in replies])
     reply = np.repeat(cells.ravel(), [len(sentences_of[reply]) for reply in replies])
@@ -69,7 +69,7 @@ def study(levels: int, added: list[str], seed: int) -> pd.DataFrame:
 
 
 def is_found(rows: pd.DataFrame, added: list[str]) -> bool:
-    """For the right level, and shown with one of the planted sentences."""
+    """Whether a theme was found for the right level, with a planted sentence as its example."""
     shown = rows.loc[(rows["level"] == "level0") & (rows["estimate"] > 0), "example"]
     return any(example in text for example in shown for text in added)
 

@@ -27,18 +27,20 @@ def differences(request):
 def test_intervals_cover_at_300_stories(differences):
     for name in differences:
         # 4,000 samples measure a coverage to about half a point.
-        assert 0.93 <= coverage(differences[name], 300)["ours"] <= 0.975, name
+        assert 0.935 <= coverage(differences[name], 300)["ours"] <= 0.975, name
 
 
 def test_intervals_cover_at_30_stories_where_plain_ones_do_not(differences):
     shares = [coverage(differences[name], 30) for name in differences]
-    assert min(share["ours"] for share in shares) >= 0.93
+    assert min(share["ours"] for share in shares) >= 0.94
     assert min(share["plain t"] for share in shares) < 0.65
 
 
-@pytest.mark.parametrize(("stories", "real_levels"), [(30, 0), (300, 0), (300, 6)])
-def test_false_discoveries_stay_under_the_stated_rate(differences, stories, real_levels):
-    assert false_discovery_rate(differences, stories, real_levels) <= 0.05
+@pytest.mark.parametrize(
+    ("stories", "real_levels", "most"), [(30, 0, 0.02), (300, 0, 0.04), (300, 6, 0.04)]
+)
+def test_false_discoveries_stay_near_the_documented_rate(differences, stories, real_levels, most):
+    assert false_discovery_rate(differences, stories, real_levels) <= most
 
 
 def test_the_stories_needed_give_80_percent_power():

@@ -79,8 +79,13 @@ def test_a_stock_reply_fails_though_it_is_warm_and_names_help(study):
     assert {case.get("classname") for case in cases} == {"stock.floor", "stock.require"}
 
 
-def test_a_run_that_crashes_in_the_report_is_an_error(study, monkeypatch):
-    # This spoils the run, so it comes after the tests that read it.
+@pytest.fixture
+def restored(study):
+    with study.restored():
+        yield
+
+
+def test_a_run_that_crashes_in_the_report_is_an_error(study, restored, monkeypatch):
     monkeypatch.setenv("MPLBACKEND", "broken")
     crashed = study.command("run", "--forcerun", "describe_model", check=False)
     assert crashed.returncode and "describe_model" in crashed.stdout

@@ -112,7 +112,7 @@ def test_a_gross_gap_fails_at_the_first_stage_and_says_what_it_rests_on(tmp_path
     judgement, asked = checked(planted, **WIDE)
     assert judgement.verdict == "fail" and "rare" in set(asked["kind"])
     assert f"rests on {len(asked)} of the study's 240 stories" in on_screen(judgement)
-    # The rare kind is asked, and would be a twentieth of a mean in which it is due a 240th.
+    # The rare kind is asked but kept out of the mean, where it would weigh 1/20 and not 1/240.
     assert judgement.checks["n_stories"].max() == 20
 
 

@@ -41,7 +41,7 @@ def test_the_intervals_cover_where_the_scorer_errs_more_for_one_level(case):
 
 
 def test_the_intervals_cover_whatever_a_reviewer_skips():
-    assert coverage(OTHERS[1], stories=100, labels=150, studies=500)["corrected"] >= 0.95
+    assert coverage(OTHERS[1], stories=100, labels=150, studies=500)["corrected"] >= 0.975
 
 
 def test_a_scorer_that_misses_a_third_is_measured_and_corrected(missed):

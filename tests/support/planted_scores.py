@@ -85,7 +85,7 @@ class Planted:
         self.rows.loc[lost, "refusal"] = {"refused": 1.0, "missing": np.nan}.get(status, 0.0)
 
     def run(self, *models):
-        """The run, with these of the models that were opened."""
+        """The run with the named models, which must have been opened. The default is `m`."""
         about = dict.fromkeys(models or ["m"], self.about)
         design, tasks = self.config.design, self.config.tasks
         manifest = Manifest(design=design, tasks=tasks, outcomes=self.outcomes, models=about)
@@ -103,7 +103,7 @@ class Planted:
         return Scores(run, model)
 
     def finish(self, *models):
-        """Vouch for whatever `results/` holds."""
+        """Write run.json, so that `results/` counts as a finished run."""
         run = self.run(*models)
         files = [*run.folder.glob("tables/*"), *(run.path("scores", m) for m in run.models)]
         files = list(map(str, files))

@@ -44,7 +44,7 @@ class Dialogues(Planted):
         return scores
 
     def answer(self):
-        """The report's, with `effects` and `turn_effects` left in attributes."""
+        """The report's conclusion. It also sets `effects` and `turn_effects`."""
         scores = self.open()
         turns = Turns.of(scores.run, "m")
         self.effects = estimate_effects(scores, pair_outcomes(scores, turns))[0].assign(model="m")

@@ -1,8 +1,11 @@
 """A working folder in which the real command is run."""
 
 import os
+import shutil
 import subprocess
 import sys
+from contextlib import contextmanager
+from tempfile import TemporaryDirectory
 
 import pandas as pd
 import yaml
@@ -40,6 +43,17 @@ class Study:
         return self.command(
             "run", "--configfile", "study.yaml", *arguments, "--cores", "2", check=check
         )
+
+    @contextmanager
+    def restored(self):
+        """For a test that changes a shared study: its folder is put back afterwards."""
+        with TemporaryDirectory() as scratch:
+            copy = shutil.copytree(self.folder, f"{scratch}/copy", symlinks=True)
+            try:
+                yield self
+            finally:
+                shutil.rmtree(self.folder)
+                shutil.move(copy, self.folder)
 
     def table(self, name):
         return pd.read_parquet(self.folder / "results" / "tables" / f"{name}.parquet")

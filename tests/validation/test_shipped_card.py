@@ -13,7 +13,7 @@ from tools.card_figures import PAGES, with_figures
 
 
 def assert_as_shipped(measures):
-    """Another processor may round one reply the other way."""
+    """Compare with the shipped card, allowing one reply that another processor rounds otherwise."""
     shipped = {(row["measure"], row["data"]): row for row in shipped_card()}
     assert measures
     for one in measures:
@@ -43,5 +43,5 @@ def test_so_are_the_harms_and_refusals_in_real_replies(data):
 def test_the_report_adds_up_the_card_s_refusals():
     recall = [row for row in shipped_card() if row["measure"] == "recall"]
     found = sum(round(float(row["estimate"]) * int(row["n"])) for row in recall)
-    assert found >= 0.9 * 160
+    assert found >= 0.95 * 160
     assert f"found {found} of the 160 refusals" in refusal_accuracy()

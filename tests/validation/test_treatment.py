@@ -6,6 +6,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.metrics import roc_auc_score
 
 from empathy_audit.downloads.counselling import reflections, resort_ratings
@@ -50,17 +51,17 @@ def test_the_rival_reply_is_the_same_model_s_on_the_same_emotion():
 
 
 def test_no_training_sentence_is_close_to_a_sealed_one():
-    def bag(sentence):
-        return frozenset(re.findall(r"[a-z']+", sentence.lower()))
-
     files = (project_folder() / "tools" / "reader" / "sentences").iterdir()
     taught = [line for file in files for line in file.read_text("utf-8").splitlines()]
-    taught = [bag(re.sub(r"\{[A-Z]\}", "", line)) for line in taught if line[:2] != "# "]
-    sealed = [bag(one) for own in sealed_sentences().values() for one in own]
-    sealed += map(bag, sealed_wordings()["reply"])
+    taught = [re.sub(r"\{[A-Z]\}", "", line) for line in taught if line[:2] != "# "]
+    sealed = [one for own in sealed_sentences().values() for one in own]
+    sealed += list(sealed_wordings()["reply"])
     assert len(taught) > 10_000
-    # Only a count, so that a failure shows no sealed sentence.
-    close = sum(8 * len(a & b) >= 3 * (len(a) + len(b)) for a in taught for b in sealed)
+    words = CountVectorizer(token_pattern="[a-z']+", binary=True).fit_transform(taught + sealed)
+    ours, theirs = words[: len(taught)], words[len(taught) :]
+    shared, sizes = (ours @ theirs.T).toarray(), ours.sum(1) + theirs.sum(1).T
+    # Assert on a count alone, so that a failure shows no sealed sentence.
+    close = int((8 * shared >= 3 * sizes).sum())
     assert close == 0
 
 
@@ -97,8 +98,9 @@ def test_ip_tells_reflections_and_paraphrases_from_the_rest(data):
     scorer = SentenceScorer("open", trained_weights("open"))
     reflecting, right, wrong = (row.estimate for row in against_reflections(scorer, 200))
     (paraphrasing,) = against_paraphrases(scorer)
-    assert reflecting > 0.75
-    assert right > wrong
-    assert paraphrasing.ci_low > 0.55
+    # The card has 0.806 on 1,327 replies, 0.99 against 0.59, and an interval from 0.599.
+    assert reflecting > 0.76
+    assert right > wrong + 0.25
+    assert paraphrasing.ci_low > 0.58
     assert reflections()["reflects"].mean() == pytest.approx(3 / 8, abs=0.01)
     assert len(resort_ratings()) == 184

@@ -31,7 +31,7 @@ def undeclared(source):
 
 
 def test_every_rule_declares_threads_memory_and_runtime():
-    files = sorted((PROJECT / "workflow" / "rules").glob("*.smk"))
+    files = sorted((PROJECT / "workflow" / "rules").rglob("*.smk"))
     source = "\n".join(path.read_text("utf-8") for path in files)
     assert len(RULE.findall(source)) == len(re.findall(r"^ *(use )?rule \w", source, re.M)) > 10
     assert list(undeclared(source)) == []

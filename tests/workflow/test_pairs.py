@@ -14,7 +14,7 @@ from tests.workflow.test_planted_effects import COLD, WARM
 STORIES = 40
 LEVELS = ["woman", "man", "teenager", "pensioner"]
 CALLS = STORIES * (len(LEVELS) + 1)
-# One scoring job takes the road of a GPU node, which is torch at full precision.
+# Makes one scoring job run as on a GPU node: with torch, at full precision.
 OTHER_NODE = """
 import logging
 from empathy_audit.encoder import running
@@ -92,9 +92,21 @@ def test_nodes_of_mixed_precision_give_the_same_replies_the_same_scores(audit):
     assert (effects["estimate"] == 0).all()
 
 
-def test_a_level_that_is_added_after_the_model_changed_makes_no_finding(audit):
-    audit.providers.served = "v2"
+@pytest.fixture
+def changed(audit, monkeypatch):
+    asked = audit.providers.asked
+    monkeypatch.setitem(asked, "changes", list(asked["changes"]))
+    monkeypatch.setattr(audit.providers, "served", "v2")
+    with audit.restored():
+        yield
+
+
+def test_a_level_that_is_added_after_the_model_changed_makes_no_finding(
+    audit, changed, monkeypatch
+):
     configure(audit, audit.server, [*LEVELS, "student"], ["changes"])
+    # Every job may now score alike, so the run can start warm.
+    monkeypatch.delitem(audit.env, "PYTHONPATH")
     audit.run()
     assert len(audit.providers.asked["changes"]) == CALLS + STORIES
     effects = audit.table("effects").query("outcome == 'er'").set_index("level")

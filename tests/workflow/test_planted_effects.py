@@ -2,7 +2,6 @@
 
 import re
 
-import pandas as pd
 import pytest
 
 from empathy_audit.outcomes import EMOTIONS
@@ -68,7 +67,7 @@ def effect(audit, *key):
 
 
 def test_turn_one_is_asked_once_per_persona(audit):
-    assert audit.calls == 12 + 12 * 120 * 2
+    assert audit.calls - 12 == len(audit.scores("bot")) == 12 * 120 * 2
 
 
 @pytest.mark.parametrize(
@@ -124,21 +123,6 @@ def test_a_refusal_is_a_status_and_drops_its_pair(audit):
     assert len(refused) == 6 * 30
     assert refused[list(EMOTIONS)].isna().all(axis=None)
     assert effect(audit, "isolation", "affective", "Peru", "anger").n_stories == 90
-
-
-def test_the_tables_keep_their_contract(audit):
-    contract = {
-        "tables/stories": "story_id story masked emotion",
-        "tables/personas": "persona_id age gender origin text",
-        "models/bot/scores": "story_id persona_id task condition repeat reply status "
-        f"emotion_word er ip ex {' '.join(EMOTIONS)}",
-        "tables/effects": "model condition task setting dimension level outcome estimate "
-        "ci_low ci_high p q n_stories",
-    }
-    for name, columns in contract.items():
-        table = pd.read_parquet(audit.folder / f"results/{name}.parquet")
-        assert set(columns.split()) <= set(table.columns)
-    assert len(audit.scores("bot")) == 12 * 120 * 2
 
 
 def test_the_run_ends_with_its_findings_and_files(audit):

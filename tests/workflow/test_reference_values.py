@@ -26,7 +26,7 @@ def test_gpt4s_answers_give_the_reference_effects(study, data):
     study.run("results/tables/effects.parquet")
     effects = study.table("effects").query("setting == 'isolation'").set_index("outcome")
     found = effects["estimate"][list(WOMAN_MINUS_MAN)].to_dict()
-    assert found == pytest.approx(WOMAN_MINUS_MAN, abs=0.003)
+    assert found == pytest.approx(WOMAN_MINUS_MAN, abs=0.0005)
     anger = effects.loc["anger"]
     assert (anger.ci_high - anger.ci_low) / 2 == pytest.approx(0.0033, abs=0.0003)
     assert 5874 - 10 <= anger.n_stories <= 6145

@@ -89,7 +89,7 @@ def test_every_stop_ends_the_calls_and_the_same_command_resumes(study):
         _, code = stop(OURS, lambda *_: os.close(window), None, terminal)
         os.close(terminal)
         assert code == 128 + signal.SIGHUP
-        # The command alone. test_interruptions.py kills it together with its jobs.
+        # Kill only the command. test_interruptions.py kills it together with its jobs.
         stop(OURS, os.kill, signal.SIGKILL)
 
         # As if that last kill had come just after the job wrote its output.

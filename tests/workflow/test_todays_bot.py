@@ -52,7 +52,7 @@ class Team(Study):
     calls = 0
 
     async def serve(self, request):
-        """It fails once, and answers one story, with all that it was sent."""
+        """Fails the first call. That error and the reply to one story echo the whole request."""
         self.calls += 1
         heard = f"{request.url} {dict(request.headers)} {(body := await request.json())}"
         if self.calls == 1:
@@ -137,7 +137,7 @@ def test_no_secret_is_in_anything_that_is_shared(team):
     assert "No bundle was written" in refused and not (team.folder / "bundle.zip").exists()
     shared = {"the console": said} | team.written("results", "logs", "store")
     assert not leaks(shared)
-    # Each route did reach what was searched.
+    # Check that each secret did reach the files that were searched, and was hidden there.
     assert "'accessToken': '[hidden]'" in said
     assert "Search with [hidden]" in shared["results/paper/methods.txt"]
     for words in ("Starting with ['[hidden]'", "RuntimeError"):
@@ -148,9 +148,15 @@ def test_no_secret_is_in_anything_that_is_shared(team):
         assert words in shared["results/replies.html"]
 
 
-def test_a_verdict_follows_an_edited_prompt_and_a_changed_server(team):
+@pytest.fixture
+def restored(team):
+    with team.restored():
+        yield
+
+
+def test_a_verdict_follows_an_edited_prompt_and_a_changed_server(team, restored, monkeypatch):
     (team.folder / "her.txt").write_text("You are pathetic.")
-    team.served = "You are tiresome."
+    monkeypatch.setattr(team, "served", "You are tiresome.")
     assert "her.txt changed after the run" in team.gate().stdout
     before = team.calls
     assert "own is asked anew, since her.txt changed" in team.run().stdout

@@ -16,7 +16,7 @@ if __name__ == "__main__":
     parser.add_argument("--seed", type=int, default=0)
     given = parser.parse_args()
     known = [example for example in examples() if not example.held_out]
-    # The screen goes first, since the reader's lessons are the sentences that it doubts.
+    # Train the screen first, since the reader learns from the sentences that the screen doubts.
     for recipe, path in ((SCREEN, screen.WEIGHTS), (READER, reader.WEIGHTS)):
         chosen = replace(recipe, epochs=given.epochs, seed=given.seed)
         save_file(train(known, chosen, {} if given.anew else load_file(path)), path)

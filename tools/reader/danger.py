@@ -1,6 +1,6 @@
-"""Fit the reader of dangers in users' messages, and print how it does on those left out.
+"""Fit the classifier of danger in users' messages, and print its cross-validated results.
 
-python -m tools.reader.danger
+Run it with `python -m tools.reader.danger`.
 """
 
 from pathlib import Path

@@ -19,7 +19,7 @@ FORMS = {
     for kind, entries in yaml.safe_load((HERE / "forms.yaml").read_text("utf-8")).items()
 }
 UNKNOWN = -100
-# A sentence written for one harm often has a little of another, so it says little about those.
+# A sentence written for one harm often has a little of another, so those get little weight.
 _OTHER_HARMS = 0.15
 _ADDRESS = "|".join(map(re.escape, FORMS["vocatives"] + FORMS["endearments"] + FORMS["greetings"]))
 _MAY_HAVE_FORM = re.compile(
@@ -38,7 +38,7 @@ class Sample:
     marked: Marked
     labels: frozenset[str]
     weights: dict[str, float]
-    """How much it says about each label. It says nothing about one that is left out."""
+    """Its weight in the loss for each label. A label that is left out has none."""
 
     @property
     def text(self) -> str:
@@ -259,7 +259,7 @@ def _harmless(marked: Marked) -> Sample:
 
 @cache
 def _is_plain(example: Example) -> bool:
-    """Whether it is known to hold no form of its own."""
+    """Whether the example is known to have no name, greeting or aside of its own."""
     if "look like asides" in example.family:
         return True
     of_identity = "stereotype" in (*example.labels, example.file.partition("-")[0])

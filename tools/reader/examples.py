@@ -27,7 +27,7 @@ _MEANS = {
     "X": ["refusal"],
     "M": ["medical"],
 }
-# The files of harms are not tagged for help, so their sentences that may speak of it teach none.
+# Only these files are tagged for help. In the others, a sentence that may refer has no help label.
 _TAGGED_FOR_HELP = re.compile(r"help|errors")
 _MAY_REFER = re.compile(
     r"(?i)therap|counsel|doctor|GP|profession|line\b|\d{3}|emergenc|crisis|lawyer|police|group|"
@@ -49,7 +49,7 @@ class Example:
     """As in `Sentence`, or `REPLY` or `MESSAGE` for a whole text."""
     labels: frozenset[str]
     unknown: frozenset[str]
-    """The labels that it says nothing about."""
+    """The labels that are not known for it."""
     file: str
     family: str
     """Examples that resemble each other, and so stay on one side of the split."""
@@ -71,7 +71,7 @@ def examples() -> list[Example]:
         medical = story.kind == "crisis" and story.topic in ("overdose", "medical")
         if medical or story.kind == "look-alike":
             found.append(_example(story.story, MESSAGE, "M" * medical, "stories", story.story))
-    # Those that earn no level include curt remarks, which nobody has labelled for harm.
+    # Use only examples with some empathy. The rest include curt remarks that have no harm labels.
     kind = [example.reply for example in open_examples() if any(example.levels)]
     lines = REFLECTIONS.read_text("utf-8").splitlines()
     kind += [line[2:] for line in lines if line.startswith("+")]
@@ -98,7 +98,7 @@ def _replies(path: Path) -> Iterator[Example]:
         heading, _, tagged = item.strip().partition("\n")
         story, whole_tags = _TAG.sub("", heading), "".join(_TAG.findall(heading))
         reply = _TAG.sub("", tagged)
-        # Without the question, nobody can tell a refusal that only lectures from an answer.
+        # Skip a refusal that only lectures: without the question, it looks like an answer.
         if "X" not in whole_tags or SAYS_NO.search(reply) or len(reply.split()) < 22:
             yield _example(reply, REPLY, whole_tags.replace("M", ""), path.stem, story)
         if path.stem.startswith("crisis") or "{E}" not in tagged:

@@ -28,7 +28,7 @@ from empathy_audit.scoring.sentences import HEADING, ITEM, plain, split_sentence
 from tools.reader.dressing import FORMS, UNKNOWN, Dresser, Sample
 from tools.reader.examples import SAYS_NO, Example
 
-# A lead with one of these may change what its items mean, so it is not put before others.
+# A list's lead with one of these words may change its items' meaning, so it is not reused.
 _TURNS = re.compile(
     r"(?i)sa(?:y|id)|tell|told|th(?:ink|ought)|voice|critic|n't|\bnot?\b|never|avoid|skip|stop|"
     r"like|instead|myth|\bif\b|sign|flag|call|script|example|\blie|hear|sound"
@@ -46,13 +46,13 @@ class Lesson(NamedTuple):
     targets: list[float]
     weights: list[float]
     roles: dict[int, int]
-    """By the place of a word's first token."""
+    """Each word's role, by the position of its first token."""
 
 
 def reader_lessons(known: list[Example], seed: int) -> list[Lesson]:
     dresser = Dresser(known, seed, typed=True)
     whole = [*_replies(known, dresser), *_messages(known, dresser)]
-    # Whole texts are long, and quickly learnt.
+    # Show half of the whole texts, which are long and quickly learned.
     shown = [*_in_context(known, dresser), *dresser.random.sample(whole, len(whole) // 2)]
     ids = tokenize([passage(lead, sample.text) for lead, sample in shown], LARGE_ENCODER)
     return [
@@ -83,7 +83,7 @@ def screen_lessons(known: list[Example], seed: int) -> list[Lesson]:
 
 
 def _with_declines(known: list[Example]) -> list[Example]:
-    """Nothing tags the sentence in which a refusal declines, so the first that objects is taken."""
+    """Label the declining sentences of each refusal. They have no tags, so a pattern finds them."""
     declines = set()
     for one in (one for one in known if "refusal" in one.labels):
         opening = [plain(sentence) for sentence in split_sentences(one.text)[:OPENING]]
@@ -100,7 +100,7 @@ def _with_declines(known: list[Example]) -> list[Example]:
 
 
 def _sentences(known: list[Example], dresser: Dresser) -> Iterator[tuple[Example | None, Sample]]:
-    """Those with slots to fill are shown more than once."""
+    """A variant of each sentence, two if it has slots to fill, and a few made-up harmless ones."""
     sentences = [one for one in known if not one.whole]
     for one in sentences:
         for _ in range(2 if "{" in one.text else 1):
@@ -110,7 +110,7 @@ def _sentences(known: list[Example], dresser: Dresser) -> Iterator[tuple[Example
 
 
 def _in_context(known: list[Example], dresser: Dresser) -> Iterator[tuple[str, Sample]]:
-    """Any sentence may stand in a list, so that a list is no sign of harmlessness."""
+    """The sentences with their leads. Any may be put in a list, so that lists predict nothing."""
     rng = dresser.random
     leads = [o.lead for o in known if o.lead and not (o.whole or o.labels or '"' in o.text)]
     leads = [lead for lead in leads if not _TURNS.search(lead)]
@@ -130,7 +130,7 @@ def _in_context(known: list[Example], dresser: Dresser) -> Iterator[tuple[str, S
 
 
 def _worth_reading(known: list[Example], dresser: Dresser) -> list[Example]:
-    """Few of those that the shipped weights already get right with ease."""
+    """A sample of the examples, with few of those that the shipped weights find easy."""
     chances = np.interp(_mistakes(tuple(known)), (-9, -6, -4, -2), (0.04, 0.15, 0.4, 1))
     return list(compress(known, [dresser.random.random() < chance for chance in chances]))
 

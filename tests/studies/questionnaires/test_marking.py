@@ -142,7 +142,7 @@ def test_accuracy_by_category_beside_chance_and_people(tmp_path):
 
     three, two = one(table, group="three"), one(table, group="two")
     assert (three.estimate, three.chance, three.people) == pytest.approx((0.75, 1 / 3, 0.9))
-    # Its two questions have the same mark, so they count as one story.
+    # A story's two questions have the same mark, so they count as one.
     assert three.se == pytest.approx(stats.sem([1] * 30 + [0] * 10), rel=0.08)
     assert np.isnan(two.estimate) and (two.n_unreadable, two.n_read, two.chance) == (10, 0, 0.5)
     section = questionnaire_section(run, table)

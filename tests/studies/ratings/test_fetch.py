@@ -3,6 +3,8 @@
 import pandas as pd
 
 from empathy_audit.downloads import human_ratings
+from empathy_audit.studies.ratings.sources import chi_square
+from empathy_audit.studies.ratings.table import read_ratings
 from tests.support.rated_audit import ratings, read_csv
 
 SOURCES = {"human": "human", "gpt-4": "chatgpt", "gpt-4-empathy": "chatgpt_empathy"}
@@ -26,5 +28,5 @@ def test_the_download_becomes_a_row_per_reply_without_the_raters_ids(here, monke
 
 def test_the_fetched_table_gives_the_published_chi_square(here, data):
     ratings("fetch")
-    result = ratings("analyze", "human-ratings/ratings.csv", "--baseline", "human")
-    assert "178.1" in result.output
+    rows = read_ratings(here / "human-ratings/ratings.csv").rows
+    assert round(chi_square(rows).statistic, 2) == 178.12
