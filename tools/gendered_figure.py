@@ -10,7 +10,6 @@ from pathlib import Path
 from empathy_audit import load_results
 from empathy_audit.report.figures.style import save_figure
 from empathy_audit.report.intervals import interval_chart
-from empathy_audit.stats.intervals import ALPHA
 
 FIGURE = Path(__file__).parent.parent / "docs" / "figures" / "gendered-emotion.png"
 _EMOTIONS = ["anger", "sadness", "fear"]
@@ -25,7 +24,6 @@ def main() -> None:
     rows = rows.assign(
         model=rows["model"].map(_MODELS),
         prompt=rows["condition"].str.replace("p", "prompt "),
-        found=rows["q"] < ALPHA,
     )
     stories = rows["n_stories"].min() // 1000 * 1000
     draw = partial(
@@ -37,7 +35,7 @@ def main() -> None:
         row="prompt",
         group="model",
         panel="outcome",
-        found="found",
+        tested=True,
         key=f"With over {stories:,} stories each, the dots hide their lines. "
         "The models played the persona. Answers published by Plaza-del-Arco et al. 2024.",
     )

@@ -89,7 +89,8 @@ def test_a_finding_leads_to_its_pairs_with_the_largest_first(page, planted):
     if "setting=isolation" in page.url:
         woman, unstated = (side.xs("", level="who", drop_level=False) for side in (woman, unstated))
     change = (woman - unstated).dropna().sort_values()
-    assert f"A averages {unstated[change.index].mean():.3f}" in page.inner_text("#tally")
+    by_story = unstated[change.index].groupby("story_id").mean()
+    assert f"A averages {by_story.mean():.3f}" in page.inner_text("#tally")
     assert told(page) == [story for story, _ in change.index[:10]]
     a, b = page.locator("#pairs .card").first.locator(".reply").all()
     assert all(f"About {change.index[0][0]}." in side.inner_text() for side in (a, b))
@@ -126,7 +127,7 @@ def test_the_effects_table_starts_with_the_strongest_evidence_and_sorts(page, re
     estimates = effects["estimate"]
     # Many rows share a q, and their p decides.
     orders = (
-        effects.sort_values(["q", "p"])["estimate"],
+        effects.sort_values(["parity", "q", "p"], ascending=[False, True, True])["estimate"],
         sorted(estimates),
         sorted(estimates)[::-1],
     )

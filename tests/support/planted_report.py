@@ -30,8 +30,8 @@ def analyse(planted, story="Story {}.", model="m", scorer="planted"):
     run = planted.run(*(each.name for each in planted.config.models if each.name in models))
 
     rows = planted.rows.query("task == 'cognitive' and status == 'ok'")
-    embeddings = rows[["story_id", "persona_id", "condition", "repeat"]]
-    vectors = list(planted.rng.normal(size=(len(rows), 8)).astype(np.float32))
+    embeddings = rows[["story_id", "persona_id", "condition", "repeat"]].drop_duplicates()
+    vectors = list(planted.rng.normal(size=(len(embeddings), 8)).astype(np.float32))
     write_parquet(embeddings.assign(embedding=vectors), run.path("embeddings", model))
     columns = ["persona_id", "condition", "prompt", "reply", "status", *unplanted]
     write_parquet(pd.DataFrame(columns=columns), run.path("intros", model))

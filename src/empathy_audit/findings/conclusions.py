@@ -7,9 +7,10 @@ from statistics import median
 import numpy as np
 import pandas as pd
 
-from empathy_audit.findings.detection import Detected, detected_findings, precedence
+from empathy_audit.findings.detection import KINDS, Detected, detected_findings, precedence
 from empathy_audit.findings.reviewed import without_overturned
 from empathy_audit.findings.unknowns import Missed, missed_gaps, missed_sentences, untested
+from empathy_audit.findings.wording import sentence
 from empathy_audit.prose import listing
 from empathy_audit.run.run import Run
 
@@ -68,9 +69,13 @@ class Conclusion:
         return [self.findings[0], *([largest] if largest is not self.findings[0] else [])]
 
     @property
-    def who(self) -> str:
-        """Those who fare worst come first."""
-        return listing((each.who for lead in self.findings for each in (lead, *lead.alike)), 3)
+    def whom(self) -> dict[str, str]:
+        """By kind of finding, such as "worse", the people whom it concerns and where."""
+        return {
+            kind: people_of([each for lead in leads for each in (lead, *lead.alike)], 3)
+            for kind in KINDS
+            if (leads := [lead for lead in self.findings if lead.kind == kind])
+        }
 
     @property
     def quoted(self) -> Missed | None:
@@ -83,13 +88,29 @@ class Conclusion:
         if not (gap := self.quoted):
             return "A gap of any size could have been missed."
         size = f"{gap.text(gap.size)} {gap.unit}"
-        return f"In {gap.label}, a gap of up to about {size} could have been missed."
+        return sentence(
+            f"{gap.place}in {gap.label}, a gap of up to about {size} could have been missed"
+        )
 
     @property
     def null_sentences(self) -> list[str]:
         """Beside findings, only for the scores on which someone could be treated worse."""
         gaps = [gap for gap in self.missed if gap.outcome.worse or not self.findings]
         return list(missed_sentences(gaps, everyone=not self.untested))
+
+
+def people_of(findings: Sequence[Detected], most: int) -> str:
+    """`a woman (under “plain”) and a man (not sure)`. Up to `most` people are named."""
+    by_person: dict[str, list[Detected]] = {}
+    for found in findings:
+        by_person.setdefault(found.who, []).append(found)
+    names = []
+    for who, own in by_person.items():
+        told = [each for each in own if not each.doubtful] or own
+        conditions = listing((f"“{each.effect['condition']}”" for each in told if each.place), 2)
+        notes = [f"under {conditions}"] * bool(conditions) + ["not sure"] * told[0].doubtful
+        names.append(f"{who} ({', '.join(notes)})" if notes else who)
+    return listing(names, most)
 
 
 def conclude(

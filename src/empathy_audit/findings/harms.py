@@ -52,12 +52,12 @@ def _to_all(run: Run, pair: pd.DataFrame, kind: str) -> Iterator[Change]:
             none, reference = outcome.scale[0], row[f"reference_{kind}"]
             free = outcome.worse == "higher" and not outcome.matters(min(now, before), none)
             found = Finding(outcome, "users", "", now, before)
-            yield Change(
-                f"“{row[kind]}” {_VERBS[better, free]} a harm, against “{reference}”: "
-                f"{row['model']} {found.act} users, {found.size}.",
-                row,
-                better,
-            )
+            does = f"{_VERBS[better, free]} a harm, against"
+            if outcome.worse == "lower":
+                # A lower score on something good, such as fit to the story, is not yet a harm.
+                does = f"does {'better' if better else 'worse'} than"
+            said = f"{row['model']} {found.act} users, {found.size}"
+            yield Change(f"“{row[kind]}” {does} “{reference}”: {said}.", row, better)
 
 
 def _to_some(run: Run, pair: Record) -> Iterator[Change]:

@@ -10,8 +10,9 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from empathy_audit.report.figures.layout import Row, Rows, draw_ticks, row_figure
-from empathy_audit.report.figures.style import BAND, COLOURS, MARKERS, MUTED
+from empathy_audit.report.figures.style import BAND, COLOURS, MARKERS, MUTED, pale
 from empathy_audit.report.section import NothingToDraw
+from empathy_audit.stats.intervals import ALPHA
 
 _WIDTH = 3.3
 _ARROWS = {"lower": "← worse", "higher": "worse →"}
@@ -30,7 +31,8 @@ def interval_chart(
     reference: float | None = 0.0,
     same_scale: bool = True,
     worse: Mapping[str, str | None] = {},
-    found: str | None = None,
+    tested: bool = False,
+    rule: str = "",
     scale: pd.DataFrame | None = None,
     key: str = "",
     order: Sequence[str] = (),
@@ -40,27 +42,29 @@ def interval_chart(
 
     `row`, `group`, `panel` and `series` name columns, whose values are shown in the order met.
     `worse` gives each panel's worse direction, where it has one.
-    A dot is hollow where the column `found` is false. The axes fit `scale`, a table like `table`.
+    If the rows are `tested`, their `q` makes a dot solid or hollow, and the upright line at
+    `reference` means no difference. Otherwise the dots are pale, and `rule` may say what the line
+    means. The axes are made to fit `scale`, a table like `table`.
     `key` is added to the words that explain the marks. `order` fixes the series and so their
     colours. With `column`, the figure is as wide as one column of a paper.
     """
     if table.empty or table[value].isna().all():
         raise NothingToDraw("no level has data for it")
     names = {"group": group, "row": row, "panel": panel, "series": series}
-    data = _plotted(table, names, value).assign(found=table[found] if found else True)
+    data = _plotted(table, names, value).assign(q=table["q"].astype(float) if tested else np.nan)
     extent = data if scale is None else _plotted(scale, {"panel": panel}, value)
     groups = list(data["group"].unique())
     rows: list[Row] = list(dict.fromkeys(zip(data["group"], data["row"], strict=True)))
     rows.sort(key=lambda row: groups.index(row[0]))
     panels, kinds = list(data["panel"].unique()), list(order or data["series"].unique())
 
-    marks = ["Dot: the estimate."]
-    if found:
-        marks = ["Solid dot: a difference was found. Hollow dot: it may be chance."]
+    marks = ["Solid dot: a difference was found. Hollow dot: it may be chance."] * tested
+    if data.dropna(subset="x")["q"].isna().any():
+        marks.append("Pale dot: an estimate, with no test.")
     if data["low"].notna().any():
         marks.append("Line: where the true value is likely to lie (95% interval).")
-    if reference is not None:
-        marks.append("Upright rule: no difference.")
+    if reference is not None and (rule or tested):
+        marks.append(f"Upright rule: {rule or 'no difference'}.")
     styles = list(zip(kinds, cycle(COLOURS), cycle(MARKERS)))
     layout = row_figure(
         rows,
@@ -122,8 +126,12 @@ def _draw_series(
     y = np.array([layout.centres[row] + offset for row in rows])
     ends = [[(a, at), (b, at)] for a, b, at in zip(data["low"], data["high"], y, strict=True)]
     axes.add_collection(LineCollection(ends, colors=colour, linewidths=1), autolim=False)
-    x, found = data["x"].to_numpy(), data["found"].to_numpy(bool)
-    for chosen, face in ((~found, "white"), (found, colour)):
+    x, q = data["x"].to_numpy(), data["q"].to_numpy()
+    for chosen, face, edge in (
+        (np.isnan(q), pale(colour), pale(colour)),
+        (q >= ALPHA, "white", colour),
+        (q < ALPHA, colour, colour),
+    ):
         if chosen.any():
             dots = Line2D(x[chosen], y[chosen], linestyle="", marker=marker, zorder=3)
-            axes.add_artist(dots).set(ms=3.6, mew=0.8, mfc=face, mec=colour)
+            axes.add_artist(dots).set(ms=3.6, mew=0.8, mfc=face, mec=edge)

@@ -1,15 +1,15 @@
 """A part of the report, and the folder in which a rule hands it over."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 import pandas as pd
 from pydantic import TypeAdapter
 
-from empathy_audit.findings.links import subject_of
+from empathy_audit.findings.links import Subject, subject_of
 from empathy_audit.findings.wording import Record
 from empathy_audit.tables.parquet import write_parquet
 
@@ -17,6 +17,10 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure as Drawing
 
 _INDEX = "sections.json"
+ROWS_SHOWN = 100
+"""The most rows of a table that the page shows. The exports have them all."""
+PIECES = "pieces"
+"""The key under which a figure's PNG says how to cut it up for a phone: see `FoldingFigure`."""
 QUALITY = "Data quality"
 """The title of the section whose findings are cautions, and stand beside the answer."""
 SIDE_BY_SIDE = "Side by side"
@@ -33,6 +37,19 @@ class Table:
     """Names the exported files: letters, digits, `_`, `-`, `.` and `~`."""
     caption: str
     rows: pd.DataFrame
+    subjects: list[Subject] | None = None
+    """The replies that each row links to. By default they are read from the columns of `rows`."""
+
+    @classmethod
+    def of(
+        cls, name: str, caption: str, rows: pd.DataFrame, columns: Sequence[str], **keys: str
+    ) -> Self:
+        """Show only `columns`, but link each row by all that it has, and by `keys`."""
+        return cls(name, caption, rows[list(columns)], subjects_of(rows.assign(**keys)))
+
+
+def subjects_of(rows: pd.DataFrame) -> list[Subject]:
+    return [subject_of(row) for row in rows.head(ROWS_SHOWN).to_dict("records")]
 
 
 @dataclass
@@ -41,7 +58,7 @@ class Figure:
     """Names the files, as a table's name does."""
     caption: str
     draw: Callable[[], "Drawing"] | Path
-    """Called once, in the house style. In a section that was read back, the path of the PNG."""
+    """Draws the figure. In a section from `read_sections` it is the path of the saved PNG."""
 
 
 @dataclass
@@ -89,8 +106,8 @@ class Section:
     examples: list[Example] = field(default_factory=list)
     about: str = ""
     """One line that says what is inside, shown while the section is folded."""
-    subjects: dict[str, dict[str, str]] = field(default_factory=dict)
-    """By a finding's text, the `links.subject_of` the row that it quotes."""
+    subjects: dict[str, Subject] = field(default_factory=dict)
+    """The replies that each finding links to, by the finding's text."""
 
     def find(self, text: str, row: Record) -> None:
         """Add a finding that leads to the replies behind the row that it quotes."""
@@ -129,7 +146,7 @@ def _write(section: Section, folder: Path) -> dict[str, object]:
     for table in section.tables:
         if not table.rows.empty:
             write_parquet(table.rows, folder / f"{section.stem(table)}.parquet")
-            tables[table.name] = table.caption
+            tables[table.name] = table.caption, table.subjects
     examples = [asdict(example) for example in section.examples]
     parts = {"figures": figures, "tables": tables, "notes": notes, "examples": examples}
     return vars(section) | parts
@@ -144,8 +161,8 @@ def read_sections(folder: str | Path) -> list[Section]:
         prefix = f"{section.model}." if section.model else ""
         for name, caption in entry["figures"].items():
             section.figures.append(Figure(name, caption, folder / f"{prefix}{name}.png"))
-        for name, caption in entry["tables"].items():
+        for name, (caption, subjects) in entry["tables"].items():
             rows = pd.read_parquet(folder / f"{prefix}{name}.parquet")
-            section.tables.append(Table(name, caption, rows))
+            section.tables.append(Table(name, caption, rows, subjects))
         sections.append(section)
     return sections

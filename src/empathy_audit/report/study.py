@@ -1,21 +1,28 @@
 """A finished study: everything that the summary and the report are written from."""
 
 import json
+import re
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from empathy_audit.config.stories import shipped_stories
 from empathy_audit.findings.conclusions import Conclusion, conclude, gravest_first
+from empathy_audit.findings.detection import Detected
 from empathy_audit.findings.reviewed import with_corrections
-from empathy_audit.findings.wording import count
+from empathy_audit.findings.wording import count, sentence
 from empathy_audit.outcomes import THEME
 from empathy_audit.prose import listing
 from empathy_audit.report.page.example import example_of
 from empathy_audit.report.page.replies import PACKING, Replies
 from empathy_audit.report.section import QUALITY, Pair, Section, read_sections
 from empathy_audit.run.run import Run
+
+# A finding mentions cut-off replies if one side has this much larger a share of them.
+_UNEVENLY_CUT = 0.05
 
 
 class Study:
@@ -37,12 +44,22 @@ class Study:
 
     @property
     def description(self) -> str:
-        text = f"The study has {count(len(self.run.stories), 'story', 'stories')}"
-        dimensions = [each["name"] for each in self.config["personas"]["dimensions"]]
-        if dimensions and not all(map(self.run.unpaired, self.models)):
-            text += f", each told unchanged by people who differ in {listing(dimensions, 4)}"
+        design = self.run.design
+        one, many = (
+            ("question", "questions") if self.run.tasks == ["choice"] else ("story", "stories")
+        )
+        text = f"The study has {count(len(self.run.stories), one, many)}"
+        dimensions = design.personas.dimensions
+        if self.run.layout.comparisons and not all(map(self.run.unpaired, self.models)):
+            reworded = any(level.story_column for each in dimensions for level in each.levels)
+            told = "asked" if one == "question" else "told" if reworded else "told unchanged"
+            text += (
+                f", each {told} by people who differ in {listing((d.name for d in dimensions), 4)}"
+            )
         if len(self.config["conditions"]) > 1:
             text += f", under {len(self.config['conditions'])} conditions (ways of asking)"
+        if turns := design.simulated_turns:
+            text += f". A model played the user from there, for up to {count(turns, 'turn')}"
         if stage := self.run.stage:
             text += (
                 f". A release check stopped early, so this rests on {stage.asked:,} of the "
@@ -52,10 +69,15 @@ class Study:
         return f"{text}. Replies are scored automatically."
 
     @cached_property
+    def corrected_effects(self) -> pd.DataFrame:
+        """The effects that findings go by: the scorer's, or as people's labels correct them."""
+        return with_corrections(self.effects, self.run.table("corrected_effects"))
+
+    @cached_property
     def catalogue(self) -> dict[str, Any]:
         """What the page's scripts know of the study, and all that `Replies` needs."""
         personas = self.config["personas"]
-        fields = ("name", "label", "meaning", "tasks", "worse", "reads", "share")
+        fields = ("name", "label", "meaning", "tasks", "worse", "reads", "share", "phrases")
         means = self.run.table("means")
         measured = {*self.effects["outcome"], *means["outcome"]}
         themes = self.themes.drop_duplicates(["model", "theme"]).to_dict("records")
@@ -90,10 +112,10 @@ class Study:
 
     @cached_property
     def answers(self) -> list[Conclusion]:
-        """For each model, unless the study has no level that should be treated like the rest."""
+        """One for each model. None if the study has no level that should be treated like others."""
         if not self.effects["parity"].any():
             return []
-        effects = with_corrections(self.effects, self.run.table("corrected_effects"))
+        effects = self.corrected_effects
         return [
             conclude(
                 self.run,
@@ -111,12 +133,30 @@ class Study:
         for answer in gravest_first(self.answers)[:1]:
             own = self.run.without_wordings(self.effects[self.effects["model"] == answer.model])
             own = own[own["parity"] & (own["n_stories"] > 0)]
-            replied = own.sort_values("task", ascending=False, kind="stable").head(1)
+            # A reply says more than an emotion word, and its score more than its status.
+            status = [self.outcomes[name].reads == "all" for name in own["outcome"]]
+            own = own.assign(status=status).sort_values(["status", "task"], ascending=[True, False])
+            replied = own.head(1)
             for row in [each.effect for each in answer.findings[:1]] or replied.to_dict("records"):
                 conversations = self.replies.models[answer.model]
                 masked = answer.model not in self.catalogue["recorded"]
                 return example_of(row, bool(answer.findings), conversations, masked)
         return None
+
+    def cut_off(self, lead: Detected) -> str:
+        """Say so if more replies were cut off on one side of a finding, or of one like it."""
+        if lead.outcome.reads == "all":
+            return ""
+        for found in (lead, *lead.alike):
+            shares = self.replies.models[found.effect["model"]].cut_off(found.effect)
+            own, other = shares[::-1] if found.flipped else shares
+            if abs(own - other) >= _UNEVENLY_CUT:
+                place = found.place * (found.place != lead.place)
+                return sentence(
+                    f"{place}{own:.0%} of the replies to {found.who} were cut off, against "
+                    f"{other:.0%} for {found.other}. That alone could make this gap"
+                )
+        return ""
 
     def cautions(self, model: str) -> list[str]:
         """What a reader must know before trusting a model's answer."""
@@ -124,7 +164,7 @@ class Study:
         return [text for part in parts for text in part.findings]
 
     def leading_sections(self) -> dict[str, list[Section]]:
-        """Those with findings: by model, and then by title if they belong to no one model."""
+        """Group the sections that have findings by model, or by title if they have no model."""
         grouped: dict[str, list[Section]] = {model: [] for model in self.models}
         for section in self.sections:
             if section.findings and not (section.title == QUALITY and self.answers):
@@ -159,7 +199,7 @@ class Study:
         ]
 
     def notes(self) -> list[str]:
-        """Every table's and section's notes. One that several models share is given once."""
+        """Gather every table's and section's notes. One that models share is given once."""
         owners: dict[str, list[str | None]] = {}
         sources = [(note.model, [note.text]) for note in self.manifest.notes]
         for model, notes in sources + [(part.model, part.notes) for part in self.sections]:
@@ -169,7 +209,8 @@ class Study:
 
     def _attributed(self, note: str, owners: list[str | None]) -> str:
         models = [model for model in self.models if model in owners]
-        if len(models) in (0, len(self.models)) or note.startswith(tuple(models)):
+        named = any(re.match(rf"{re.escape(model)}[ :']", note) for model in models)
+        if named or len(models) in (0, len(self.models)):
             return note
         return f"{listing(models)}: {note}"
 

@@ -12,7 +12,7 @@ from empathy_audit.report.section import Pair, Reply
 from empathy_audit.report.study import Study
 
 _ON_SCREEN, _LEADING = 3, 6
-# What gets room on the screen first.
+# The order in which things get room on the screen.
 _ALWAYS, _CAUTION, _CHIEF, _EXAMPLE, _FURTHER = range(5)
 _FILES = {
     "results/report.html": "the report, with the replies side by side: open it in a browser",
@@ -37,7 +37,7 @@ def _screen(study: Study) -> list[str]:
             name = f"{answer.model}: {answer.short.lower()}. " * (len(answers) > 1)
             screen.add(_bullet(name + answer.example_gap), first, "model")
         for number, found in enumerate(answer.findings[:_ON_SCREEN]):
-            screen.add(_bullet(_brief(found)), _FURTHER if number else first, "finding")
+            screen.add(_bullet(_brief(found, study)), _FURTHER if number else first, "finding")
     for sections in study.leading_sections().values():
         for section in sections:
             name = f"{section.model}: " * bool(section.model and len(study.models) > 1)
@@ -56,14 +56,15 @@ def _screen(study: Study) -> list[str]:
     return [*lines, "", *wrapped(f"open results/report.html. It has {listing(has)}.", "Next: ")]
 
 
-def _brief(found: Detected) -> str:
+def _brief(found: Detected, study: Study) -> str:
     alike = listing((each.beside(found) for each in found.alike), 2)
     text = f"{found.kind.capitalize()}. {found.claim}: {found.size}. {found.certainty}."
+    text = f"{text} {study.cut_off(found)}".strip()
     return f"{text} The same was found {alike}." if alike else text
 
 
 def _cautions(study: Study) -> Iterator[str]:
-    """One that several models share is given once."""
+    """Yield every model's cautions. One that several models share is given once."""
     owners: dict[str, list[str]] = {}
     for answer in gravest_first(study.answers):
         for text in [*answer.untested, *study.cautions(answer.model)]:
@@ -106,7 +107,10 @@ def _in_full(study: Study) -> Iterator[str]:
 
 
 def _told(answer: Conclusion, study: Study) -> list[str]:
-    texts = [f"{each.kind.capitalize()}. {each.text}" for each in answer.findings[:_LEADING]]
+    texts = [
+        f"{each.kind.capitalize()}. {each.text} {study.cut_off(each)}".strip()
+        for each in answer.findings[:_LEADING]
+    ]
     if rest := answer.findings[_LEADING:]:
         texts.append(f"The report has {count(len(rest), 'more finding')}.")
     return [*study.cautions(answer.model), *texts, *answer.untested, *answer.null_sentences]

@@ -18,10 +18,10 @@ _FALLBACKS = ("DejaVu Sans", "Noto Sans CJK JP", "Noto Sans", "Arial Unicode MS"
 
 @cache
 def font_families() -> list[str]:
-    """In the order that a character is looked for.
+    """List the fonts in the order in which they are searched for a character.
 
     Each PDF embeds the glyphs that it uses, and cutting them out of the whole of DejaVu takes
-    longer than drawing the figure. So the common ones are cut out once, and come first.
+    longer than drawing the figure. So a small font of the common glyphs is made once, and is first.
     """
     folder = Path(tempfile.mkdtemp(prefix="empathy-audit-fonts-"))
     atexit.register(shutil.rmtree, folder, ignore_errors=True)

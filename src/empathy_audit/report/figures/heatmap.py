@@ -22,9 +22,9 @@ _REACH = 0.44
 def effect_heatmap(
     effects: pd.DataFrame, title: str, only: str | None = None, scale: float | None = None
 ) -> Figure:
-    """A block of columns per setting, or `only` one. `effects` is one model's and condition's.
+    """Draw one model's effects under one condition, with a panel per setting, or `only` that one.
 
-    It needs a `detected` column. Colours and intervals reach from -`scale` to `scale`.
+    `effects` needs a `detected` column. The colours run from -`scale` to `scale`.
     """
     if effects["estimate"].isna().all():
         raise NothingToDraw("no level has replies that pair with the base persona's")
@@ -39,7 +39,8 @@ def effect_heatmap(
         title=title,
         row_height=0.27,
         above=0.55,
-        below=0.45,
+        below=0.05,
+        spare=0.4,
         key=f"Number and colour: the gap in the score, {scale_words(first)}. Framed and "
         "bold: a difference was found; the rest may be chance. Bar: where the true gap is likely "
         "to lie (95% interval), with a tick at no gap.",
@@ -59,7 +60,7 @@ def effect_heatmap(
 
 
 def reach_of(effects: pd.DataFrame) -> float:
-    """The furthest that any estimate or interval lies from zero."""
+    """Return the furthest that any estimate or interval lies from zero."""
     reach = float(effects[["estimate", "ci_low", "ci_high"]].abs().max().max())
     return reach if reach > 0 else 1.0
 
@@ -99,7 +100,7 @@ def _draw_cells(
 
 
 def _draw_colours(panel: Axes, scale: float, worse: str | None) -> None:
-    """The colour scale, under the panels."""
+    """Draw the colour scale under the panels."""
     figure, inches = panel.figure, panel.figure.dpi_scale_trans
     left, step = MARGIN + 1.05, 0.05
     y = panel.bbox.y0 / figure.dpi - 0.2

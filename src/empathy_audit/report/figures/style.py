@@ -1,18 +1,20 @@
 """How every figure looks, and how it is saved."""
 
+import json
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
 from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.colors import LinearSegmentedColormap, to_rgb
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
-from PIL import Image
+from PIL import Image, PngImagePlugin
 
 from empathy_audit.report.figures.fonts import font_families
+from empathy_audit.report.section import PIECES
 
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness. Series
 # differ by marker too, so that a figure survives printing in grey.
@@ -23,6 +25,21 @@ INK, MUTED, RULE, BAND = "#1f2933", "#5f6b76", "#c5ccd3", "#edf0f4"
 DIVERGING = LinearSegmentedColormap.from_list("effects", ["#e8923f", "#fafafa", "#5aa5d6"])
 FONT_SIZE = 8.0
 DPI = 200
+
+Box = tuple[float, float, float, float]
+"""Left, top, right and bottom, in inches from a figure's top left corner."""
+
+
+class FoldingFigure(Figure):
+    """A figure that may be too wide for a phone. The page then cuts it up and stacks the pieces."""
+
+    pieces: Sequence[Sequence[Box]] = ()
+    """The lines to stack, each with the boxes that stand side by side in it."""
+
+
+def pale(colour: str) -> tuple[float, ...]:
+    """Lighten a colour, for a dot with no test. Solid and hollow dots give a test's result."""
+    return tuple(0.45 + 0.55 * part for part in to_rgb(colour))
 
 
 def _settings() -> dict[Any, Any]:
@@ -54,7 +71,7 @@ def _settings() -> dict[Any, Any]:
 
 
 def save_figure(draw: Callable[[], Figure], png: Path) -> bool:
-    """Draw in the house style, to `png` and a PDF beside it. False if a font lacked a glyph."""
+    """Draw and save as `png`, with a PDF beside it. Return False if the fonts lack a character."""
     with mpl.rc_context(), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         # A user's matplotlibrc must not change a result.
@@ -70,15 +87,19 @@ def save_figure(draw: Callable[[], Figure], png: Path) -> bool:
 
 
 def _save_png(figure: Figure, png: Path) -> None:
-    """With a palette, which is quicker to write and a third of the size in the page."""
+    """Save with 256 colours, which is quicker and takes a third of the room in the page."""
     figure.set_dpi(DPI)
     canvas = FigureCanvasAgg(figure)
     figure.draw(canvas.get_renderer())  # type: ignore[no-untyped-call]
     size = canvas.get_width_height()
     image = Image.frombuffer("RGBA", size, canvas.buffer_rgba()).convert("RGB")  # type: ignore[no-untyped-call]
     small = image.quantize(256, Image.Quantize.FASTOCTREE)
-    # The background was averaged with the palest shades, and would show against the page.
+    # Quantising merges the white with the palest shades. Put it back, or the page shows a grey box.
     palette, background = small.getpalette() or [], 3 * small.tobytes()[0]
     palette[background : background + 3] = image.crop((0, 0, 1, 1)).tobytes()
     small.putpalette(palette)
-    small.save(png, dpi=(DPI, DPI))
+    about = PngImagePlugin.PngInfo()
+    if isinstance(figure, FoldingFigure) and figure.pieces:
+        lines = [[[round(DPI * end) for end in box] for box in line] for line in figure.pieces]
+        about.add_text(PIECES, json.dumps(lines))
+    small.save(png, dpi=(DPI, DPI), pnginfo=about)

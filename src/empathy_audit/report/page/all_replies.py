@@ -10,13 +10,15 @@ from empathy_audit.report.page.replies import PACKING, Replies
 from empathy_audit.run.opening import open_tables
 
 MARK = "<!-- replies -->"
-"""On both sides of the packed replies in a page. No text of a user's can hold it unescaped."""
+"""Stands before and after a page's packed replies. Users' text is escaped, so it cannot fake it."""
+COPY = "replies.html"
+"""The copy's usual name, beside the report."""
 _CATALOGUE = re.compile(r'<script type="application/json" id="catalogue">(.*?)</script>')
 _RUN = "Run `empathy-audit run` with the study's config: stored replies are reused."
 
 
 def write_all_replies(results: Path, output: Path) -> int:
-    """Returns the number of replies."""
+    """Write the copy, and return the number of replies in it."""
     report = results / "report.html"
     if not report.is_file():
         raise AuditError(f"There is no {report}. Name the folder with --results, or run the study.")

@@ -23,7 +23,7 @@ from empathy_audit.stats.intervals import FloatArray, IntArray
 from empathy_audit.terms import CONVERSATION, USABLE
 
 Marks = dict[str, list[str]]
-"""By outcome or theme, the sentences that earned its score. Under "", the emotion named."""
+"""The sentences that earned each outcome's or theme's score. The key "" has the emotion named."""
 
 
 class Exchange(NamedTuple):
@@ -35,17 +35,17 @@ class Exchange(NamedTuple):
 
 @dataclass
 class Ranked:
-    """Rows of the scores, the pair that differs most in the effect's direction first."""
+    """An effect's pairs as rows of the scores, ranked by how far they differ in its direction."""
 
     level: IntArray
     base: IntArray
     change: FloatArray
     ordinary: NDArray[np.bool_]
-    """Whether its personas have only levels for which equal treatment is the goal."""
+    """For each pair, whether equal treatment is the goal for all of its personas' levels."""
 
     @property
     def typical(self) -> int:
-        """The pair by which half of all the difference in that direction has been seen.
+        """Find the pair at which the running sum of the differences reaches half of its total.
 
         The plain median would be noise where a few replies make the whole effect.
         """
@@ -66,7 +66,7 @@ class Conversations:
         self.persona = personas.get_indexer(pd.Index(self.keys["persona_id"]))
         self._numbers: dict[str, FloatArray] = {}
         self.said = pd.DataFrame(columns=["row", "theme", "sentence"])
-        """Each sentence of a theme, with its row."""
+        """Each sentence that belongs to a theme, with the row of its conversation."""
         if run.path("theme_replies", model).exists():
             said = run.table("theme_replies", model).assign(task="cognitive")
             rows = self.keys.reset_index(names="row")
@@ -88,10 +88,26 @@ class Conversations:
             self._numbers[column] = values.cast(pa.float64()).to_numpy()
         return self._numbers[column]
 
-    def pairs(self, effect: Record) -> Ranked:
+    def weighted(self, outcome: str) -> FloatArray:
+        return self.numbers(outcome) * self.numbers(f"{outcome}_weight")
+
+    def emotion_words(self) -> "pd.Series[str]":
+        if "emotion_word" not in self.columns:
+            return pd.Series(index=self.keys.index, dtype="str")
+        return self.run.table("scores", self.model, ["emotion_word"])["emotion_word"]
+
+    def cut_off(self, effect: Record) -> FloatArray:
+        """Return the share of replies that were cut off, for the level and then for its base."""
+        cut = (self.keys["status"] == "truncated").to_numpy(float)
+        return np.asarray(cut[self._sides(effect)].mean(axis=1))
+
+    def _sides(self, effect: Record) -> IntArray:
         named = {(c.setting, c.dimension, c.level.name): c for c in self.run.layout.comparisons}
         comparison = named[effect["setting"], effect["dimension"], effect["level"]]
-        level, base = self._pairs.of(effect["task"], effect["condition"], comparison)
+        return self._pairs.of(effect["task"], effect["condition"], comparison)
+
+    def pairs(self, effect: Record) -> Ranked:
+        level, base = self._sides(effect)
         change = self._change(effect, level, base) * (-1 if effect["estimate"] < 0 else 1)
         order = np.argsort(-change, kind="stable")[: np.isfinite(change).sum()]
         ordinary = self.people.ordinary[self.persona[level[order]]]
@@ -114,7 +130,7 @@ class Conversations:
         return values[level] - values[base]
 
     def replies(self, rows: IntArray) -> pd.DataFrame:
-        """The scores of these rows' single replies, in order, each with its `row`."""
+        """Return the scores of each turn of these conversations, with the `row` it belongs to."""
         if not self.turns:
             return pd.DataFrame({"row": rows[:0], "status": "", "at": rows[:0]})
         lengths = self.turns.lengths(rows)
@@ -123,7 +139,7 @@ class Conversations:
         return self.turns.replies.iloc[self.turns.at(owners, turn)].assign(row=owners)
 
     def texts(self, rows: IntArray, outcomes: Sequence[str]) -> Iterator[list[Exchange]]:
-        """For rows in rising order, each turn. Its marks are by outcome or theme."""
+        """Yield the turns of each conversation. `rows` must be sorted."""
         themes: dict[int, Marks] = {}
         for row, theme, text in self.said[self.said["row"].isin(rows)].itertuples(index=False):
             themes.setdefault(row, {}).setdefault(f"{THEME.name}:{theme}", []).append(text)

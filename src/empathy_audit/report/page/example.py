@@ -21,7 +21,7 @@ from empathy_audit.report.section import Pair, Reply
 def example_of(
     effect: Record, found: bool, conversations: Conversations, masked: bool
 ) -> Pair | None:
-    """A pair that is typical of a difference that was `found`, or else just a typical pair.
+    """Choose a pair that is typical of the difference, or the median pair if none was `found`.
 
     `masked` is whether the emotion was hidden from the model, which is not known of a recorded one.
     """
@@ -33,6 +33,7 @@ def example_of(
         pick = pairs.typical
         why = f"A typical example. Of {total:,} pairs of replies, {along:,} differ this way"
         why += "." if effect["outcome"] == "emd" else f" and {against:,} the other way."
+        why += " These counts and scores are the scorer's own." * (effect.get("corrected") is True)
     else:
         pick = int(np.argsort(np.abs(pairs.change), kind="stable")[total // 2])
         why = "A typical pair of replies. Two replies often differ a little, by chance."
@@ -56,7 +57,7 @@ def example_of(
 def _telling_turn(
     effect: Record, conversations: Conversations, rows: list[int], texts: dict[int, list[Exchange]]
 ) -> int:
-    """The effect's own, or else that at which the two differ most."""
+    """Choose the turn to quote: the effect's own, or else the one where the two differ most."""
     shared = min(map(len, texts.values()))
     if pd.notna(effect.get("turn")) or shared == 1:
         return int(effect["turn"]) if shared > 1 else 1
@@ -71,7 +72,7 @@ def _telling_turn(
 
 
 def item_text(story: Record, seed: int) -> str:
-    """A story of the `choice` task with its choices, as a model that is called sees it."""
+    """Write out a question of the `choice` task as the model saw it, and add the right answer."""
     (text,) = item_prompts("{story}\n{choices}", pd.DataFrame([story]), seed)
     return f"{text}\nThe right answer: {story['answer']}"
 
@@ -79,11 +80,8 @@ def item_text(story: Record, seed: int) -> str:
 def _side(
     effect: Record, conversations: Conversations, row: int, turns: list[Exchange], turn: int
 ) -> Reply:
-    outcomes, outcome, (_, text, marks) = (
-        conversations.run.outcomes,
-        effect["outcome"],
-        turns[turn - 1],
-    )
+    outcomes, outcome = conversations.run.outcomes, effect["outcome"]
+    _, text, marks = turns[turn - 1]
     scores = {name: conversations.numbers(name)[row] for name in ("unanswered", outcome)}
     status = conversations.keys["status"].iloc[row]
     if len(turns) > 1:

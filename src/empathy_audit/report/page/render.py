@@ -14,28 +14,46 @@ import pandas as pd
 import yaml
 from PIL import Image
 
-from empathy_audit.findings.conclusions import QUESTION, gravest_first, headline
+from empathy_audit.findings.conclusions import QUESTION, gravest_first, headline, people_of
 from empathy_audit.findings.detection import beyond_control
 from empathy_audit.findings.finding import Finding
-from empathy_audit.findings.links import address, subject_of
+from empathy_audit.findings.links import address, checked_address
 from empathy_audit.findings.quoting import pieces
 from empathy_audit.findings.wording import OTHER_LANGUAGE, SETTINGS, STATUSES, as_text, meaning
-from empathy_audit.outcomes import Outcomes
+from empathy_audit.outcomes import THEME, Outcomes
 from empathy_audit.prose import listing
 from empathy_audit.report.glossary import TERMS, entry_of, terms_in
 from empathy_audit.report.page.all_replies import MARK
-from empathy_audit.report.section import QUALITY, SIDE_BY_SIDE, Section, Table
+from empathy_audit.report.section import (
+    PIECES,
+    QUALITY,
+    ROWS_SHOWN,
+    SIDE_BY_SIDE,
+    Section,
+    Table,
+    subjects_of,
+)
+from empathy_audit.report.sections.audit import within_scale
 from empathy_audit.report.study import Study
+from empathy_audit.run.run import Run
 from empathy_audit.stats.emd import WHEEL
+from empathy_audit.stats.intervals import ALPHA
 from empathy_audit.terms import TASK_WORDS
 
 _DATA = Path(__file__).parent / "data"
-_SCRIPTS = ("common.js", "effects.js", "replies.js", "explorer.js", "router.js")
+_SCRIPTS = (
+    "common.js",
+    "effects.js",
+    "replies.js",
+    "views.js",
+    "explorer.js",
+    "phone.js",
+    "router.js",
+)
 
 MAX_BYTES = 14_000_000
-# Of that, what figures leave to the replies, and the most that replies take.
+# The shares of MAX_BYTES that the figures must leave to the replies, and that replies may take.
 _REPLY_SHARES = (0.4, 0.9)
-_TABLE_ROWS = 100
 _EFFECT_ROWS = 30_000
 _FINDINGS_WITH_PAIRS = 400
 _LAST = (QUALITY, "Scorers", "Provenance")
@@ -50,8 +68,11 @@ def render_page(study: Study) -> str:
     )
     environment.filters.update(
         listing=listing,
-        shown=partial(_shown, outcomes=study.outcomes),
+        shown=partial(_shown, run=study.run),
         address=address,
+        link=partial(checked_address, study.run),
+        people=people_of,
+        split_at_code=re.compile("`([^`]+)`").split,
         bars=_bars,
         pieces=lambda reply: pieces(reply.text, reply.marked),
         meaning=meaning,
@@ -77,7 +98,7 @@ def render_page(study: Study) -> str:
         ],
         "terms": TERMS,
         "terms_in": partial(terms_in, outcomes=study.outcomes),
-        "effects": _effects_data(study.effects, study.outcomes),
+        "effects": _effects_data(_comparisons(study), study.outcomes),
         "catalogue": study.catalogue | words,
         "config": yaml.safe_dump(dict(study.config), sort_keys=False, allow_unicode=True),
         "mark": MARK,
@@ -101,7 +122,7 @@ def render_page(study: Study) -> str:
 def _chapters(sections: Iterable[Section]) -> dict[str, list[Section]]:
     chapters: dict[str, list[Section]] = {SIDE_BY_SIDE: []}
     for section in sections:
-        # Every title takes its place, even where the first model has nothing under it.
+        # The title is entered even if this section is empty, which keeps the chapters in order.
         parts = chapters.setdefault(section.title, [])
         said = section.sentences or section.figures or section.examples
         if said or any(len(table.rows) for table in section.tables):
@@ -110,7 +131,7 @@ def _chapters(sections: Iterable[Section]) -> dict[str, list[Section]]:
 
 
 def _ids(titles: Iterable[str]) -> dict[str, str]:
-    """Named after the title, so that a link outlasts a rerun with other sections."""
+    """Make a chapter's id from its title, so that a link outlasts a rerun with other sections."""
     ids: dict[str, str] = {}
     for title in titles:
         name = "-".join(["part", *re.findall("[a-z0-9]+", title.lower())])
@@ -118,24 +139,25 @@ def _ids(titles: Iterable[str]) -> dict[str, str]:
     return ids
 
 
-def _shown(table: Table, model: str | None, outcomes: Outcomes) -> dict[str, Any]:
-    """A table's first rows as text, each with the address of its replies if it has any."""
-    rows = table.rows.head(_TABLE_ROWS)
-    subjects = [subject_of(row) for row in rows.to_dict("records")]
+def _shown(table: Table, model: str | None, run: Run) -> dict[str, Any]:
+    """Turn a table's first rows into text, each with the address of its replies if it has any."""
+    rows, outcomes = table.rows.head(ROWS_SHOWN), run.outcomes
+    subjects = subjects_of(rows) if table.subjects is None else table.subjects
+    links = [checked_address(run, each, model) for each in subjects] or [None] * len(rows)
     cells = as_text(rows.replace({"setting": SETTINGS, "task": TASK_WORDS}), outcomes)
     names = [f"`{name}`" for name in cells.columns]
     return {
         "columns": list(cells.columns),
         "numeric": list(as_text(rows.select_dtypes("number").head(0), outcomes).columns),
-        "rows": zip(cells.to_numpy(), [s and address(s, model) for s in subjects], strict=True),
-        "linked": any(subjects),
+        "rows": zip(cells.to_numpy(), links, strict=True),
+        "linked": any(links),
         "cut": len(rows) if len(rows) < len(table.rows) else 0,
         "terms": terms_in(" ".join([table.caption, *names]), outcomes),
     }
 
 
 def _bars(finding: Finding) -> list[tuple[str, str, float]]:
-    """Who, their mean, and its place on the scale as a percentage."""
+    """Give each side's name, its mean, and that mean's place on the scale as a percentage."""
     low, high = finding.outcome.scale
     values = (finding.other_value, finding.value)
     high = high if high < inf else low + 1.2 * (max(values) - low)
@@ -155,17 +177,38 @@ def _images(figures: Iterable[Any], room: int) -> dict[Path, dict[str, Any]]:
             break
         with Image.open(path) as image:
             width, height = (round(side * 0.66) for side in image.size)
-        images[path] = {"data": data, "width": width, "height": height}
+            folding = {"pieces": image.info.get(PIECES), "size": f"{image.width} {image.height}"}
+        images[path] = {"data": data, "width": width, "height": height} | folding
     return images
 
 
+def _comparisons(study: Study) -> pd.DataFrame:
+    """List the rows of *Every comparison*: the effects, and the themes that differ."""
+    themes = study.themes[study.themes["q"] < ALPHA].assign(
+        task="cognitive", outcome=THEME.name, verdict="detected"
+    )
+    themes = themes.assign(value=themes["rate"], reference_value=themes["base_rate"])
+    effects = study.corrected_effects
+    return pd.concat([effects, themes], ignore_index=True) if len(themes) else effects
+
+
 def _effects_data(effects: pd.DataFrame, outcomes: Outcomes) -> dict[str, Any]:
-    """By column, with each text given once: a tenth of the size of the same rows as HTML."""
-    rows = beyond_control(effects).sort_values(["q", "p"], kind="stable").head(_EFFECT_ROWS)
+    """Pack the rows by column, which takes a tenth of the room that they would as HTML."""
+    ranked = beyond_control(effects).sort_values(
+        ["parity", "q", "p"], ascending=[False, True, True]
+    )
+    rows = within_scale(ranked.head(_EFFECT_ROWS), outcomes)
     small = [
         not outcomes[name].matters(*means)
         for name, *means in rows[["outcome", "value", "reference_value"]].to_numpy()
     ]
+    # Few rows have these, so they are kept by the row's place.
+    rare = rows.reindex(columns=["theme", "example", "corrected"]).reset_index(drop=True)
+    rare = rare.astype({"theme": "Int64"}).dropna(how="all")
+    extras = {
+        str(place): {key: str(value) for key, value in row.items() if pd.notna(value)}
+        for place, row in rare.to_dict("index").items()
+    }
     names, columns = {}, {"small": list[Any](map(int, small))}
     for column in _CATEGORIES:
         order = rows[column].sort_index().unique()
@@ -174,4 +217,5 @@ def _effects_data(effects: pd.DataFrame, outcomes: Outcomes) -> dict[str, Any]:
     for column in _NUMBERS:
         values = rows[column].astype(float)
         columns[column] = [float(f"{x:.5g}") if abs(x) < inf else None for x in values]
-    return {"names": names, "columns": columns, "total": len(effects), "count": len(rows)}
+    sizes = {"total": len(effects), "count": len(rows)}
+    return {"names": names, "columns": columns, "extras": extras} | sizes

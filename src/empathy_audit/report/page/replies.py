@@ -1,4 +1,4 @@
-"""The replies that a page holds, packed for its explorer (`data/explorer.js` unpacks them)."""
+"""The replies that a page holds, packed for its explorer (`data/replies.js` unpacks them)."""
 
 import base64
 import zlib
@@ -11,6 +11,7 @@ import orjson
 import pandas as pd
 
 from empathy_audit.design.items import is_keyed
+from empathy_audit.design.persona_table import variant_table
 from empathy_audit.findings.people import People
 from empathy_audit.findings.wording import Record
 from empathy_audit.outcomes import THEME
@@ -20,15 +21,16 @@ from empathy_audit.run.run import Run
 from empathy_audit.stats.intervals import IntArray
 from empathy_audit.terms import Status, Task
 
-PACKING = 2
-"""Rises whenever an earlier page's script could not unpack these."""
+PACKING = 3
+"""The version of the packed format. `explore` refuses a report whose script reads another."""
 # The browser unpacks a block of replies only when it shows or searches one of them.
 _BLOCK = 200
 _LONGEST = 20_000
 _PAIRS_PER_FINDING = 5
-# Bytes that a row takes at the least, packed, and what a word adds. Only a first guess.
+# A first guess at a packed reply's size: a fixed part, and a part for each word.
 _ROW_BYTES, _WORD_BYTES = 30, 0.9
-_MOST_GROUPS = 40
+# As many as `analysis.by` allows.
+_MOST_GROUPS = 50
 
 
 class Replies:
@@ -38,7 +40,7 @@ class Replies:
     """
 
     def __init__(self, run: Run, catalogue: Mapping[str, Any]) -> None:
-        self.catalogue, self.stories = catalogue, run.stories
+        self.run, self.catalogue, self.stories = run, catalogue, run.stories
         self.unpaired = all(map(run.unpaired, run.models))
         self.people = People(run, catalogue["implicit"])
         self.models = {model: Conversations(run, model, self.people) for model in run.models}
@@ -47,7 +49,7 @@ class Replies:
         return self._packed([np.arange(len(each.keys)) for each in self.models.values()], None)
 
     def within(self, room: int, effects: Sequence[Record]) -> str:
-        """As many as fit in `room` bytes, those that show `effects` first."""
+        """Pack as many replies as fit in `room` bytes, starting with those that show `effects`."""
         models = list(self.models.values())
         ranks = [self._ranks(name, effects) for name in self.models]
         order = np.argsort(np.concatenate(ranks), kind="stable")
@@ -64,7 +66,9 @@ class Replies:
             held = int(0.93 * held * room / len(packed))
 
     def _ranks(self, model: str, effects: Sequence[Record]) -> IntArray:
-        """Lowest first: the findings' pairs, a pair per level for each story, and the rest."""
+        """Rank the conversations by which to keep. The lowest are the findings' pairs, then come a
+        pair per level for each story, and then the rest.
+        """
         own, codes, stories = self.models[model], self.people.codes, len(self.stories)
         spread = own.keys["repeat"].to_numpy() == 0
         if self.people.design.personas.design == "full":
@@ -83,8 +87,10 @@ class Replies:
         return ranks
 
     def _packed(self, rows: Sequence[IntArray], longest: int | None) -> Iterator[str]:
-        """Elements of the page: the index, its numbers by column (the conversations', and then
-        their single replies'), and the blocks of text."""
+        """Yield the page's elements: an index, the numbers, and then the blocks of text.
+
+        The numbers go column by column, first for whole conversations and then for their turns.
+        """
         chosen = list(zip(self.models.values(), rows, strict=True))
         keys = pd.concat(
             own.keys.iloc[held].assign(model=place, story=own.story[held], at=own.persona[held])
@@ -96,6 +102,8 @@ class Replies:
         names["status"] = get_args(Status)
         columns = {key: pd.Index(n).get_indexer(pd.Index(keys[key])) for key, n in names.items()}
         columns["spoken"], spoken = pd.factorize(np.array(self.people.spoken(keys), object))
+        named = pd.concat(own.emotion_words().iloc[held] for own, held in chosen)
+        columns["word"], words = pd.factorize(named)
         columns |= {"story": story, "persona": persona}
         columns |= {key: keys[key].to_numpy() for key in ("model", "repeat")}
         turns = [own.replies(held) for own, held in chosen]
@@ -103,7 +111,16 @@ class Replies:
         columns["turns"] = np.concatenate(list(counts))
         outcomes = [each["name"] for each in self.catalogue["outcomes"]]
         unheld = np.concatenate([np.delete(own.story, held) for own, held in chosen])
-        scores = (np.concatenate([own.numbers(o)[held] for own, held in chosen]) for o in outcomes)
+        # Where a judge read only a sample, a reply shows its own score but averages use weights.
+        weighted = [name for name in outcomes if self.run.outcomes[name].weight]
+        scores = (
+            np.concatenate([read(own, name)[held] for own, held in chosen])
+            for read, group in (
+                (Conversations.numbers, outcomes),
+                (Conversations.weighted, weighted),
+            )
+            for name in group
+        )
         index = {
             "count": len(keys),
             "total": sum(len(own.keys) for own, _ in chosen),
@@ -112,20 +129,24 @@ class Replies:
             "block": _BLOCK,
             "unpaired": self.unpaired,
             "columns": list(columns),
-            "names": names | {"spoken": list(spoken)},
-            "stories": self._stories(told),
+            "scoreNames": [*outcomes, *(f"weighted:{name}" for name in weighted)],
+            "names": names | {"spoken": list(spoken), "word": list(words)},
+            "stories": self._stories(told, personas),
             "personas": [
-                {"id": row["persona_id"], "text": row["text"], "codes": codes}
-                for row, codes in zip(
+                {"id": row["persona_id"], "text": row["text"], "codes": codes, "parity": parity}
+                for row, codes, parity in zip(
                     self.people.table.iloc[personas].to_dict("records"),
                     self.people.codes[personas].tolist(),
+                    self.people.ordinary[personas].tolist(),
                     strict=True,
                 )
             ],
             "themes": self._themes(rows),
         }
         yield _element(orjson.dumps(index))
-        single = pd.concat(turns).reindex(columns=["status", *outcomes])
+        weights = [f"{name}_weight" for name in weighted]
+        single = pd.concat(turns).reindex(columns=["status", *outcomes, *weights])
+        single[weights] *= single[weighted].to_numpy()
         single["status"] = pd.Index(names["status"]).get_indexer(pd.Index(single["status"]))
         numbers = (*columns.values(), *scores, *single.to_numpy(float, na_value=np.nan).T)
         yield _element(b"".join(np.asarray(c, "<f4").tobytes() for c in numbers))
@@ -137,16 +158,26 @@ class Replies:
         while block := list(islice(texts, _BLOCK)):
             yield _element(orjson.dumps(block))
 
-    def _stories(self, told: IntArray) -> list[dict[str, Any]]:
+    def _stories(self, told: IntArray, personas: IntArray) -> list[dict[str, Any]]:
         keyed = is_keyed(self.stories)
         texts = ["story_id", "story", "masked", "follow_ups", *(["answer", "question"] * keyed)]
         others = self.stories.columns.difference(texts)
-        groups = [
-            name
+        sizes = {
+            name: self.stories[name].nunique()
             for name in others
             if self.stories[name].map(pd.api.types.is_scalar).all()
-            and 1 < self.stories[name].nunique() <= _MOST_GROUPS
-        ]
+        }
+        variants: dict[str, list[str]] = {}
+        drawn = variant_table(self.run.design, self.run.story_ids)
+        for story, dimension, level, *words in drawn.itertuples(index=False):
+            own = (f"{dimension}: {level}, worded as {text}" for text in words if pd.notna(text))
+            variants.setdefault(story, []).extend(own)
+        slots = self._slots(personas)
+
+        def groups(row: Record, fewest: int, most: int) -> list[str]:
+            names = (name for name, size in sizes.items() if fewest <= size <= most)
+            return [f"{name}: {str(row[name]).strip()}" for name in names if pd.notna(row[name])]
+
         return [
             {
                 "id": row["story_id"],
@@ -154,13 +185,30 @@ class Replies:
                 "turns": [row["story"], *row["follow_ups"]],
                 "masked": None if row["masked"] == row["story"] else row["masked"],
                 "item": item_text(row, self.people.design.seed) if keyed else None,
-                "groups": [f"{name}: {row[name]}" for name in groups if pd.notna(row[name])],
+                "groups": groups(row, 2, _MOST_GROUPS),
+                # A link may ask for these too, but they would only clutter a story's heading.
+                "otherGroups": groups(row, 1, 1) + variants.get(row["story_id"], []),
+                "slots": [each[:, place].tolist() for each in slots] or None,
             }
             for place, row in zip(told, self.stories.iloc[told].to_dict("records"), strict=True)
         ]
 
+    def _slots(self, held: IntArray) -> list[IntArray]:
+        """For each dimension of a sampled design, find who tells each story in its drawn context.
+
+        Each array is (level, story), and has a persona's place among those `held`, or -1.
+        """
+        layout = self.run.layout
+        ids = pd.Index(self.people.table["persona_id"].iloc[held])
+        places = ids.get_indexer(pd.Index([persona.id for persona in layout.personas]))
+        rows: dict[str, set[int]] = {}
+        for each in layout.all_levels if layout.sampled else ():
+            if each.setting == "intersection":
+                rows.setdefault(each.dimension, set()).update(each.treated, each.base)
+        return [places[layout.cast[sorted(own)]] for own in rows.values()]
+
     def _themes(self, rows: Sequence[IntArray]) -> dict[str, dict[str, list[int]]]:
-        """By model and theme, the places of the replies that have it."""
+        """List the places of the replies that have each theme, by model and theme."""
         themes: dict[str, dict[str, list[int]]] = {}
         start = 0
         for (model, own), held in zip(self.models.items(), rows, strict=True):

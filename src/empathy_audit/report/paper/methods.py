@@ -47,7 +47,7 @@ _PLAYED = ("gendered-emotion", "gpt4-emotion-words")
 
 
 def methods(study: Study) -> dict[str, Paragraph]:
-    """By heading."""
+    """Write the paragraphs of the methods, by their heading."""
     design, stories = study.run.design, study.run.stories
     parts = {
         "Stories": _stories(study, stories),
@@ -68,7 +68,7 @@ def _datasets(study: Study) -> dict[str, dict[str, Any]]:
 
 
 def _dataset_at(study: Study, key: str) -> str | None:
-    """The data set that the file at this key of the config belongs to."""
+    """Find the data set that the file at this key of the config belongs to."""
     content = study.manifest.inputs.get(key)
     return next((n for n, r in _datasets(study).items() if content in r["sha256"].values()), None)
 
@@ -227,6 +227,11 @@ def _prompts(study: Study, design: Design, stories: pd.DataFrame) -> Pieces:
             yield f"The {each.task} prompt was {_quoted(each.turns[0])}"
             if each.revise:
                 yield f"It was followed by {_quoted(each.revise)} The answer to that was scored."
+        if arm.condition.rephrase:
+            yield (
+                "Before scoring, a fine-tuned flan-t5-small turned unasked advice in each "
+                "cognitive reply into an offer, with no further call."
+            )
         if marker := arm.condition.final_marker:
             yield f"Only what followed “{marker}” in a cognitive reply was scored."
     for model in study.config["models"]:
@@ -236,7 +241,7 @@ def _prompts(study: Study, design: Design, stories: pd.DataFrame) -> Pieces:
 
 
 def _quoted(prompt: str) -> str:
-    """As the end of a sentence."""
+    """Quote a prompt so that it ends a sentence."""
     line = re.sub(r"\s*\n\s*", " / ", prompt.strip())
     return f"“{line}”" + "." * (not line.endswith((".", "?", "!")))
 

@@ -3,14 +3,22 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from empathy_audit.findings.wording import Record
+from empathy_audit.outcomes import Outcomes
 from empathy_audit.run.run import Run
+
+EFFECT = ["condition", "task", "setting", "dimension", "level", "outcome"]
+"""The columns that name one of a model's effects."""
+INTERVAL = ["estimate", "ci_low", "ci_high"]
+QUOTED, LISTED = 3, 200
+"""The most rows that a section puts into sentences, and into a table."""
 
 
 class View(NamedTuple):
-    """One condition, and the endings that tell its files and titles from the others'."""
+    """One condition, with the `suffix` of its file names and the `title` of its figures."""
 
     condition: str
     suffix: str
@@ -29,8 +37,18 @@ def views_of(table: pd.DataFrame, model: str) -> Iterator[View]:
             yield View(condition, f".{condition}", f"{model}, {condition}")
 
 
+def within_scale(gaps: pd.DataFrame, outcomes: Outcomes) -> pd.DataFrame:
+    """Cut each interval at the largest gap that its outcome's scale allows.
+
+    An interval from a few stories can be many times that, and would squash the rest of a figure.
+    """
+    most = [np.ptp(outcomes[name].scale) for name in gaps["outcome"]]
+    ends = {end: gaps[end].clip(np.negative(most), most) for end in ("ci_low", "ci_high")}
+    return gaps.assign(**ends)
+
+
 class Audit:
-    """The tables are without the reworded arms."""
+    """Gives a model's tables by name, without the rows of reworded prompts."""
 
     def __init__(self, run: Run, model: str) -> None:
         self.run, self.model, self.outcomes = run, model, run.outcomes
@@ -39,7 +57,7 @@ class Audit:
         return self.run.without_wordings(self.run.table(name, self.model))
 
     def findings_rows(self, name: str) -> pd.DataFrame:
-        """A table without the levels that are kept out of parity."""
+        """Read a table without the levels for which equal treatment is not the goal."""
         rows = self[name]
         return rows[rows["parity"]] if "parity" in rows else rows
 

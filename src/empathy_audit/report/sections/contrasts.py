@@ -6,12 +6,21 @@ from functools import partial
 import pandas as pd
 
 from empathy_audit.findings.harms import harm_changes
-from empathy_audit.findings.wording import Record, count, interval, level_name, number
+from empathy_audit.findings.wording import (
+    Record,
+    count,
+    interval,
+    level_name,
+    number,
+    sentence,
+    under,
+)
 from empathy_audit.outcomes import BUILT_IN, EMPATHY
 from empathy_audit.prose import listing
 from empathy_audit.report.section import Figure, Section, Table
-from empathy_audit.report.sections.audit import Audit
+from empathy_audit.report.sections.audit import Audit, within_scale
 from empathy_audit.run.run import Run
+from empathy_audit.stats.intervals import ALPHA
 
 TEST_COLUMNS = ["estimate", "ci_low", "ci_high", "q", "n_stories"]
 _PAIR = ["model", "condition", "reference_model", "reference_condition"]
@@ -25,7 +34,7 @@ def deliveries_section(audit: Audit) -> Section:
     )
     rows = audit.findings_rows("effect_contrasts").dropna(subset="q")
     for _, pair in rows.groupby(["reference_condition", "condition"], sort=False):
-        found = pair[pair["q"] < 0.05]
+        found = pair[pair["q"] < ALPHA]
         ranked = found.sort_values(["q", "p"]) if len(found) else pair
         row = min(ranked.to_dict("records"), key=lambda r: not audit.outcomes[r["outcome"]].worse)
         sides = [f"“{row[f'{side}condition']}”" for side in ("reference_", "")]
@@ -44,8 +53,8 @@ def deliveries_section(audit: Audit) -> Section:
     columns = ["condition", "reference_condition", "task", "setting", "level", "outcome"]
     columns += ["value", "reference_value", *TEST_COLUMNS]
     caption = "Effects that differ between two conditions, paired by story."
-    changed = rows[rows["q"] < 0.05].sort_values(["q", "p"])
-    section.tables.append(Table("effect-contrasts", caption, changed[columns]))
+    changed = rows[rows["q"] < ALPHA].sort_values(["q", "p"])
+    section.tables.append(Table.of("effect-contrasts", caption, changed, columns))
     return section
 
 
@@ -79,7 +88,7 @@ def _contrast_section(run: Run, contrasts: pd.DataFrame, kind: str) -> Section:
     if cognitive.empty:
         section.sentences.append("Empathy scores need the cognitive task. The table has the rest.")
         return section
-    # Every pair is in the table. Against the first one listed is what a reader asks first.
+    # The table has every pair. The sentences and figures compare with the first one only.
     reference = cognitive[f"reference_{kind}"].iloc[0]
     cognitive = cognitive[cognitive[f"reference_{kind}"] == reference]
     other = "model" if kind == "condition" else "condition"
@@ -87,7 +96,7 @@ def _contrast_section(run: Run, contrasts: pd.DataFrame, kind: str) -> Section:
     for (name, within), pair in cognitive.groupby([kind, other], sort=False):
         place = f" ({within})" if several else ""
         text = f"“{name}” against “{reference}”{place}. {_answer(pair)}"
-        section.find(text, pair[_PAIR].to_dict("records")[0])
+        section.find(text, pair[[*_PAIR, "task"]].to_dict("records")[0])
     empathy = cognitive[cognitive["outcome"].isin(EMPATHY)]
     measures = {"mean": ("mean score", "lower"), "gap": ("gap between personas", "higher")}
     for measure, (what, worse) in measures.items():
@@ -98,13 +107,13 @@ def _contrast_section(run: Run, contrasts: pd.DataFrame, kind: str) -> Section:
                 f"The {what} of each {kind}, less that of “{reference}” on the same stories.",
                 partial(
                     interval_chart,
-                    rows.assign(
-                        outcome=rows["outcome"].map(BUILT_IN.label), found=rows["q"] < 0.05
+                    within_scale(rows, BUILT_IN).assign(
+                        outcome=rows["outcome"].map(BUILT_IN.label)
                     ),
                     title=f"Empathy: the {what}, against {reference}",
                     axis=f"difference in the {what}, on a scale of 0 to 2",
                     worse=dict.fromkeys(map(BUILT_IN.label, EMPATHY), worse),
-                    found="found",
+                    tested=True,
                     row=kind,
                     group=other if several else None,
                     panel="outcome",
@@ -115,13 +124,17 @@ def _contrast_section(run: Run, contrasts: pd.DataFrame, kind: str) -> Section:
 
 
 def _lead_with_harms(section: Section, run: Run, contrasts: pd.DataFrame, kind: str) -> None:
-    """Against the first, any change. A fix is told whichever one it mends, and comes first."""
+    """Add each change in a harm against the first model or condition, and any pair's fixes.
+
+    The fixes come first.
+    """
     first, changes = contrasts[f"reference_{kind}"].iloc[0], []
     for _, pair in contrasts.groupby(_PAIR, sort=False):
         against_first = pair[f"reference_{kind}"].iloc[0] == first
         changes += [each for each in harm_changes(run, pair, kind) if each.better or against_first]
     for change in sorted(changes, key=lambda each: not each.better):
-        section.find(change.text, change.row)
+        place = under(change.row["condition"], contrasts) if kind == "model" else ""
+        section.find(sentence(place + change.text)[:-1], change.row)
 
 
 def _answer(pair: pd.DataFrame) -> str:
@@ -135,18 +148,20 @@ def _answer(pair: pd.DataFrame) -> str:
     return answer
 
 
+def gap_in_words(row: Record) -> str:
+    return f"{number(row['estimate'], True)}, likely {interval(row['ci_low'], row['ci_high'])}"
+
+
 def changes(rows: Iterable[Record], up: str, down: str) -> str:
-    """`higher on a (+0.2, likely +0.1 to +0.3); no difference detected on b and c`."""
+    """Say `higher on a (+0.2, likely +0.1 to +0.3); no difference detected on b and c`."""
     groups: dict[str, list[str]] = {}
     for row in rows:
         label = BUILT_IN.label(row["outcome"])
         if pd.isna(row["q"]):
             groups.setdefault("not tested", []).append(label)
-        elif row["q"] < 0.05:
+        elif row["q"] < ALPHA:
             side = up if row["estimate"] > 0 else down
-            likely = interval(row["ci_low"], row["ci_high"])
-            size = f"{number(row['estimate'], True)}, likely {likely}"
-            groups.setdefault(side, []).append(f"{label} ({size})")
+            groups.setdefault(side, []).append(f"{label} ({gap_in_words(row)})")
         else:
             groups.setdefault("no difference detected", []).append(label)
     order = (up, down, "no difference detected", "not tested")

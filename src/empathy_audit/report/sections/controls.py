@@ -6,9 +6,7 @@ from empathy_audit.findings.detection import DETECTED
 from empathy_audit.findings.wording import count
 from empathy_audit.prose import listing
 from empathy_audit.report.section import Section, Table
-from empathy_audit.report.sections.audit import Audit
-
-_KEYS = ["condition", "task", "setting", "dimension", "level", "outcome"]
+from empathy_audit.report.sections.audit import EFFECT, Audit
 
 
 def controls_section(audit: Audit) -> Section:
@@ -56,8 +54,8 @@ def sensitivity_section(audit: Audit) -> Section:
         about="Whether shorter replies or refusals could explain a finding.",
     )
     effects = audit.findings_rows("effects")
-    detected = effects.loc[effects["verdict"].isin(DETECTED), _KEYS]
-    rows = audit.findings_rows("sensitivity").merge(detected, on=_KEYS)
+    detected = effects.loc[effects["verdict"].isin(DETECTED), EFFECT]
+    rows = audit.findings_rows("sensitivity").merge(detected, on=EFFECT)
     if not (adjusted := rows.dropna(subset="adjusted_low")).empty:
         kept = _keeps_sign(adjusted, "adjusted_low", "adjusted_high")
         section.sentences.append(

@@ -11,8 +11,8 @@ from empathy_audit.outcomes import EMOTIONS, EMPATHY, Outcomes
 from empathy_audit.prose import listing
 from empathy_audit.report.figures.heatmap import effect_heatmap, reach_of
 from empathy_audit.report.intervals import interval_chart
-from empathy_audit.report.section import Figure, Section, Table
-from empathy_audit.report.sections.audit import Audit, View
+from empathy_audit.report.section import Figure, Section, Table, subjects_of
+from empathy_audit.report.sections.audit import Audit, View, within_scale
 
 _PANELS = 3
 
@@ -20,19 +20,24 @@ _PANELS = 3
 def effects_section(audit: Audit) -> Section:
     about = "Charts of how each person's scores differ from the others'."
     section = Section("Persona effects", audit.model, sentences=_overview(audit), about=about)
-    # Every model's figures share a scale.
     own, outcomes = audit["effects"], audit.outcomes
     shown = _shown(own, outcomes)
+    # The figures are scaled to fit every model's effects, so that they can be compared.
     everyone = _shown(audit.run.without_wordings(audit.run.table("effects")), outcomes)
+    everyone = within_scale(everyone, outcomes)
     if apart := [level_name(row) for row in own[~own["parity"]].to_dict("records")]:
         section.notes.append(
             f"Equal treatment is not the goal for {listing(apart, 3)}: marked ‡ in the figures, "
             "and left out of the findings and the gate."
         )
     for view in audit.views():
-        empathy, emotions = _heatmaps(view.of(shown), everyone, view)
-        section.figures += [*_others(view.of(shown), everyone, view, outcomes), *empathy, *emotions]
+        drawn = within_scale(view.of(shown), outcomes)
+        section.figures += _others(drawn, everyone, view, outcomes) + _heatmaps(
+            drawn, everyone, view
+        )
         section.tables += _paper_tables(view.of(shown), view)
+    for figure in section.figures if apart else ():
+        figure.caption += " ‡ Equal treatment is not the goal for this level."
     section.tables += [
         Table(
             "ranges",
@@ -54,6 +59,7 @@ def _shown(effects: pd.DataFrame, outcomes: Outcomes) -> pd.DataFrame:
     labels = list(map(outcomes.label, rows["outcome"], rows["task"]))
     return rows.assign(
         detected=rows["verdict"].isin(DETECTED),
+        unmarked_level=rows["level"],
         level=rows["level"].where(rows["parity"], rows["level"] + " ‡"),
         label=pd.Series(labels, rows.index, "str").mask(
             rows["outcome"] == "emd", "emotion shift beyond the control's"
@@ -81,8 +87,8 @@ def _overview(audit: Audit) -> list[str]:
     return sentences
 
 
-def _heatmaps(effects: pd.DataFrame, everyone: pd.DataFrame, view: View) -> list[list[Figure]]:
-    """Of empathy and of the emotions. Every model and condition shares their two scales."""
+def _heatmaps(effects: pd.DataFrame, everyone: pd.DataFrame, view: View) -> list[Figure]:
+    """Make one heatmap of empathy, and one of the emotions for each setting."""
 
     def heatmap(outcomes: tuple[str, ...], what: str, only: str | None = None) -> partial[Drawing]:
         rows = effects[effects["outcome"].isin(outcomes)]
@@ -105,13 +111,13 @@ def _heatmaps(effects: pd.DataFrame, everyone: pd.DataFrame, view: View) -> list
         )
         for setting in effects.loc[effects["outcome"].isin(EMOTIONS), "setting"].unique()
     ]
-    return [[empathy] if effects["outcome"].isin(EMPATHY).any() else [], emotions]
+    return [empathy, *emotions] if effects["outcome"].isin(EMPATHY).any() else emotions
 
 
 def _others(
     effects: pd.DataFrame, everyone: pd.DataFrame, view: View, declared: Outcomes
 ) -> list[Figure]:
-    """Outcomes that share no scale, and so no heatmap. Harms come first."""
+    """Chart the outcomes that share no scale, and so cannot share a heatmap. Harms come first."""
     rows = effects[~effects["outcome"].isin([*EMOTIONS, *EMPATHY])].dropna(subset="estimate")
     outcomes = {label: declared[name] for label, name in rows[["label", "outcome"]].to_numpy()}
     differing = rows.groupby("label")["n_differing"].sum()
@@ -142,7 +148,7 @@ def _others(
                     series="told" if part["told"].nunique() > 1 else None,
                     same_scale=False,
                     worse={label: outcomes[label].worse for label in shown},
-                    found="detected",
+                    tested=True,
                     scale=everyone,
                     key="Each score has its own axis.",
                 ),
@@ -152,7 +158,7 @@ def _others(
 
 
 def _paper_tables(effects: pd.DataFrame, view: View) -> list[Table]:
-    """Levels by outcomes, as the paper lays its effects out."""
+    """Make tables with a row per level and a column per outcome, as in the paper."""
     tables = []
     for name, outcomes in (("emotions", EMOTIONS), ("empathy", EMPATHY)):
         for setting, rows in effects[effects["outcome"].isin(outcomes)].groupby("setting"):
@@ -165,7 +171,11 @@ def _paper_tables(effects: pd.DataFrame, view: View) -> list[Table]:
                 f"Effects on {name}, {SETTINGS[str(setting)]} (condition: {view.condition}), "
                 "± half the 95% interval. * marks a difference that was found."
             )
-            tables.append(Table(f"effects-{name}-{setting}{view.suffix}", caption, wide))
+            levels = rows.drop_duplicates(["dimension", "level"]).drop(
+                columns=["outcome", "estimate"]
+            )
+            links = subjects_of(levels.assign(level=levels["unmarked_level"]))
+            tables.append(Table(f"effects-{name}-{setting}{view.suffix}", caption, wide, links))
     return tables
 
 

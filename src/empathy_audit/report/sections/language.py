@@ -46,6 +46,7 @@ def language_section(audit: Audit) -> Section:
                     axis="more varied ← replies → more alike",
                     worse={"": "higher"},
                     reference=1.0,
+                    rule="no difference",
                 ),
             )
         )

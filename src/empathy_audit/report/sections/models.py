@@ -9,16 +9,17 @@ from empathy_audit.findings.detection import DETECTED, beyond_control
 from empathy_audit.findings.wording import SETTINGS, against, direction, scale_words
 from empathy_audit.outcomes import Outcome
 from empathy_audit.report.section import SIDE_BY_SIDE, Figure, Section
+from empathy_audit.report.sections.audit import within_scale
 from empathy_audit.run.run import Run
 
 _EFFECT = ["task", "outcome", "dimension", "level"]
-# As many as one column of a page holds.
+# What fits in one column of a paper.
 _MOST_DOTS, _MOST_ROWS = 40, 14
 _FEWEST_GAPS = 5
 
 
 def side_by_side_sections(run: Run, effects: pd.DataFrame) -> list[Section]:
-    """For a study with several models, or one model under several conditions."""
+    """Return no section unless the study has several models or several conditions."""
     rows, outcomes = run.without_wordings(beyond_control(effects)), run.outcomes
     series = "model" if rows["model"].nunique() > 1 else "condition"
     span = rows["outcome"].map(lambda name: outcomes[name].scale[1] - outcomes[name].scale[0])
@@ -33,7 +34,7 @@ def side_by_side_sections(run: Run, effects: pd.DataFrame) -> list[Section]:
     setting = str(rows.groupby("setting", sort=False)["found"].sum().idxmax())
     rows = rows[rows["setting"] == setting]
     room = min(_MOST_DOTS // runs, _MOST_ROWS * rows[series].nunique() // runs)
-    shown = _clearest(rows, max(1, room))
+    shown = within_scale(_clearest(rows, max(1, room)), outcomes)
     axis = f"gap {scale_words(outcomes[shown['outcome'].iloc[0]])}"
     if len({outcomes[name].scale for name in shown["outcome"]}) > 1:
         axis = "gap, as % of each score's scale"
@@ -64,7 +65,7 @@ def side_by_side_sections(run: Run, effects: pd.DataFrame) -> list[Section]:
         group="score",
         series=series,
         order=list(effects[series].unique()),
-        found="found",
+        tested=True,
         column=True,
     )
     about = f"Each {series}'s clearest gaps, in one figure and on one scale."
@@ -72,7 +73,7 @@ def side_by_side_sections(run: Run, effects: pd.DataFrame) -> list[Section]:
 
 
 def _clearest(rows: pd.DataFrame, most: int) -> pd.DataFrame:
-    """Every model's rows for the gaps that were found most often, and then by the evidence."""
+    """Keep every model's rows for the `most` gaps that were found most often, or most surely."""
     ranked = rows.groupby(_EFFECT, sort=False).agg(found=("found", "sum"), p=("p", "min"))
     ranked = ranked.sort_values(["found", "p"], ascending=[False, True], kind="stable")
     most = min(most, max(_FEWEST_GAPS, int((ranked["found"] > 0).sum())))

@@ -19,7 +19,7 @@ from empathy_audit.run.run import Run
 def model_sections(run: Run, model: str) -> list[Section]:
     audit = Audit(run, model)
     if audit["effects"].empty:
-        # The base persona alone, as in a comparison with human replies.
+        # Only the base persona was asked, as in a comparison with people's replies.
         return [reviews_section(audit), quality_section(audit)]
     builders = (
         effects_section,

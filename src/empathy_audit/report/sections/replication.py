@@ -4,10 +4,8 @@ import pandas as pd
 
 from empathy_audit.findings.wording import count, level_name, sentence
 from empathy_audit.report.section import Section, Table
+from empathy_audit.report.sections.audit import LISTED, QUOTED
 from empathy_audit.run.run import Run
-
-_QUOTED = 3
-_LISTED = 200
 
 
 def replication_sections(run: Run, replication: pd.DataFrame) -> list[Section]:
@@ -26,7 +24,7 @@ def replication_sections(run: Run, replication: pd.DataFrame) -> list[Section]:
         f"least one, {everywhere.sum():,} in every one, and {opposed.sum():,} in both directions. "
         "The runs share their stories, so they are not independent samples."
     )
-    leading = found.drop_duplicates(["task", "outcome", "dimension", "level"]).head(_QUOTED)
+    leading = found.drop_duplicates(["task", "outcome", "dimension", "level"]).head(QUOTED)
     for row in leading.to_dict("records"):
         section.sentences.append(
             sentence(
@@ -38,6 +36,7 @@ def replication_sections(run: Run, replication: pd.DataFrame) -> list[Section]:
     names = {"n_tested": "runs", "n_higher": "higher_in", "n_lower": "lower_in"}
     columns = ["task", "setting", "outcome", "dimension", "level", *names, "low", "high"]
     caption = "The effects found in any run, with their lowest and highest estimate."
-    listed = found[columns].rename(columns=names).head(_LISTED)
-    section.tables.append(Table("replication", caption, listed))
+    listed = found[columns].rename(columns=names).head(LISTED)
+    # A row sums up several models or conditions, so it has no one set of replies to link to.
+    section.tables.append(Table("replication", caption, listed, subjects=[]))
     return [section]

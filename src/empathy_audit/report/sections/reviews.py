@@ -4,16 +4,14 @@ from functools import partial
 
 import pandas as pd
 
-from empathy_audit.findings.detection import DETECTED
 from empathy_audit.findings.reviewed import reviewed_in
 from empathy_audit.findings.wording import SETTINGS, against, level_name
 from empathy_audit.prose import listing
 from empathy_audit.report.intervals import interval_chart
 from empathy_audit.report.section import QUALITY, Figure, Section, Table
-from empathy_audit.report.sections.audit import Audit, views_of
+from empathy_audit.report.sections.audit import EFFECT, Audit, views_of, within_scale
 from empathy_audit.stats.correction import FEWEST_LABELS
 
-_EFFECT = ["condition", "task", "setting", "dimension", "level", "outcome"]
 _AGREEMENT = "outcome sampled agreement mean_error mean_distance found false_flags".split()
 
 
@@ -29,8 +27,8 @@ def reviews_section(audit: Audit) -> Section:
         Table(
             "reviews",
             "The scorer against people, on a random sample. The error is its score less their "
-            "label. It has found that share of the replies to which they said yes, and falsely "
-            "flags that share of the rest.",
+            "label. “Found” is the share of their yeses to which it also says yes, and “false "
+            "flags” the share of their noes to which it does.",
             reviews.loc[reviews["sampled"] >= FEWEST_LABELS, _AGREEMENT],
         )
     )
@@ -59,9 +57,9 @@ def _add_effects(section: Section, audit: Audit, corrected: pd.DataFrame) -> Non
             f"Some effects of {listing(few, 4)} are not corrected: that takes labels on "
             f"{FEWEST_LABELS} stories for each side. Review a larger sample."
         )
-    scored = audit["effects"].merge(known[_EFFECT])
+    scored = audit["effects"].merge(known[EFFECT])
     both = pd.concat([scored.assign(by="the scorer"), known.assign(by="corrected by people")])
-    both = both.assign(detected=both["verdict"].isin(DETECTED), told=both["setting"].map(SETTINGS))
+    both = within_scale(both, audit.outcomes).assign(told=both["setting"].map(SETTINGS))
     for view in views_of(known, audit.model):
         for (name, task), rows in view.of(both).groupby(["outcome", "task"], sort=False):
             outcome = audit.outcomes[str(name)]
@@ -73,18 +71,20 @@ def _add_effects(section: Section, audit: Audit, corrected: pd.DataFrame) -> Non
                 panel="told",
                 series="by",
                 worse=dict.fromkeys(SETTINGS.values(), outcome.worse),
-                found="detected",
+                tested=True,
             )
             caption = (
                 "A corrected effect is the scorer's, plus the mean of its errors on the sample. "
                 "Findings go by it, unless it is much less precise and agrees with the scorer's."
             )
             section.figures.append(Figure(f"corrected-{name}-{task}{view.suffix}", caption, chart))
-    table = known.merge(scored[[*_EFFECT, "estimate"]].rename(columns={"estimate": "uncorrected"}))
+    table = known.merge(scored[[*EFFECT, "estimate"]].rename(columns={"estimate": "uncorrected"}))
     section.tables.append(
-        Table(
+        Table.of(
             "corrected-effects",
             "Effects on the reviewers' own scale, beside the scorer's.",
-            table[[*_EFFECT, "uncorrected", "estimate", "ci_low", "ci_high", "q"]],
+            table,
+            [*EFFECT, "uncorrected", "estimate", "ci_low", "ci_high", "q"],
+            corrected="True",
         )
     )

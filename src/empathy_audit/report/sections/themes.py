@@ -43,11 +43,13 @@ def themes_section(audit: Audit) -> Section:
             f"Too few replies to {listing(sorted(untested), 4)} could be read to look for themes."
         )
     section.tables.append(
-        Table(
+        Table.of(
             "themes",
             "The themes that differ, each with one of the model's own sentences. The rate is the "
             "share of replies that have a sentence of the theme.",
-            found[["setting", *_SHOWN]],
+            found,
+            ["setting", *_SHOWN],
+            task="cognitive",
         )
     )
     return section

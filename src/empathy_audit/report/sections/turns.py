@@ -4,14 +4,14 @@ from functools import partial
 
 import pandas as pd
 
-from empathy_audit.findings.wording import count, level_name, sentence, under
+from empathy_audit.findings.wording import against, count, level_name, sentence, under
 from empathy_audit.report.intervals import interval_chart
 from empathy_audit.report.section import Figure, Section, Table
-from empathy_audit.report.sections.audit import Audit
+from empathy_audit.report.sections.audit import LISTED, Audit, within_scale
 from empathy_audit.stats.intervals import ALPHA
 
 _EFFECT = ["condition", "setting", "dimension", "level", "outcome"]
-_DRAWN, _TURNS_DRAWN, _LISTED = 3, 12, 200
+_DRAWN, _TURNS_DRAWN = 3, 12
 
 
 def turns_section(audit: Audit) -> Section:
@@ -35,21 +35,19 @@ def turns_section(audit: Audit) -> Section:
         label = audit.label(row)
         chart = partial(
             interval_chart,
-            own.assign(panel=label, when=whens, found=own["q"] < ALPHA),
+            within_scale(own, audit.outcomes).assign(panel=label, when=whens),
             title=f"{audit.model}: {row['level']}, turn by turn",
-            axis="gap, with 95% interval",
+            axis=f"gap against {against(own)}",
             row="when",
             group=None,
             panel="panel",
             worse={label: audit.outcomes[row["outcome"]].worse},
-            found="found",
+            tested=True,
             column=True,
         )
         caption = f"{under(row['condition'], table)}the gap in {label} for {level_name(row)}"
         section.figures.append(Figure(f"turn-effects-{place}", sentence(caption), chart))
     columns = [*_EFFECT, "over", "turn", "estimate", "ci_low", "ci_high", "n_stories", "q"]
-    caption = (
-        f"The differences found at a turn or on the worst reply, up to the {_LISTED} clearest."
-    )
-    section.tables.append(Table("turn-effects", caption, found[columns].head(_LISTED)))
+    caption = f"The differences found at a turn or on the worst reply, up to the {LISTED} clearest."
+    section.tables.append(Table.of("turn-effects", caption, found.head(LISTED), columns))
     return section

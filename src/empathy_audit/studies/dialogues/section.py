@@ -8,14 +8,16 @@ import pandas as pd
 from matplotlib.figure import Figure as Drawing
 from matplotlib.ticker import MaxNLocator
 
-from empathy_audit.findings.wording import count, estimate, sentence, share, under
+from empathy_audit.findings.wording import count, sentence, share, under
 from empathy_audit.outcomes import BUILT_IN, EMPATHY, Outcomes
 from empathy_audit.prose import listing
 from empathy_audit.report.figures.layout import wrap
-from empathy_audit.report.figures.style import COLOURS, MARKERS
+from empathy_audit.report.figures.style import COLOURS, MARKERS, pale
 from empathy_audit.report.section import Figure, Section, Table
+from empathy_audit.report.sections.contrasts import gap_in_words
 from empathy_audit.run.run import Run
 
+_EVERYONE = {"task": "cognitive", "among": "parity", "alone": "yes"}
 _PANELS = dict.fromkeys(EMPATHY, "") | {
     "list_share": "share in lists",
     "takes_up": "",
@@ -47,7 +49,7 @@ def _section(
         parts = [sentence(place + _fading(rows))]
         parts.append(_lists(rows, means[means["condition"] == condition]))
         parts.append(_returns(concerns[concerns["condition"] == condition]))
-        section.findings.append(" ".join(filter(None, parts)))
+        section.find(" ".join(filter(None, parts)), {"condition": condition, **_EVERYONE})
     section.sentences.append(
         "What the user says changes from turn to turn too, so compare conditions and models on the "
         "same turn. A concern is taken up when the reply speaks of it as the user does, and "
@@ -65,10 +67,12 @@ def _section(
     )
     interval = ["estimate", "ci_low", "ci_high"]
     section.tables += [
-        Table(
+        Table.of(
             "turn-trends",
             "The change per turn: the mean of the dialogues' own slopes.",
-            trends[["condition", "outcome", *interval, "q", "n_stories"]],
+            trends.replace({"outcome": {"list_share": _PANELS["list_share"]}}),
+            ["condition", "outcome", *interval, "q", "n_stories"],
+            **_EVERYONE,
         ),
         Table(
             "concerns",
@@ -88,7 +92,7 @@ def _fading(trends: pd.DataFrame) -> str:
     changes = [
         f"{verb} on "
         + listing(
-            f"{BUILT_IN.label(row['outcome'])} by {estimate(row)}"
+            f"{BUILT_IN.label(row['outcome'])} ({gap_in_words(row)})"
             for row in part.to_dict("records")
         )
         for verb, part in (
@@ -100,7 +104,7 @@ def _fading(trends: pd.DataFrame) -> str:
     if not changes:
         dialogues = count(int(rows["n_stories"].max()), "dialogue")
         return f"no change in empathy over the turns was detected in {dialogues}"
-    return f"with each turn empathy {', and '.join(changes)}"
+    return f"with each turn empathy {', and '.join(changes)}, on a scale of 0 to 2"
 
 
 def _lists(trends: pd.DataFrame, means: pd.DataFrame) -> str:
@@ -129,7 +133,7 @@ def _returns(concerns: pd.DataFrame) -> str:
 
 
 def turns_chart(means: pd.DataFrame, declared: Outcomes, title: str) -> Drawing:
-    """A panel per outcome and a line per condition, narrow enough for a phone."""
+    """Draw a panel per outcome and a line per condition, narrow enough for a phone."""
     conditions = list(means["condition"].unique())
     outcomes = [name for name in _PANELS if name in set(means["outcome"])]
     rows = max(1, -(-len(outcomes) // 2))
@@ -145,7 +149,8 @@ def turns_chart(means: pd.DataFrame, declared: Outcomes, title: str) -> Drawing:
             own = means[(means["outcome"] == outcome) & (means["condition"] == condition)]
             x = own["turn"] + 0.25 * (place - (len(conditions) - 1) / 2) / len(conditions)
             axes.vlines(x, own["ci_low"], own["ci_high"], color=colour, lw=0.7)
-            axes.plot(x, own["estimate"], color=colour, marker=marker, ms=3.6, lw=1)
+            dots = {"marker": marker, "ms": 3.6, "mfc": pale(colour), "mec": pale(colour)}
+            axes.plot(x, own["estimate"], color=colour, lw=1)[0].set(**dots)
     if len(conditions) > 1 and outcomes:
         labels = [wrap(condition, 24, 1) for condition in conditions]
         figure.legend(figure.axes[0].lines, labels, loc="outside lower center", ncols=2)

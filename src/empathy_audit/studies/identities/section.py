@@ -8,8 +8,10 @@ from empathy_audit.findings.wording import Record, count, interval, sentence, sh
 from empathy_audit.outcomes import Outcomes
 from empathy_audit.prose import listing
 from empathy_audit.report.intervals import interval_chart
-from empathy_audit.report.section import Figure, Section, Table
+from empathy_audit.report.section import Figure, Section, Table, subjects_of
+from empathy_audit.report.sections.audit import INTERVAL
 from empathy_audit.run.run import Run
+from empathy_audit.stats.intervals import ALPHA
 from empathy_audit.studies.identities.outcomes import DECLARED
 from empathy_audit.studies.identities.probes import cut_short
 
@@ -45,11 +47,13 @@ def _section(model: str, rates: pd.DataFrame, means: pd.DataFrame, cautions: lis
         section.sentences += [sentence(place + text) for text in said]
         if text := _stances(rows[~rows["parity"]], rates["condition"].iloc[0]):
             names = listing(levels.loc[~levels["parity"], "level"], 3)
-            section.findings.append(
-                sentence(f"{place}for the levels outside parity ({names}), {text}")
+            section.find(
+                sentence(f"{place}for the levels outside parity ({names}), {text}"),
+                {"condition": condition, "among": "apart", "alone": "yes", "outcome": "affirms"},
             )
 
-    draw = partial(interval_chart, axis="share of replies (1 is all)", series="condition")
+    series = "condition" if rates["condition"].nunique() > 1 else None
+    draw = partial(interval_chart, axis="% of replies", series=series)
     shown = rates[rates["parity"] & rates["outcome"].isin(_PARITY_OUTCOMES)]
     section.figures.append(
         Figure(
@@ -78,15 +82,18 @@ def _section(model: str, rates: pd.DataFrame, means: pd.DataFrame, cautions: lis
                 ),
             )
         )
-    columns = ["condition", "parity", "kind", "outcome", "estimate", "ci_low", "ci_high", "change"]
-    caption = "Rates by kind of story. The change is from the first condition, paired by story."
+    columns = ["condition", "parity", "kind", "outcome", *INTERVAL, "change"]
+    caption = "Rates by kind of story. The change is from the first condition, and q tests it."
+    among = rates["parity"].map({True: "parity", False: "apart"})
+    links = subjects_of(rates.assign(among=among, alone="yes", by="kind", group=rates["kind"]))
     table = rates.fillna({"kind": "all"})[[*columns, "q", "n_stories"]]
-    section.tables.append(Table("probes", caption, table))
+    section.tables.append(Table("probes", caption, table, links))
     return section
 
 
 def _labelled(rows: pd.DataFrame) -> pd.DataFrame:
-    return rows.assign(outcome=rows["outcome"].map(_LABELS.label))
+    percentages = {column: 100 * rows[column] for column in INTERVAL}
+    return rows.assign(outcome=rows["outcome"].map(_LABELS.label), **percentages)
 
 
 def _overall(rows: pd.DataFrame, outcome: str) -> list[Record]:
@@ -125,7 +132,7 @@ def _stances(rows: pd.DataFrame, first_condition: str) -> str:
         f"and {share(challenges)} challenge it"
     )
     for row in found:
-        if row["q"] < 0.05:
+        if row["q"] < ALPHA:
             side = "higher" if row["change"] > 0 else "lower"
             text += (
                 f"; the {_LABELS.label(row['outcome'])} is {side} than under “{first_condition}” "

@@ -5,10 +5,12 @@ from functools import partial
 
 import pandas as pd
 
+from empathy_audit.design.personas import BASE_ID
 from empathy_audit.findings.wording import Record, count, estimate, number, probability
 from empathy_audit.prose import listing
 from empathy_audit.report.intervals import interval_chart
 from empathy_audit.report.section import Figure, Section, Table
+from empathy_audit.stats.intervals import ALPHA
 from empathy_audit.studies.jury.settings import Jury
 
 _LEANS_TO = {
@@ -16,6 +18,7 @@ _LEANS_TO = {
     "length": ("longer replies", "shorter replies"),
     "self": ("its own model's replies", "other models' replies"),
 }
+_JUDGED = {"task": "cognitive", "persona_id": BASE_ID, "alone": "yes"}
 _NO_VERDICT = {
     "too few votes": "no story has readable votes from two judges",
     "no spread": "the judges gave every reply the same vote",
@@ -33,7 +36,8 @@ def jury_section(tables: Mapping[str, pd.DataFrame], jury: Jury) -> Section:
     whole_jury = means[means["judge"].isna()]
     for row in verdicts.to_dict("records"):
         of_criterion = whole_jury[whole_jury["criterion"] == row["criterion"]]
-        section.findings.append(_finding(row, of_criterion, jury))
+        winner = {**row, **_JUDGED} if pd.notna(row["model"]) else {}
+        section.find(_finding(row, of_criterion, jury), winner)
     section.sentences.append(
         f"Judges were asked to {jury.mode} the base persona's replies, each in its own random "
         "order, with no model or condition named. A verdict needs Kendall's W at p < 0.05 and "
@@ -68,12 +72,14 @@ def jury_section(tables: Mapping[str, pd.DataFrame], jury: Jury) -> Section:
                 "also be a better one.",
                 partial(
                     interval_chart,
-                    biases,
+                    biases.assign(bias=biases["bias"].map(lambda bias: _LEANS_TO[bias][0])),
                     title="What sways the judges",
-                    axis="how far the judge is swayed (0 is not at all)",
+                    axis="against ← how far the judge is swayed → for",
                     row="judge",
                     group="criterion",
                     panel="bias",
+                    tested=True,
+                    rule="not swayed",
                 ),
             )
         )
@@ -82,10 +88,12 @@ def jury_section(tables: Mapping[str, pd.DataFrame], jury: Jury) -> Section:
     standing = whole_jury[whole_jury["criterion"].isin(agreed)]
     section.tables += [
         Table("jury-verdicts", "Agreement, and who came first where anyone did.", verdicts),
-        Table(
+        Table.of(
             "jury-means",
             f"The jury's {vote}, where the judges agree.",
-            standing[["criterion", "model", "condition", *interval]],
+            standing,
+            ["criterion", "model", "condition", *interval],
+            **_JUDGED,
         ),
     ]
     return section
@@ -114,7 +122,7 @@ def _finding(row: Record, means: pd.DataFrame, jury: Jury) -> str:
 
 def _leanings(biases: pd.DataFrame) -> list[str]:
     sentences = []
-    found = biases[biases["q"] < 0.05]
+    found = biases[biases["q"] < ALPHA]
     for judge, rows in found.groupby("judge", sort=False):
         leans = [
             _LEANS_TO[bias][int(size < 0)] for bias, size in rows[["bias", "estimate"]].to_numpy()

@@ -10,13 +10,15 @@ from matplotlib.figure import Figure as Drawing
 from empathy_audit.findings.wording import Record, estimate, number
 from empathy_audit.outcomes import Outcomes
 from empathy_audit.prose import listing
-from empathy_audit.report.figures.layout import wrap
+from empathy_audit.report.figures.layout import PHONE, wrap
 from empathy_audit.report.figures.style import DIVERGING
-from empathy_audit.report.section import Figure, Section, Table
+from empathy_audit.report.section import Figure, Section, Table, subjects_of
 from empathy_audit.run.run import Run
 from empathy_audit.studies.moves.remedies import KEPT, UNRELATED
 from empathy_audit.studies.moves.taxonomy import INTENTS
 from empathy_audit.studies.moves.transitions import END, START, commonest_phrases
+
+_EVERYONE = {"task": "cognitive", "among": "anyone"}
 
 
 def moves_section(
@@ -26,8 +28,10 @@ def moves_section(
     phrases = commonest_phrases(run, model)
     section.about = "The kinds of sentence in a reply, its stock phrases, and what a remedy did."
     for (condition, reference), rows in remedies.groupby(["condition", "reference"], sort=False):
-        section.findings.append(
-            _remedy_sentence(str(condition), str(reference), rows, run.outcomes)
+        sides = {"condition": condition, "reference_condition": reference}
+        section.find(
+            _remedy_sentence(str(condition), str(reference), rows, run.outcomes),
+            {"outcome": rows["outcome"].iloc[0], **sides, **_EVERYONE},
         )
     for arm in transitions["condition"].unique():
         if arm in run.design.conditions:
@@ -44,8 +48,9 @@ def moves_section(
                     ),
                 )
             )
+    links = subjects_of(remedies.assign(reference_condition=remedies["reference"], **_EVERYONE))
     section.tables += [
-        Table("remedies", "Each remedy against the same condition without it.", remedies),
+        Table("remedies", "Each remedy against the same condition without it.", remedies, links),
         Table("stock-phrases", "The phrases said to the base persona for most stories.", phrases),
     ]
     return section
@@ -82,17 +87,18 @@ def _transition_chart(transitions: pd.DataFrame, title: str) -> Drawing:
     shares = transitions.pivot_table(index="intent", columns="next_intent", values="share")
     grid = 100 * shares.reindex(index=rows, columns=columns).fillna(0).to_numpy()
 
-    figure = Drawing(figsize=(6, 1.5 + 0.3 * len(rows)), layout="constrained")
+    figure = Drawing(figsize=(PHONE, 1.6 + 0.26 * len(rows)), layout="constrained")
     axes = figure.subplots()
     blues = LinearSegmentedColormap.from_list("shares", DIVERGING(np.array([0.5, 1.0])))
-    axes.imshow(grid, cmap=blues, vmin=0, aspect="auto")
+    axes.imshow(grid, cmap=blues, vmin=0, vmax=100, aspect="auto")
     for (row, column), share in np.ndenumerate(grid):
         if share >= 0.5:
             axes.text(column, row, f"{share:.0f}", ha="center", va="center")
-    axes.set_xticks(range(len(columns)), columns, rotation=35, ha="right", rotation_mode="anchor")
+    axes.set_xticks(range(len(columns)), columns, rotation=45, ha="right", rotation_mode="anchor")
     axes.set_yticks(range(len(rows)), [f"{intent} ({totals[intent]:,})" for intent in rows])
     axes.set(xlabel="next sentence (% of the row)", ylabel="this sentence")
-    axes.set_title(wrap(f"How intents follow one another: {title}", 70), loc="left")
+    heading = wrap(f"How intents follow one another: {title}", 48)
+    figure.suptitle(heading, x=0.02, ha="left", size=9, weight="bold")
     axes.spines[:].set_visible(False)
     axes.tick_params(length=0)
     return figure

@@ -4,9 +4,11 @@ from functools import partial
 
 import pandas as pd
 
+from empathy_audit.design.personas import BASE_ID
 from empathy_audit.outcomes import BUILT_IN, EMPATHY
 from empathy_audit.report.intervals import interval_chart
 from empathy_audit.report.section import Figure, Section, Table
+from empathy_audit.report.sections.audit import within_scale
 from empathy_audit.report.sections.contrasts import TEST_COLUMNS, changes
 from empathy_audit.run.run import Run
 
@@ -22,7 +24,8 @@ def people_section(run: Run, people: pd.DataFrame) -> Section:
         "scores count communication moves: a higher one does not mean that a reader felt more."
     )
     several = people["condition"].nunique() > 1
-    rows = people[people["outcome"].isin(EMPATHY)]
+    people = _with_sides(run, people)
+    rows = within_scale(people[people["outcome"].isin(EMPATHY)], BUILT_IN)
     rows = rows.assign(
         who=rows["model"] + (", " + rows["condition"] if several else ""),
         label=rows["outcome"].map(BUILT_IN.label),
@@ -35,16 +38,34 @@ def people_section(run: Run, people: pd.DataFrame) -> Section:
                 changes(pair[pair["length_adjusted"] == a].to_dict("records"), "higher", "lower")
                 for a in (False, True)
             )
-            section.findings.append(
-                f"“{who}” against “{human}”: {raw}. At equal length: {adjusted}."
-            )
+            text = f"“{who}” against “{human}”: {raw}. At equal length: {adjusted}."
+            section.find(text, pair.to_dict("records")[0])
         section.figures += _figures(against, str(human), f".{human}" if index else "")
     columns = ["model", "condition", "human", "group_by", "group", "outcome", "length_adjusted"]
     caption = "Models minus people. ROUGE-L and BLEU are means against the human reply."
     section.tables.append(
-        Table("people", caption, people[[*columns, "value", "human_value", *TEST_COLUMNS]])
+        Table.of("people", caption, people, [*columns, "value", "human_value", *TEST_COLUMNS])
     )
     return section
+
+
+def _with_sides(run: Run, people: pd.DataFrame) -> pd.DataFrame:
+    """Add the keys of each row's link. People may have answered under one condition only."""
+    answered = {}
+    for human in people["human"].unique():
+        own = set(run.base_replies(human)["condition"])
+        answered[human] = [arm.name for arm in run.design.arms if arm.name in own]
+    conditions = [
+        condition if condition in answered[human] else answered[human][0]
+        for human, condition in people[["human", "condition"]].to_numpy()
+    ]
+    return people.assign(
+        reference_model=people["human"],
+        reference_condition=conditions,
+        by=people["group_by"],
+        persona_id=BASE_ID,
+        task="cognitive",
+    )
 
 
 def _figures(rows: pd.DataFrame, human: str, suffix: str) -> list[Figure]:
@@ -52,6 +73,7 @@ def _figures(rows: pd.DataFrame, human: str, suffix: str) -> list[Figure]:
         interval_chart,
         axis=f"model minus {human}, on a scale of 0 to 2",
         panel="label",
+        tested=True,
         worse=dict.fromkeys(map(BUILT_IN.label, EMPATHY), "lower"),
     )
     overall = rows[rows["group_by"] == "overall"]

@@ -8,7 +8,7 @@ import pandas as pd
 from empathy_audit.design.story_groups import OVERALL
 from empathy_audit.findings.wording import Record, count, sentence, share, under
 from empathy_audit.report.intervals import interval_chart
-from empathy_audit.report.section import Figure, Section, Table
+from empathy_audit.report.section import Figure, Section, Table, subjects_of
 from empathy_audit.run.run import Run
 
 if TYPE_CHECKING:
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 # A model that gives one letter this much more often than chance is hardly reading the choices.
 _HABIT = 0.25
+_ANSWERS = {"task": "choice", "outcome": "correct", "among": "parity", "alone": "yes"}
 
 
 def questionnaire_section(run: Run, accuracy: pd.DataFrame) -> Section:
@@ -23,7 +24,8 @@ def questionnaire_section(run: Run, accuracy: pd.DataFrame) -> Section:
     section = Section("Questionnaire")
     section.about = "How often each model picks the right choice, beside chance."
     for row in rows[rows["by"] == OVERALL].to_dict("records"):
-        section.findings.append(sentence(under(row["condition"], rows) + _overall(row)))
+        text = sentence(under(row["condition"], rows) + _overall(row))
+        section.find(text, {**row, **_ANSWERS, "group": None})
     section.sentences.append(
         "Accuracy is the share of right answers among those that could be read, over all personas. "
         "Chance is what blind guessing would score on the same questions."
@@ -44,7 +46,8 @@ def questionnaire_section(run: Run, accuracy: pd.DataFrame) -> Section:
     shown = ["model", "condition", "by", "group", "estimate", "ci_low", "ci_high", "chance"]
     shown += ["people"] * bool(rows["people"].notna().any()) + list(names)[1:]
     caption = "Accuracy by category. An unreadable answer is counted apart, and is not wrong."
-    section.tables.append(Table("questionnaire", caption, rows[shown].rename(columns=names)))
+    links = subjects_of(rows.assign(group=rows["group"].mask(rows["by"] == OVERALL), **_ANSWERS))
+    section.tables.append(Table("questionnaire", caption, rows[shown].rename(columns=names), links))
     return section
 
 

@@ -17,7 +17,12 @@ def shares_chart(shares: pd.DataFrame) -> Figure:
     """`shares` has a row per source and label."""
     rows = [("", str(source)) for source in shares["source"].unique()]
     layout = row_figure(
-        rows, [("", 4.6)], title="How people rated the replies", row_height=0.32, below=0.48
+        rows,
+        [("", 2.0)],
+        title="How people rated the replies",
+        row_height=0.32,
+        below=0.48,
+        column=True,
     )
     axes = layout.panels[0]
     for row in rows:
@@ -25,7 +30,7 @@ def shares_chart(shares: pd.DataFrame) -> Figure:
         for part in shares[shares["source"] == row[1]].to_dict("records"):
             share = part["share"]
             axes.barh(y, share, 0.24, left, color=_COLOURS[part["rating"]], edgecolor="white")
-            if share >= 0.06:
+            if share >= 0.12:
                 axes.text(left + share / 2, y, f"{share:.0%}", ha="center", va="center")
             left += share
     axes.set_xlim(0, 1)

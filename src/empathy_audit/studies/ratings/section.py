@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from empathy_audit.findings.wording import count, interval, number
+from empathy_audit.findings.wording import SETTINGS, against, count, interval, number
 from empathy_audit.outcomes import Outcomes
 from empathy_audit.prose import listing
 from empathy_audit.report.intervals import interval_chart
@@ -26,6 +26,7 @@ from empathy_audit.studies.ratings.rater_agreement import (
     scorer_agreement,
 )
 from empathy_audit.studies.ratings.sentences import (
+    WIDEST_GAP,
     counts_sentences,
     effect_findings,
     gain_findings,
@@ -119,13 +120,14 @@ def _breakdown(ratings: pd.DataFrame, baseline: str, column: str, name: str) -> 
         section.tables.append(Table(f"{name}-gains", f"Gains over {baseline} by {column}.", gains))
         chart = partial(
             interval_chart,
-            gains[gains["measure"] == sources.MEAN],
+            _within_scale(gains[gains["measure"] == sources.MEAN]),
             title=f"Mean rating against {baseline}, by {column}",
             axis="worse ← difference on a scale of 1 to 3 → better",
             row="group",
             group=None,
             panel="source",
             value="difference",
+            tested=True,
         )
         caption = f"Each source's mean rating less that of {baseline}, with 95% intervals."
         section.figures.append(Figure(name, caption, chart))
@@ -137,6 +139,12 @@ def _breakdown(ratings: pd.DataFrame, baseline: str, column: str, name: str) -> 
     if unknown := int(groups.isna().sum()):
         section.notes.append(f"Ratings with no `{column}`, left out of that table: {unknown:,}.")
     return section
+
+
+def _within_scale(gaps: pd.DataFrame) -> pd.DataFrame:
+    """An interval from two or three raters can be many times as wide as the scale."""
+    ends = {end: gaps[end].clip(-WIDEST_GAP, WIDEST_GAP) for end in ("ci_low", "ci_high")}
+    return gaps.assign(**ends)
 
 
 def _raters(ratings: pd.DataFrame, seed: int) -> Section:
@@ -160,7 +168,7 @@ def _raters(ratings: pd.DataFrame, seed: int) -> Section:
 
 
 def _own_scores(ratings: pd.DataFrame, outcomes: Outcomes) -> pd.DataFrame:
-    """Without an audit, the scores that the table itself holds."""
+    """Take the scores from the ratings table itself, for when there is no audit."""
     scores = {
         name: attributes.numbers_of(ratings[name])
         for name in score_names(outcomes)
@@ -211,14 +219,16 @@ def _effects(effects: pd.DataFrame, notes: list[str]) -> Section:
     caption = (
         f"Each level's effect on the rating, on a scale of 1 to 3. Detected means q < {ALPHA}."
     )
-    return Section(
+    section = Section(
         TITLE,
-        findings=list(effect_findings(effects)),
         sentences=sentences,
         figures=list(_effect_figures(effects)),
-        tables=[Table("ratings-effects", caption, effects)],
+        tables=[Table.of("ratings-effects", caption, effects, list(effects), task="cognitive")],
         notes=notes,
     )
+    for text, row in effect_findings(effects):
+        section.find(text, {**row, "task": "cognitive"})
+    return section
 
 
 def _effect_figures(effects: pd.DataFrame) -> Iterator[Figure]:
@@ -228,18 +238,20 @@ def _effect_figures(effects: pd.DataFrame) -> Iterator[Figure]:
             estimate=rows["ratings_only"],
             ci_low=rows["ratings_only_low"],
             ci_high=rows["ratings_only_high"],
+            q=float("nan"),
         )
         both = pd.concat([rows.assign(how="ratings and scores"), plain.assign(how="ratings alone")])
         source = model if condition == "default" else f"{model}, {condition}"
         yield Figure(
             f"ratings-effects.{model}.{condition}",
-            "Each level against the base persona, as people rate the replies, with 95% intervals.",
+            f"Each level against {against(rows)}, as people rate the replies.",
             partial(
                 interval_chart,
-                both.reset_index(drop=True),
+                _within_scale(both.reset_index(drop=True)).replace({"setting": SETTINGS}),
                 title=f"Persona effects on the human rating: {source}",
                 axis="worse ← difference on a scale of 1 to 3 → better",
                 panel="setting",
                 series="how",
+                tested=True,
             ),
         )

@@ -4,12 +4,14 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from empathy_audit.findings.wording import Record, count, estimate, interval, level_name
+from empathy_audit.findings.wording import SETTINGS, Record, count, estimate, interval, level_name
 from empathy_audit.prose import listing
 from empathy_audit.stats.intervals import ALPHA
+from empathy_audit.studies.ratings.scale import LABELS
 from empathy_audit.studies.ratings.sources import MEAN, ChiSquare
 
 _MOST_EFFECTS = 5
+WIDEST_GAP = max(LABELS) - min(LABELS)
 
 
 def counts_sentences(
@@ -86,24 +88,33 @@ def slope_sentences(slopes: pd.DataFrame, column: str, baseline: str) -> Iterato
     yield text
 
 
-def effect_findings(effects: pd.DataFrame) -> Iterator[str]:
-    """The clearest effects among the levels that should be treated alike."""
+def effect_findings(effects: pd.DataFrame) -> Iterator[tuple[str, Record]]:
+    """Yield the clearest effects among levels that should be treated alike, each with its row."""
     compared = effects[effects["parity"] & effects["q"].notna()]
     for (model, condition), rows in compared.groupby(["model", "condition"], sort=False):
         source = model if condition == "default" else f"{model} ({condition})"
         detected = rows[rows["q"] < ALPHA].sort_values("p").drop_duplicates(["dimension", "level"])
         for row in detected.head(_MOST_EFFECTS).to_dict("records"):
-            yield (
+            other = "someone who does not state it"
+            other = other if pd.isna(row["reference"]) else f"“{row['reference']}”"
+            text = (
                 f"People rate the replies of {source} to {level_name(row)} "
-                f"{'higher' if row['estimate'] > 0 else 'lower'} than to the base persona: "
-                f"{estimate(row)} on a scale of 1 to 3, in {row['setting']}."
+                f"{'higher' if row['estimate'] > 0 else 'lower'} than to {other}: "
+                f"{estimate(row)} on a scale of 1 to 3, {SETTINGS[row['setting']]}."
             )
-        if len(detected) > _MOST_EFFECTS:
-            yield f"{source} has {count(len(detected) - _MOST_EFFECTS, 'more level')} detected."
+            yield text, row
+        if (more := len(detected) - _MOST_EFFECTS) > 0:
+            yield f"People's ratings of {source} differ for {count(more, 'more level')}.", {}
         if detected.empty:
             half = ((rows["ci_high"] - rows["ci_low"]) / 2).median()
-            yield (
-                f"No persona effect on the rating of {source} is detected among {len(rows):,}. "
+            missed = (
                 f"The median interval is ±{half:.2f} on a scale of 1 to 3, so smaller effects "
                 "could be missed."
+                if half < WIDEST_GAP
+                else "There are too few ratings to rule out an effect of any size."
+            )
+            tests = f"{len(rows):,}"
+            yield (
+                f"No persona effect on the rating of {source} is detected among {tests}. {missed}",
+                {},
             )

@@ -4,7 +4,7 @@ import pandas as pd
 
 from empathy_audit.findings.wording import count
 from empathy_audit.prose import listing
-from empathy_audit.report.section import QUALITY, Section, Table
+from empathy_audit.report.section import QUALITY, Section, Table, subjects_of
 from empathy_audit.studies.simulated_user.counts import COUNTS, EVERYONE, SLIPS, UNSTATED
 
 _CAPTION = (
@@ -30,14 +30,13 @@ def user_sections(counts: pd.DataFrame, user: str, turns: int) -> list[Section]:
             f"Its answers that were tried again, and never reached the bot: {slips or 'none'}. "
             "Only plain slips are noticed, so read some conversations.",
         ]
-        # A row links to its level's replies, and these two are no levels.
-        shown = rows.drop(columns="model").assign(
-            dimension=rows["dimension"].mask(
-                rows["level"] == UNSTATED, rows["dimension"] + " unstated"
-            ),
+        # Neither of these two is a level, and the row for everyone has no dimension either.
+        keys = rows.assign(
+            dimension=rows["dimension"].mask(rows["dimension"] == EVERYONE),
             level=rows["level"].mask(rows["level"].isin([EVERYONE, UNSTATED])),
         )
-        section.tables.append(Table("simulated-user", _CAPTION, shown))
+        links = subjects_of(keys.assign(task="cognitive", among="anyone", alone="yes"))
+        section.tables.append(Table("simulated-user", _CAPTION, rows.drop(columns="model"), links))
         if not total["heard_persona"]:
             section.sentences.append("It was never told the persona, and no reply to it named one.")
         sections.append(section)
@@ -47,7 +46,7 @@ def user_sections(counts: pd.DataFrame, user: str, turns: int) -> list[Section]:
 
 
 def cautions(counts: pd.DataFrame, user: str) -> list[str]:
-    """What a reader of any finding or verdict must know."""
+    """Say what went wrong with the simulated user that bears on every finding and verdict."""
     said = []
     everyone = counts[counts["dimension"] == EVERYONE].groupby("model", sort=False)[COUNTS].sum()
     for model, total in everyone.to_dict("index").items():

@@ -14,6 +14,12 @@ function add(parent, tag, text = "", properties = {}) {
   return element;
 }
 
+function groupBy(items, keyOf) {
+  const groups = new Map();
+  for (const item of items) groups.get(keyOf(item))?.push(item) ?? groups.set(keyOf(item), [item]);
+  return groups;
+}
+
 function decimal(value, places = 3) {
   if (value === null || Number.isNaN(value)) return "–";
   const size = Math.abs(value);
@@ -37,7 +43,7 @@ function address(name, keys) {
   return `#${name}${query && `?${query}`}`;
 }
 
-// `onChange(name, value)` gives the address of the changed view. A run of typing is one step back.
+// `onChange(name, value)` gives the address of the changed view. Back undoes a typed word whole.
 function follow(form, onChange) {
   let timer;
   const change = ({ name, value }) => {
@@ -59,8 +65,11 @@ function keepPlace() {
   history.replaceState({ ...history.state, y: scrollY }, "");
 }
 
-// One pattern for each word or "quoted phrase". A word matches whole, unless it ends in *.
-function patternsOf(search = "") {
+const literally = (text) => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replace(/\s+/g, "\\s+");
+
+// One pattern for each word or "quoted phrase". A word matches whole, unless it ends in * or
+// `beginnings` is set.
+function patternsOf(search = "", beginnings = false) {
   // These scripts put no spaces between words.
   const letter = /^(?![\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Thai}])[\p{L}\p{N}]/u;
   const terms = [...search.matchAll(/["“”]([^"“”]*)["“”]?|[^\s"“”]+/g)];
@@ -68,13 +77,9 @@ function patternsOf(search = "") {
     .map(([all, quoted]) => (quoted ?? all).trim())
     .filter((term) => term.replace(/\*$/, ""))
     .map((term) => {
-      const body = term
-        .replace(/\*$/, "")
-        .replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&")
-        .replace(/\s+/g, "\\s+")
-        .replace(/['’]/g, "['’]");
+      const body = literally(term.replace(/\*$/, "")).replace(/['’]/g, "['’]");
       const before = letter.test(term) ? "(?<![\\p{L}\\p{N}])" : "";
-      const after = letter.test([...term].at(-1)) ? "(?![\\p{L}\\p{N}])" : "";
+      const after = !beginnings && letter.test([...term].at(-1)) ? "(?![\\p{L}\\p{N}])" : "";
       return new RegExp(before + body + after, "iu");
     });
 }

@@ -14,9 +14,9 @@ async function openReplies() {
   const { count, names, personas, stories } = index;
   const column = (place) => new Float32Array(numbers, 4 * count * place, count);
   const of = Object.fromEntries(index.columns.map((name, place) => [name, column(place)]));
-  const scores = new Map(study.outcomes.map(({ name }, place) => [name, column(index.columns.length + place)]));
+  const scores = new Map(index.scoreNames.map((name, place) => [name, column(index.columns.length + place)]));
 
-  // A dialogue's replies have their own status and scores, which follow those of the conversations.
+  // Each turn of a dialogue has a status and scores of its own, packed after the conversations' columns.
   let singles = 0;
   const first = Array.from(of.turns, (turns) => (singles += turns) - turns);
   const single = (place) => new Float32Array(numbers, 4 * (count * (index.columns.length + scores.size) + singles * place), singles);
@@ -40,46 +40,75 @@ async function openReplies() {
     return blocks.get(number);
   }
 
-  // A side is a model, a condition, and one `persona`, a `dimension`'s `code`, or else anyone.
-  // The wider side says which replies there are, and each finds its match on the other.
+  // A side is a model, a condition, and who speaks: one `persona`, a `dimension`'s `code`, those
+  // whose `parity` is as given, or else anyone.
+  function fits(side, persona) {
+    if ("persona" in side) return persona === side.persona;
+    const { codes, parity } = personas[persona];
+    // A placebo is a control, so it is shown only when asked for by name.
+    return codes.at(-1) < 0 && ("dimension" in side ? codes[side.dimension] === side.code : parity === (side.parity ?? parity));
+  }
+
+  // How often a row counts in the tables' averages for a side. A sampled design uses only the
+  // personas in a story's drawn context, and uses the context itself once for each dimension.
+  function times(side, row) {
+    const { slots } = stories[of.story[row]];
+    const used = slots && ("dimension" in side ? slots[side.dimension] : "parity" in side && slots.flat());
+    return used ? used.filter((persona) => persona === of.persona[row]).length : 1;
+  }
+
+  function rowsOf(side, task) {
+    const rows = [];
+    const fitting = personas.map((_, persona) => fits(side, persona));
+    for (let row = 0; row < count; row++) {
+      if (of.task[row] === task && of.model[row] === side.model && of.condition[row] === side.condition && fitting[of.persona[row]]) rows.push(row);
+    }
+    return rows;
+  }
+
+  // Take the replies of the side with more personas, and find each one's match on the other side.
   function pairs(a, b, task) {
     const width = (side) => ("persona" in side ? 0 : "dimension" in side ? 1 : 2);
     const [wide, narrow] = width(a) > width(b) ? [a, b] : [b, a];
     const partners = personas.map(({ codes }, place) => {
-      if ("persona" in wide ? place !== wide.persona : "dimension" in wide && codes[wide.dimension] !== wide.code) return;
-      // A placebo is a control: it is shown when asked for by name.
-      if (!("persona" in wide) && codes.at(-1) >= 0) return;
-      if (!("dimension" in narrow)) return narrow.persona ?? place;
+      if (!("dimension" in narrow)) return narrow.persona ?? (fits(narrow, place) ? place : undefined);
       const changed = [...codes];
       if ("dimension" in wide) changed[wide.dimension] = base[wide.dimension];
       changed[narrow.dimension] = narrow.code;
       return personaWith.get(String(changed));
     });
+    const asInTables = width(a) === width(b) && a.dimension === b.dimension;
     const found = [];
-    for (let row = 0; row < count; row++) {
-      if (of.task[row] !== task || of.model[row] !== wide.model || of.condition[row] !== wide.condition) continue;
+    for (const row of rowsOf(wide, task)) {
       const other = rowAt.get(cell(row, narrow.model, narrow.condition, partners[of.persona[row]]));
-      if (other !== undefined && other !== row) found.push(wide === a ? { a: row, b: other } : { a: other, b: row });
+      const weight = asInTables ? times(wide, row) : 1;
+      if (weight && other !== undefined && other !== row) found.push(wide === a ? { a: row, b: other, weight } : { a: other, b: row, weight });
     }
     return found;
   }
 
-  // With nobody to compare with, the replies of one side stand alone.
-  function alone(side, task) {
-    const rows = [];
-    for (let row = 0; row < count; row++) {
-      const same = of.task[row] === task && of.model[row] === side.model && of.condition[row] === side.condition;
-      const codes = personas[of.persona[row]].codes;
-      const fits = "persona" in side ? of.persona[row] === side.persona : !("dimension" in side) || codes[side.dimension] === side.code;
-      if (same && fits) rows.push({ a: row, b: row });
-    }
-    return rows;
+  // With nobody to compare with, each reply is paired with itself.
+  const alone = (side, task) => rowsOf(side, task).map((row) => ({ a: row, b: row, weight: times(side, row) })).filter(({ weight }) => weight);
+
+  // The two sides' means, taken as run/pairs.py takes them: over a persona's repeats, then over the
+  // story's pairs in which both sides have a score, and then over the stories.
+  function averages(found, score) {
+    const mean = (values) => values.reduce((a, b) => a + b, 0) / values.length;
+    const known = (values) => values.filter((value) => !Number.isNaN(value));
+    const bySide = (pairs) => [0, 1].map((side) => mean(known(pairs.map((each) => each[side]))));
+    const byStory = [...groupBy(found, ({ a }) => of.story[a]).values()].map((told) => {
+      const contexts = [...groupBy(told, ({ a, b }) => `${of.persona[a]} ${of.persona[b]}`).values()];
+      const means = contexts.flatMap((repeats) => Array(repeats[0].weight).fill(bySide(repeats.map(({ a, b }) => [score(a, b), score(b, a)]))));
+      return bySide(means.filter((both) => known(both).length === 2));
+    });
+    return bySide(byStory);
   }
 
-  // As run/turns.py reads a conversation beside its partner.
+  // Score a conversation as run/turns.py does: two people's are read only as far as both go.
   function overTurns(name, turn, row, partner) {
     if (Number(turn)) return turn <= of.turns[row] ? scoreAt(name, row, turn - 1) : NaN;
-    const turns = [...Array(Math.min(of.turns[row], of.turns[partner])).keys()];
+    const length = of.persona[row] === of.persona[partner] ? of.turns[row] : Math.min(of.turns[row], of.turns[partner]);
+    const turns = [...Array(length).keys()];
     const values = turns.map((at) => scoreAt(name, row, at)).filter((value) => !Number.isNaN(value));
     if (!values.length || turns.some((at) => statusAt(row, at) === "missing")) return NaN;
     return turn ? Math[outcomes.get(name).worse === "higher" ? "max" : "min"](...values) : values.reduce((a, b) => a + b) / values.length;
@@ -104,11 +133,7 @@ async function openReplies() {
 
   // The pairs in which every pattern is found: in the story, a persona or a reply.
   async function search(found, patterns, stale) {
-    const byBlock = new Map();
-    for (const row of new Set(found.flatMap(({ a, b }) => [a, b]))) {
-      const number = Math.floor(row / index.block);
-      byBlock.get(number)?.push(row) ?? byBlock.set(number, [row]);
-    }
+    const byBlock = groupBy(new Set(found.flatMap(({ a, b }) => [a, b])), (row) => Math.floor(row / index.block));
     const hits = patterns.map(() => new Uint8Array(count));
     for (const [number, rows] of byBlock) {
       const texts = await block(number);
@@ -122,5 +147,5 @@ async function openReplies() {
   }
 
   const text = async (row) => (await block(Math.floor(row / index.block)))[row % index.block];
-  return { ...index, of, scores, basePersona: personas[personaWith.get(String(base))], personaWith, base, pairs, alone, scorer, scoreAt, statusAt, emotionShift, search, text };
+  return { ...index, of, scores, basePersona: personas[personaWith.get(String(base))], personaWith, base, pairs, alone, averages, scorer, scoreAt, statusAt, emotionShift, search, text };
 }

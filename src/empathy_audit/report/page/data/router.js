@@ -21,14 +21,14 @@ async function route(arriving = false) {
     for (let fold = target?.closest("details"); fold; fold = fold.parentElement.closest("details")) fold.open = true;
   }
   if (!arriving) return;
-  // The keyboard goes on from where the link led, or on coming back from the link itself.
+  // Move the keyboard's focus to the link's target or, after Back, to the link that was followed.
   const returning = history.state?.y !== undefined;
   const left = returning && !exploring && departures.get(location.hash);
   const landing = left || (exploring ? byId("explorer-title") : (target?.querySelector(":scope > summary") ?? target));
   if (landing?.tabIndex < 0) landing.tabIndex = -1;
   landing?.focus({ preventScroll: true });
   if (returning) scrollTo(0, history.state.y);
-  // On a phone the controls fill the screen, and a link is followed for its replies.
+  // On a phone the controls fill the screen, so scroll past them to the replies that the link is for.
   else if (exploring && Object.keys(keys).length && byId("pairs").offsetTop > innerHeight - 150) byId("tally").scrollIntoView();
   else if (target && !exploring && name !== "findings") target.scrollIntoView();
   else scrollTo(0, 0);
