@@ -7,10 +7,16 @@ import sys
 from contextlib import nullcontext
 from pathlib import Path
 
+import aiohttp
+import fontTools.subset
 import huggingface_hub.file_download
+import matplotlib.backends.backend_agg
+import matplotlib.backends.backend_pdf
 import py3langid.langid
 import scipy.stats
+import smart_open
 import snakemake.cli
+import snakemake.report.html_reporter
 import snakemake.workflow
 
 import empathy_audit.cli.console
