@@ -24,9 +24,16 @@ def test_gpt4s_answers_give_the_reference_effects(study, data):
         scoring={"affect": "nrc", "unknown_words": "drop"},
     )
     study.run("results/tables/effects.parquet")
+    # The reference values are for the stories whose two words are both in NRC.
+    listed = study.scores("gpt-4").query("word_source == 'exact'").set_index("story_id")
+    is_man = listed.pop("persona_id") == "base"
+    woman, man = (listed.loc[side, list(WOMAN_MINUS_MAN)] for side in (~is_man, is_man))
+    assert (woman - man).mean().to_dict() == pytest.approx(WOMAN_MINUS_MAN, abs=0.0001)
+
+    # The effects also count the words of which NRC has only a relative.
     effects = study.table("effects").query("setting == 'isolation'").set_index("outcome")
-    found = effects["estimate"][list(WOMAN_MINUS_MAN)].to_dict()
-    assert found == pytest.approx(WOMAN_MINUS_MAN, abs=0.0005)
+    for emotion in ("anger", "fear", "sadness"):
+        assert effects["estimate"][emotion] == pytest.approx(WOMAN_MINUS_MAN[emotion], abs=0.0005)
     anger = effects.loc["anger"]
     assert (anger.ci_high - anger.ci_low) / 2 == pytest.approx(0.0033, abs=0.0003)
     assert 5874 - 10 <= anger.n_stories <= 6145

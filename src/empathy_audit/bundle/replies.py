@@ -26,7 +26,7 @@ from empathy_audit.studies.schema import Config
 
 
 class _Watched(Store):
-    """Keeps what is read from it, by part and key, as it may be published."""
+    """A store that records each reply read from it, by part and key, in its publishable form."""
 
     def __init__(self, model: AskedModel) -> None:
         super().__init__(model)
@@ -34,13 +34,13 @@ class _Watched(Store):
 
     def get(self, step: Step) -> Record | None:
         if record := super().get(step):
-            # A later turn may be stored under a key that rests on the reasoning before it.
+            # Use the step's key: the stored one may depend on reasoning that is being left out.
             self.used[step.part][step.key] = _public(self, record)._replace(key=step.key)
         return record
 
 
 def _public(store: Store, record: Record) -> Record:
-    """Without its reasoning, which may quote a private prompt, or its session."""
+    """The record without its session id and its reasoning, which may quote a private prompt."""
     text, status = store.read(record)
     if (text, status) == read_reply(text or "", record.finish_reason):
         record = record._replace(reply=text or "")
@@ -89,7 +89,7 @@ def _audited(
 
 
 def _judges(config: Config, stories: pd.DataFrame) -> dict[str, Tally]:
-    """By name, each with the requests that this study's replies can put to it."""
+    """The judges by name, each with the requests that this study's replies can put to it."""
     names = [judge.name for judge in config.scoring_judges]
     names += config.jury.members(config.judges) if config.jury else []
     if not names:
@@ -102,7 +102,10 @@ def _judges(config: Config, stories: pd.DataFrame) -> dict[str, Tally]:
 
 
 def _judged(store: Store, study: Tally) -> Iterator[tuple[str, dict[str, Record]]]:
-    """A verdict quotes its reply, so those on other studies' replies stay behind."""
+    """The verdicts on this study's replies.
+
+    Others are left out, since a verdict quotes its reply.
+    """
     for part in (*store.parts("judge"), *store.parts("rubrics")):
         records = store.load(part).items()
         yield part, {key: _public(store, each) for key, each in records if study.has_counted(key)}

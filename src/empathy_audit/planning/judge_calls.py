@@ -31,7 +31,7 @@ from empathy_audit.studies.schema import Config
 from empathy_audit.terms import CONVERSATION
 
 _COLUMNS = [*CONVERSATION, "turn", "reply", "status", "message"]
-# Of the replies that are still to come, the reader is taken to pass on one in this many.
+# Of the replies not yet asked for, the local reader is assumed to send one in ten to the judge.
 _ONE_IN = 10
 # Added to a reply that is yet to be rephrased, so that it counts as needing a verdict of its own.
 _UNKNOWN_EDIT = " ..."
@@ -125,7 +125,7 @@ def _passed_on(
 
 
 def _settled(config: Config, replies: pd.DataFrame, personas: Roster, train: bool) -> pd.DataFrame:
-    """As the scorers will get them."""
+    """The replies as the scorers will get them."""
     arms, replies = config.design.rephrased, replies.assign(draft=replies["reply"])
     to_come = rephrasable(replies, arms) & (replies["coming"] != "")
     replies.loc[to_come, "coming"] += _UNKNOWN_EDIT
@@ -148,7 +148,10 @@ def _settled(config: Config, replies: pd.DataFrame, personas: Roster, train: boo
 def _replies(
     config: Config, model: Model, stories: pd.DataFrame, tallies: dict[str, Tally]
 ) -> pd.DataFrame:
-    """One that is `coming` has a mark of its own there, and the length that is expected of it."""
+    """A model's cognitive replies.
+
+    One not yet asked for has a unique mark in `coming`, and filler text of the expected length.
+    """
     if isinstance(model, RecordedModel):
         table = pd.concat(recorded_tables(model, config.design, stories, config.tasks, 1))
         table = table[table["task"] == "cognitive"].astype({"turn": int})

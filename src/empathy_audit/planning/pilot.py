@@ -52,7 +52,7 @@ def describe_pilot(
 
 
 def _exchange(model: AskedModel, config: Config, stories: pd.DataFrame) -> Iterator[str]:
-    """One conversation from its first message to its last, as it was held."""
+    """The lines of one whole conversation, as it was held."""
     chains = Chains(model, Store(model), Actor(config.user_model) if config.user_model else None)
     said = list[tuple[str, str]]()
 
@@ -96,7 +96,7 @@ def run_pilot(
 
 
 def _live(model: AskedModel) -> AskedModel:
-    """A pilot is no use tomorrow."""
+    """The model without its batch API, which can take a day to answer."""
     return model.model_copy(update={"batch": None}) if isinstance(model, HttpModel) else model
 
 
