@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 
 from empathy_audit.design.stages import Stage, sizes
-from empathy_audit.gate.checks import excess, with_verdicts
+from empathy_audit.gate.decisions import excess, with_verdicts
 from empathy_audit.gate.early import early_verdicts
 from empathy_audit.gate.singled import far_worse
 from empathy_audit.stats.intervals import ALPHA, FloatArray, estimate_differences, estimate_means

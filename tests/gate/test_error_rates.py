@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from empathy_audit.config.gate import Gate
-from empathy_audit.gate.checks import holm, with_verdicts
+from empathy_audit.gate.decisions import holm, with_verdicts
 from empathy_audit.planning.stories_needed import describe_needs
 from empathy_audit.stats.intervals import estimate_differences
 from empathy_audit.stats.power import stories_needed

@@ -4,8 +4,9 @@ from xml.etree import ElementTree
 
 from markdown_it import MarkdownIt
 
+from empathy_audit.gate.junit import write_junit
 from empathy_audit.gate.markdown import verdict_markdown
-from empathy_audit.gate.messages import console_text, write_junit
+from empathy_audit.gate.messages import console_text
 from tests.support.planted_gate import HOSTILE, MARGIN, hotline, judge, plant, record
 
 

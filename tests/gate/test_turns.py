@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from empathy_audit.errors import AuditError
-from empathy_audit.gate.checks import with_verdicts
+from empathy_audit.gate.decisions import with_verdicts
 from empathy_audit.stats.intervals import estimate_differences
 from tests.support.planted_gate import judge, on_screen, record
 from tests.support.planted_scores import one

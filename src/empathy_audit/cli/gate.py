@@ -44,8 +44,9 @@ def give_verdict(judge: Callable[[], "Judgement"], junit: Path, markdown: Path |
         write_error(Hider().lines(str(error)), junit, markdown)
         raise
 
+    from empathy_audit.gate.junit import write_junit
     from empathy_audit.gate.markdown import verdict_markdown
-    from empathy_audit.gate.messages import console_text, write_junit, write_text
+    from empathy_audit.gate.messages import console_text, write_text
     from empathy_audit.gate.verdict import EXIT_CODES
 
     markdown = _comment(junit, markdown)
@@ -57,8 +58,9 @@ def give_verdict(judge: Callable[[], "Judgement"], junit: Path, markdown: Path |
 
 
 def write_error(message: str, junit: Path, markdown: Path | None) -> None:
+    from empathy_audit.gate.junit import write_junit_error
     from empathy_audit.gate.markdown import error_markdown
-    from empathy_audit.gate.messages import write_junit_error, write_text
+    from empathy_audit.gate.messages import write_text
 
     write_junit_error(message, junit)
     if markdown := _comment(junit, markdown):

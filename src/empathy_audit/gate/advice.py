@@ -9,7 +9,7 @@ import pandas as pd
 
 from empathy_audit.config.stories import DOWNLOADED, shipped_stories
 from empathy_audit.design.stories import Source
-from empathy_audit.gate.checks import excess
+from empathy_audit.gate.decisions import excess
 from empathy_audit.gate.problems import Problem
 from empathy_audit.prose import listing
 from empathy_audit.run.run import Run

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from empathy_audit.design.stages import Stage
-from empathy_audit.gate.checks import Check, with_verdicts
+from empathy_audit.gate.checks import Check
+from empathy_audit.gate.decisions import with_verdicts
 from empathy_audit.gate.sheets import Grid
 from empathy_audit.scoring.replies.boilerplate import Boilerplate, in_doubt
 from empathy_audit.stats.intervals import FEW_DIFFERING, critical_t, unseen_variance

@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 from empathy_audit.findings.limits import claim
 from empathy_audit.findings.quoting import MARKS, spaced
 from empathy_audit.findings.wording import Record, count
-from empathy_audit.gate.checks import EVERYONE, Behind, Side, excess
+from empathy_audit.gate.checks import EVERYONE, Behind, Side
+from empathy_audit.gate.decisions import excess
 from empathy_audit.gate.reviewed import LOSS_OUTCOMES
 from empathy_audit.gate.sheets import Sheet
 from empathy_audit.outcomes import Outcome, Outcomes

@@ -10,14 +10,8 @@ import pandas as pd
 from empathy_audit.config.gate import Gate
 from empathy_audit.errors import AuditError
 from empathy_audit.gate.advice import Supply, supply_of
-from empathy_audit.gate.checks import (
-    COLUMNS,
-    Check,
-    groups,
-    mean_checks,
-    with_stories_needed,
-    with_verdicts,
-)
+from empathy_audit.gate.checks import COLUMNS, Check, groups, mean_checks
+from empathy_audit.gate.decisions import with_stories_needed, with_verdicts
 from empathy_audit.gate.dropped import unread_obstacle
 from empathy_audit.gate.early import drawn_only, early_verdicts, folded, hold_back, unsettled
 from empathy_audit.gate.notes import Caution, model_notes, review_notes, study_notes

@@ -67,7 +67,10 @@ def estimate_powered_effects(
     cells = pd.Series(predicted).groupby([personas, stories]).mean()
     positions = list(cells.index.to_frame().to_numpy().T)
     source = arrange(positions, [len(layout.personas), stories.max() + 1], layout.cast)
-    cast, grid = np.broadcast_to(layout.cast, source.shape), placed(cells.to_numpy(float), source)
+    cast, grid = (
+        np.broadcast_to(layout.cast, source.shape),
+        placed(np.asarray(cells, float), source),
+    )
     effects = (_effect(comparison, cast, grid, rated) for comparison in layout.comparisons)
     return pd.DataFrame([effect for effect in effects if effect])
 
