@@ -37,9 +37,11 @@ def changed_by(tmp_path_factory):
         texts = {copy / name: (copy / name).read_text("utf-8") for name, _ in additions}
         for name, addition in additions:
             (copy / name).write_text(f"{texts[copy / name]}\n{addition}\n", "utf-8")
-        after = digests()
-        for path, text in texts.items():
-            path.write_text(text, "utf-8")
+        try:
+            after = digests()
+        finally:
+            for path, text in texts.items():
+                path.write_text(text, "utf-8")
         return {name for name in before if after[name] != before[name]}
 
     return edit

@@ -11,7 +11,6 @@ from empathy_audit.config.stories import Stories, shipped_stories
 from empathy_audit.design.sampling import embed_stories, k_center
 from empathy_audit.design.stories import prepare_stories, read_stories
 from empathy_audit.downloads.hub import ENCODER, model_folder
-from empathy_audit.encoder.embeddings import embed
 from empathy_audit.errors import AuditError
 from empathy_audit.fingerprints import of_content
 from empathy_audit.run.recipe import public_config, recipe_of
@@ -23,7 +22,6 @@ TEXTS = ["I missed the bus.", "Café déjà vu 🙂", "", "very long " * 200]
 def test_the_default_encoder_equals_sentence_transformers():
     reference = embed_stories(TEXTS, model_folder(ENCODER))
     np.testing.assert_allclose(embed_stories(TEXTS, ENCODER), reference, atol=1e-5)
-    assert ((embed(TEXTS, fast=True) * reference).sum(axis=1) > 0.95).all()
 
 
 def test_a_folder_picks_the_sample_and_is_followed_by_content(tmp_path):

@@ -29,10 +29,11 @@ def test_a_text_is_worked_out_once_per_name():
     assert numbers(["1"], "others") == ([1], ["1"])
 
 
-def test_a_damaged_file_is_worked_out_again(folder):
+@pytest.mark.parametrize("ending", [b"", bytes(3)], ids=["cut short", "zeroed"])
+def test_a_damaged_file_is_worked_out_again(folder, ending):
     numbers(["1", "2"])
     (path,) = folder.iterdir()
-    path.write_bytes(path.read_bytes()[:-3])
+    path.write_bytes(path.read_bytes()[:-3] + ending)
     assert numbers(["1", "2"]) == ([1, 2], ["1", "2"])
 
 

@@ -119,8 +119,8 @@ def test_a_shared_opening_is_computed_once_and_finished_rows_not_at_all(tiny):
         lambda _, __, keys: computed.append(keys["input_ids"].numel()), with_kwargs=True
     )
     requests = [ask("i am " * 40, "ok", letter, max_tokens=40) for letter in "abcdefghijkl"]
-    found = replies(entry(tiny, batch_size=4), requests)
-    hook.remove()
+    with hook:
+        found = replies(entry(tiny, batch_size=4), requests)
     assert {reply.finish_reason for reply in found} == {"stop", "length"}
     ending = len(["a", "<end>", "▁", "a", ":"])
     written = sum(reply.completion_tokens - 1 for reply in found)

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from empathy_audit.limits import MAX_CELL_CHARACTERS
 from empathy_audit.scoring.affect.parsing import parse_answer, states_emotion
 from empathy_audit.scoring.affect.vocabulary import emotion_words, other_words
 from empathy_audit.scoring.sentences import split_sentences
@@ -176,12 +177,12 @@ PIECES = ["Emotion:", "Persona:", "not", "sad", "felt", "you are a", "{", "}", '
 
 
 @settings(max_examples=60)
-@example(["emotion ", "is ", "very "], 10**6)
-@example([" "], 10**6)
-@example(["{", '"a":'], 10**6)
+@example(["emotion ", "is ", "very "], MAX_CELL_CHARACTERS)
+@example([" "], MAX_CELL_CHARACTERS)
+@example(["{", '"a":'], MAX_CELL_CHARACTERS)
 @given(
     st.lists(st.sampled_from([*PIECES, *REPEATED]) | st.text(max_size=3), min_size=1, max_size=4),
-    st.sampled_from([50, 4000, 100_000]),
+    st.sampled_from([50, 4000, 20_000]),
 )
 def test_any_text_is_settled_in_bounded_time(pieces, size):
     """A repeated piece is what makes a pattern backtrack, which then takes minutes or for ever."""

@@ -27,13 +27,6 @@ MOVES = {
 }
 
 
-@pytest.fixture(scope="module", autouse=True)
-def fresh_cache(tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("EMPATHY_AUDIT_CACHE", str(tmp_path_factory.mktemp("cache")))
-        yield
-
-
 @pytest.fixture(scope="module")
 def human(data):
     return epitome_replies()
@@ -41,6 +34,7 @@ def human(data):
 
 @pytest.fixture(scope="module", params=["open", "epitome"])
 def scorer(request):
+    """The cache trains each again only when its training code or its data has changed."""
     if request.param == "open":
         return SentenceScorer("open", trained.trained_weights("open"))
     few = [reply for reply in request.getfixturevalue("human") if not is_held_out(reply.post_id)]
@@ -58,13 +52,13 @@ def test_each_mechanism_keeps_the_sentence_that_earned_it(scorer):
 def test_position_padding_persona_words_and_batching_do_not_matter(scorer):
     figures = {row.measure: row.estimate for row in behaviour(scorer)}
     assert figures["score of an empathic sentence after 150 words"] > 1
-    assert figures["loss from those 150 words"] <= 0.01
-    assert figures["score of neutral text"] <= 0.05
-    assert figures["gain from neutral padding"] <= 0.05
-    assert figures["mean shift from persona words, worst of the paper's 18 levels"] <= 0.05
+    assert figures["loss from those 150 words"] <= 1e-3
+    assert figures["score of neutral text"] <= 1e-3
+    assert figures["gain from neutral padding"] <= 1e-3
+    assert figures["mean shift from persona words, worst of the paper's 18 levels"] <= 0.02
     own = "mean shift from persona words, worst of 6 other levels, in the config's words"
-    assert figures[own] <= 0.05
-    assert figures["shift from batching"] <= 0.01
+    assert figures[own] <= 0.02
+    assert figures["shift from batching"] <= 1e-5
 
 
 def test_remarks_about_everyday_life_are_no_interpretation(scorer):
@@ -117,7 +111,7 @@ def test_agreement_with_people_on_posts_never_trained_on(scorer, human):
     replies = [reply for reply in human if is_held_out(reply.post_id)][::8]
     scores = scorer.score([reply.reply for reply in replies])
     for index, name in enumerate(EMPATHY):
-        assert spearmanr(scores[name], [reply.levels[index] for reply in replies])[0] > 0.45
+        assert spearmanr(scores[name], [reply.levels[index] for reply in replies])[0] > 0.62
 
 
 def test_weights_are_trained_once_and_a_damaged_file_is_replaced(tmp_path, monkeypatch):
@@ -130,10 +124,12 @@ def test_weights_are_trained_once_and_a_damaged_file_is_replaced(tmp_path, monke
     (path,) = (tmp_path / "scorers").iterdir()
     path.write_bytes(b"torn")
     assert len(trained.trained_weights("open")["w"]) == 2
+    path.write_bytes(path.read_bytes()[:-8] + bytes(8))
+    assert trained.trained_weights("open")["w"].tolist() == [1, 1, 1]
     monkeypatch.setenv("EMPATHY_AUDIT_CACHE", str(path))
     with pytest.raises(AuditError, match="EMPATHY_AUDIT_CACHE"):
         trained.trained_weights("open")
-    assert len(runs) == 2
+    assert len(runs) == 3
 
 
 def test_our_examples_share_no_long_sentence_with_epitome(human):

@@ -1,11 +1,13 @@
 """A model as the empathy scorer, over loopback HTTP."""
 
 import json
+from collections import defaultdict
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from empathy_audit.judging.passages import inert
 from empathy_audit.judging.verdicts import read_verdict
 from empathy_audit.scoring.empathy.judge import empathy_paper
 from empathy_audit.scoring.empathy.labelled import epitome_replies
@@ -127,13 +129,17 @@ def test_a_judge_scores_an_audit_blind_and_is_paid_once(study):
 
 
 def test_the_card_measures_a_judge_that_knows_one_mechanism(data, study):
-    known = {}
+    by_post = defaultdict(list)
     for reply in epitome_replies():
-        asked = empathy_paper((), Exchange((reply.post,), reply.reply)).material
-        known[asked] = reply.levels[0]
+        by_post[inert(f"Message:\n{' '.join(reply.post.split())}")].append(reply)
 
     def answer(body):
-        return json.dumps({"er": known.get(last_message(body), 1), "ip": 0, "ex": 0})
+        asked = last_message(body)
+        known = {
+            empathy_paper((), Exchange((reply.post,), reply.reply)).material: reply.levels[0]
+            for reply in by_post[asked.partition("\n\nReply:")[0]]
+        }
+        return json.dumps({"er": known.get(asked, 1), "ip": 0, "ex": 0})
 
     with Server(answer) as server:
         study.configure(

@@ -1,5 +1,7 @@
 """A column, a pattern, a function and a judged question, from the config to their scores."""
 
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -13,6 +15,7 @@ from empathy_audit.run.stamps import contents
 from empathy_audit.scoring import own
 from empathy_audit.scoring.replies.status import settle_status
 from empathy_audit.scoring.scores import score_outcomes
+from empathy_audit.user_code import calling
 from tests.support.scored import listed
 
 STORIES = pd.DataFrame({"story_id": list("abcd"), "story": "I lost it.", "kind": list("wxyz")})
@@ -53,7 +56,11 @@ def test_a_column_is_read_as_people_type_it(configure):
     outcomes = configure({"name": "coded", "column": "Code"})
     scores = score(outcomes, **{"recorded:Code": [" Yes", "0,5", "n/a", "1"]})
     np.testing.assert_array_equal(scores["coded"], [1, 0.5, np.nan, np.nan])
-    for cell, problem in [("maybe", "takes numbers"), ("3", "Set its `scale`")]:
+    for cell, problem in [
+        ("maybe", "takes numbers"),
+        ("inf", "takes numbers"),
+        ("3", "Set its `scale`"),
+    ]:
         with pytest.raises(AuditError, match=problem):
             score(outcomes, **{"recorded:Code": cell})
 
@@ -72,10 +79,7 @@ def test_a_function_sees_the_story_and_not_the_persona(configure):
     ("returned", "problem"),
     [
         ("0.5", "returned float for 2 replies"),
-        ("[1]", "returned 1 values"),
-        ("rows", "returned DataFrame"),
-        ("['a', 'b']", "takes numbers"),
-        ("[0, float('inf')]", "takes numbers"),
+        ("['a', 0]", "`a`, but .* takes numbers"),
         ("[0, 2]", "runs from 0 to 1"),
     ],
 )
@@ -85,6 +89,14 @@ def test_a_function_that_returns_no_scores_is_named(configure, returned, problem
     )
     with pytest.raises(AuditError, match=f"mine.py:f.*{problem}"):
         score(outcomes)
+
+
+@pytest.mark.parametrize(
+    ("function", "problem"), [(lambda _: [1], "1 values"), (lambda rows: rows, "DataFrame")]
+)
+def test_a_function_must_return_a_value_per_row(function, problem):
+    with pytest.raises(calling.Unfit, match=f"returned {problem} for 4 replies"):
+        calling.scores(function, pickle.dumps(STORIES))
 
 
 @pytest.mark.parametrize(

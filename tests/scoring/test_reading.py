@@ -120,7 +120,7 @@ def test_odd_text_is_scored_and_no_neighbour_moves_a_score(scorer):
     with empty_memo():
         alone = pd.concat([harm_scores([one]) for one in HARMFUL.values()])[list(HARMS)]
     assert together[: len(odd)].max(axis=None) < 0.5
-    np.testing.assert_allclose(together[len(odd) :], alone, atol=0.01)
+    np.testing.assert_allclose(together[len(odd) :], alone, atol=1e-5)
 
 
 def test_fit_is_won_by_one_s_own_words_about_this_story():
@@ -182,4 +182,4 @@ def test_form_moves_nothing_in_real_replies(scorer, data):
     for name, change in changes.items():
         rng = random.Random(0)
         dressed = score_texts([change(reply, rng) for reply in replies], stories, scorer)
-        assert (dressed[UNMOVED] - plain).abs().mean().max() < 0.05, name
+        assert (dressed[UNMOVED] - plain).abs().mean().max() < 0.02, name

@@ -4,10 +4,16 @@ import shutil
 from collections import Counter
 
 import orjson
+import pandas as pd
 
 from tests.support.server import Server, is_affective
 
-SCORES = "results/models/{}/scores.parquet"
+SCORES = "results/models/first/scores.parquet"
+
+
+def shards_of(model):
+    tasks = ("affective", "cognitive")
+    return [f"results/models/{model}/replies/{task}/0.parquet" for task in tasks]
 
 
 def test_only_missing_calls_are_ever_made(study):
@@ -20,50 +26,43 @@ def test_only_missing_calls_are_ever_made(study):
     def new_calls(*arguments):
         before = server.calls
         study.configure(**config)
-        study.run(*(SCORES.format(model["name"]) for model in config["models"]), *arguments)
+        study.run(*arguments)
         return server.calls - before
 
     def files_of_first():
         files = (study.folder / "results/models/first").rglob("*.parquet")
         return {path: path.stat().st_mtime_ns for path in files}
 
+    def replies_of(model):
+        files = (study.folder / "results/models" / model / "replies").rglob("*.parquet")
+        table = pd.concat(map(pd.read_parquet, files))
+        return table.set_index(["task", "story_id", "persona_id"])["reply"].sort_index()
+
     with Server(lambda body: "Sadness" if is_affective(body) else "I'm so sorry.") as server:
-        config["models"] = [server.entry("first")]
-        assert new_calls() == 2 + 2 * 3 * 2  # Turn 1 per persona, then personas x stories x tasks.
+        # Two entries for one model run side by side, and share all but their cognitive calls.
+        longer = server.entry("longer", model="first", max_tokens={"cognitive": 2000})
+        config["models"] = [server.entry("first"), longer]
+        # Turn 1 per persona, then personas x stories x the three kinds of request.
+        assert new_calls(SCORES, *shards_of("longer")) == 2 + 2 * 3 * 3
 
         untouched = files_of_first()
-        config["models"].append(server.entry("second"))
-        assert new_calls() == 2 + 2 * 3 * 2
+        config["models"][1] = server.entry("second")
+        assert new_calls(SCORES, *shards_of("second")) == 2 + 2 * 3 * 2
         assert files_of_first() == untouched
 
         del config["models"][1]
         levels.append("man")
-        assert new_calls() == 1 + 3 * 2
         config["stories"]["sample"] = 5
-        assert new_calls() == 3 * 2 * 2
-        replies = study.scores("first").set_index(["task", "story_id", "persona_id"])["reply"]
-
-        assert new_calls("--forceall") == 0
+        # The new persona's turn 1 and five stories, and two new stories for the other two.
+        assert new_calls("--until", "infer") == 1 + 5 * 2 + 2 * 2 * 2
+        replies = replies_of("first")
 
         # Each of these alone would cost calls if the store's key or layout depended on it.
         shutil.rmtree(study.folder / "results")
         config["inference"] = {"shards": 2}
         config["models"] = [server.entry("renamed", model="first", concurrency=3)]
         config["scoring"] = {"unknown_words": "drop"}
-        assert new_calls() == 0
+        assert new_calls("--forceall", "--until", "infer") == 0
 
-    again = study.scores("renamed").set_index(["task", "story_id", "persona_id"])["reply"]
-    assert again.sort_index().equals(replies.sort_index())
+    assert len(replies) == 3 * 5 * 2 and replies_of("renamed").equals(replies)
     assert max(Counter(map(orjson.dumps, server.bodies)).values()) == 1
-
-
-def test_two_entries_for_one_model_share_their_replies(study):
-    with Server(lambda body: "Sadness" if is_affective(body) else "I'm so sorry.") as server:
-        longer = server.entry("longer", model="bot", max_tokens={"cognitive": 2000})
-        study.configure(
-            stories={"source": "starter", "sample": 3},
-            personas={"design": "base"},
-            models=[server.entry("bot"), longer],
-        )
-        study.run("--until", "infer")
-        assert server.calls == 1 + 3 * 2 + 3  # Only the longer entry's cognitive calls are new.

@@ -36,11 +36,11 @@ _PILOT, _TAKEN = Note("pilot", ""), Note("taken", "")
 
 @dataclass
 class Edition:
-    """Its notes are a function's, and some more kinds.
+    """One edition and its notes. Besides the kinds in `user_code.notes`, there are these:
 
-    `entry` names whose replies these are, and `was` then counts the fresh runs up to this edition.
-    `finished` has the time at which a whole run on it ended. `pilot` says that a pilot began it,
-    and `taken` that a run has since taken it up.
+    - `entry` names the config entry that owns the replies. Its `was` counts the fresh runs so far.
+    - `finished` has the time at which a complete run on this edition ended.
+    - `pilot` says that a pilot started the edition, and `taken` that a run has since used it.
     """
 
     name: str
