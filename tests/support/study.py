@@ -1,14 +1,20 @@
 """A working folder in which the real command is run."""
 
 import os
+import shutil
 import subprocess
 import sys
+from contextlib import contextmanager
+from tempfile import TemporaryDirectory
 
 import pandas as pd
 import yaml
 
 
 class Study:
+    warm = None
+    """The tests set it to their session's `WarmStarts`. Benchmarks time real starts."""
+
     def __init__(self, folder):
         self.folder = folder
         self.env = {}
@@ -18,10 +24,13 @@ class Study:
 
     def command(self, *arguments, check=True):
         """Run `empathy-audit`; the result's stdout holds both streams."""
+        arguments, env = list(map(str, arguments)), os.environ | self.env
+        afresh = [sys.executable, "-m", "empathy_audit", *arguments], env
+        words, env = (self.warm and self.warm.launch(arguments, env)) or afresh
         result = subprocess.run(
-            [sys.executable, "-m", "empathy_audit", *map(str, arguments)],
+            words,
             cwd=self.folder,
-            env={**os.environ, **self.env},
+            env=env,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
@@ -34,6 +43,17 @@ class Study:
         return self.command(
             "run", "--configfile", "study.yaml", *arguments, "--cores", "2", check=check
         )
+
+    @contextmanager
+    def restored(self):
+        """For a test that changes a shared study: its folder is put back afterwards."""
+        with TemporaryDirectory() as scratch:
+            copy = shutil.copytree(self.folder, f"{scratch}/copy", symlinks=True)
+            try:
+                yield self
+            finally:
+                shutil.rmtree(self.folder)
+                shutil.move(copy, self.folder)
 
     def table(self, name):
         return pd.read_parquet(self.folder / "results" / "tables" / f"{name}.parquet")
