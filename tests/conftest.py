@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from empathy_audit.secrecy import LEARNED
 from tests.support.study import Study
 from tests.support.trained import own_cache, tiny_cache, tiny_labeller  # noqa: F401
 from tests.support.warm import WarmStarts
@@ -25,6 +26,14 @@ def data():
     if not folder:
         pytest.skip("needs the reference data: set EMPATHY_AUDIT_DATA")
     return Path(folder)
+
+
+@pytest.fixture(autouse=True)
+def _forget_secrets():
+    """A secret in one test's config must not be hidden in the next test's text."""
+    before = set(LEARNED)
+    yield
+    LEARNED.intersection_update(before)
 
 
 @pytest.fixture

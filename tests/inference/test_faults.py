@@ -227,7 +227,8 @@ def test_a_model_that_wants_max_completion_tokens_is_told_how(server):
     assert set(hold(server.entry(params={"max_completion_tokens": 99}))["status"]) == {"ok"}
 
 
-def test_litellm_is_imported_only_to_call_and_with_its_own_price_list(server):
+def test_litellm_is_imported_only_to_call_and_with_its_own_price_list(server, monkeypatch):
+    monkeypatch.delenv("LITELLM_LOCAL_MODEL_COST_MAP", raising=False)
     entry = server.entry(backend="litellm", model="openai/bot")
     hold(entry)
     assert os.environ["LITELLM_LOCAL_MODEL_COST_MAP"] == "True"
