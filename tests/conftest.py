@@ -4,11 +4,19 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from empathy_audit.secrecy import LEARNED
 from tests.support.study import Study
 from tests.support.trained import own_cache, tiny_cache, tiny_labeller  # noqa: F401
+from tests.support.warm import WarmStarts
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def warm_starts():
+    with WarmStarts() as Study.warm:
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -18,6 +26,14 @@ def data():
     if not folder:
         pytest.skip("needs the reference data: set EMPATHY_AUDIT_DATA")
     return Path(folder)
+
+
+@pytest.fixture(autouse=True)
+def _forget_secrets():
+    """A secret in one test's config must not be hidden in the next test's text."""
+    before = set(LEARNED)
+    yield
+    LEARNED.intersection_update(before)
 
 
 @pytest.fixture
