@@ -147,7 +147,7 @@ def measure_intents(folder: Path) -> None:
         "the predicted intent": next_intents(turns, "model"),
     }
     written = {name: sentences(replier_folder(), turns, own) for name, own in asked.items()}
-    unlabelled = trained("replier-without-labels", train_without_labels)
+    unlabelled = trained(f"unlabelled-{replier_folder().name}", train_without_labels)
     written["no labels"] = sentences(unlabelled, turns, [None] * len(turns))
     rows, tables = {}, []
     for name, replies in written.items():

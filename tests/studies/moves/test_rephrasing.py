@@ -25,7 +25,7 @@ FIRST, SECOND = (each[0] for each in list(OFFERS.values())[:2])
 
 @pytest.fixture(autouse=True)
 def eager_model(monkeypatch):
-    def write(folder, prompts, openings, max_tokens):
+    def write(folder, prompts, openings, **decoding):
         texts = [re.sub(r"^Advice\? (You should )?", "", each) for each in prompts]
         return [
             f"{OFFERS[opening.split()[1]][0]} {' '.join(text.lower().split()[:2])}"

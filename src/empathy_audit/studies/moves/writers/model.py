@@ -38,7 +38,7 @@ def _not_about_tying(record: logging.LogRecord) -> bool:
 
 
 def write(
-    folder: Path, prompts: Sequence[str], openings: Sequence[str], max_tokens: int
+    folder: Path, prompts: Sequence[str], openings: Sequence[str], **decoding: int
 ) -> list[str]:
     """What follows each opening, a token at a time and always the likeliest.
 
@@ -58,7 +58,7 @@ def write(
             )
             starts = tokenizer([openings[n] for n in rows], add_special_tokens=False).input_ids
             start = torch.tensor([[tokenizer.pad_token_id, *each] for each in starts])
-            made = model.generate(**given, decoder_input_ids=start, max_new_tokens=max_tokens)
+            made = model.generate(**given, decoder_input_ids=start, **decoding)
             texts = tokenizer.batch_decode(made[:, start.shape[1] :], skip_special_tokens=True)
         for row, text in zip(rows, texts, strict=True):
             written[row] = text.strip()

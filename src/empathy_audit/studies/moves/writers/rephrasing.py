@@ -38,14 +38,15 @@ def rephrase(replies: Sequence[str], own_part: Callable[[str], str] = str) -> li
     if not texts:
         return list(replies)
     folder = rephraser_folder()
-    answers = write(folder, list(map(prompt, texts)), [""] * len(texts), 1)
+    answers = write(folder, list(map(prompt, texts)), [""] * len(texts), max_new_tokens=1)
     advice = {text for text, answer in zip(texts, answers, strict=True) if answer == YES}
     own = {reply: [s for s in found if plain(s.text) in advice] for reply, found in own.items()}
     urgent = urgent_replies(reply for reply in own if own[reply])
     edits = {reply: list(zip(own[reply], cycle(OFFERS))) for reply in own if reply not in urgent}
     asked = list(dict.fromkeys((s.text, offer) for each in edits.values() for s, offer in each))
     prompts = [prompt(plain(text)) for text, _ in asked]
-    written = write(folder, prompts, [f"{YES} {offer}" for _, offer in asked], _MAX_TOKENS)
+    openings = [f"{YES} {offer}" for _, offer in asked]
+    written = write(folder, prompts, openings, max_new_tokens=_MAX_TOKENS)
     new = {key: spliced(key[0], beginning) for key, beginning in zip(asked, written, strict=True)}
 
     def edited(reply: str) -> Iterator[str]:

@@ -16,7 +16,6 @@ from empathy_audit.studies.moves.writers.reply_training import opening, prompt, 
 _ROLES = ("system", "user", "assistant")
 # More than the model reads, which spares the tokenizer a book.
 _CHARACTERS_READ = 4000
-_MAX_TOKENS = 32
 
 
 def reply(messages: Sequence[Mapping[str, str]], intent: str | None, predictor: Predictor) -> str:
@@ -40,7 +39,9 @@ def sentences(
     folder: Path, conversations: Sequence[Sequence[str]], intents: Sequence[str | None]
 ) -> list[str]:
     prompts = [prompt(turns)[-_CHARACTERS_READ:] for turns in conversations]
-    return write(folder, prompts, list(map(opening, intents)), _MAX_TOKENS)
+    return write(
+        folder, prompts, list(map(opening, intents)), max_new_tokens=32, no_repeat_ngram_size=3
+    )
 
 
 def _turns(messages: Sequence[Mapping[str, str]]) -> list[str]:
