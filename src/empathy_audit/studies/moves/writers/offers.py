@@ -21,7 +21,7 @@ _STRESS = "((really|just|probably|definitely|simply|strongly|highly|absolutely) 
 _ORDERS = (
     f"(i('d| would)? {_STRESS}(think|say) (that )?)?you('ll|'ve|'d| will)? {_STRESS}"
     "(should|must|can|could|gotta|(had )?better|(need|have|ought|got) to) ",
-    f"i('d| would)? {_STRESS}(suggest|recommend|advise|urge|encourage) (that )?(you )?(to )?",
+    f"i('d| would)? {_STRESS}(suggest|recommend|advise|urge) (that )?(you )?(to )?",
     "(my advice( to you)?|the best thing( to do)?) (is|would be) to ",
     "((make|be) sure|it('s| is) (important|essential|crucial|vital|best|time)) (to|(that )?you) ",
 )

@@ -5,8 +5,7 @@ The rest is never written out, which saves time, and so it cannot be copied wron
 """
 
 import re
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
@@ -19,13 +18,24 @@ from empathy_audit.studies.moves.fine_tuning import SEED, fine_tune
 from empathy_audit.studies.moves.writers.model import load, show_terms
 from empathy_audit.studies.moves.writers.offers import NO, OFFERS, YES, is_order
 
-_AUTHORS_PAIRS, _WORDS_READ, _MAX_WORDS = 900, 32, 22
+_AUTHORS_ACTIONS, _WORDS_READ, _MAX_WORDS = 1000, 32, 26
 _MARKED = re.compile(r"(.*?)\[(.*?)(?:\|(.*))?\] (.*)")
 _STATEMENT = "~"
 _TEMPLATE = re.compile(
     "(?:I (?:would )?encourage you to|You may want to|It maybe helpful to|I wonder if you can|"
     "(?:It would be a good idea|An option would be|Maybe it is important|It may be important) to|"
     "Perhaps you can) (.*)"
+)
+_CLAUSE = re.compile(
+    r"(.+(?:,| but| and| so| then) |[Ii]f you(?: \w+){2,6} )"
+    r"((?:I think )?you (?:really )?(?:should|need to|have to|must|could)) (.*)"
+)
+_RECOMMENDS = re.compile(
+    r"(?i)^(?!.*\b(i (was|had|did)|helped|me|my|maybe|perhaps|it (might|may|could)|"
+    r"you (can|could|might|may)|try)\b)"
+    r"(?=(i (really |do )?(think|hope|find)|it|a|the|\w+ing|therapy|you) ).*\b("
+    r"(would|will|might|could) (really |definitely |also )?(help|benefit|do you)|"
+    r"(be|is|'s) (a )?(good idea|great way|good way|best|better if|worth)|hope you (see|talk|seek))"
 )
 # With a second order, or as a question, a sentence is not mended by one offer.
 _UNMENDED = re.compile(r"(?i)[?\"`(]|\b(you (should|need|must|have to)|(,|and|but) do(n't| not))")
@@ -51,46 +61,62 @@ def authors_pairs(corpus: str, part: str) -> list[tuple[str, str]]:
 def lessons() -> list[Lesson]:
     """None of them is, or is much like, one of the authors' validation or test sentences."""
     written = yaml.safe_load((Path(__file__).parent / "data" / "advice.yaml").read_bytes())
-    advice, kept, leads, orders = (
-        written[key].splitlines() for key in ("advice", "kept", "leads", "orders")
-    )
+    advice, kept, leads, orders, reports = (part.splitlines() for part in written.values())
     random = Random(SEED)
     own = [line.removeprefix("[] ") for line in advice if line.startswith("[] ")]
-    theirs = list(dict.fromkeys(_authors_actions({action.split()[0].lower() for action in own})))
-    actions = [_lower(each) for each in own + random.sample(theirs, _AUTHORS_PAIRS)]
+    theirs = _authors_advice({action.split()[0].lower() for action in own})
+    actions = [_lower(each) for each in own + random.sample(theirs["action"], _AUTHORS_ACTIONS)]
     marked = advice + [line for line in advice if not line.startswith("[] ")] * 2
-    for action in actions + random.sample(actions, len(actions) // 2):
-        lead = f"{random.choice(leads)} " * (random.random() < 0.35)
+    marked += (theirs["clause"] + theirs["statement"]) * 2
+    # An item of a list often opens with a short label.
+    labels = [each.rstrip(".") for each in own if re.fullmatch(r"[\w ]{8,30}\.", each)]
+    marked += [f"{random.choice(labels)}: [] {_upper(each)}" for each in actions[::6]]
+    for action in actions + random.sample(actions, len(actions) // 4):
+        lead = f"{random.choice(leads)} " * (random.random() < 0.45)
         order = random.choice(orders) * (random.random() < 0.5)
         if not order and not action.startswith("try") and random.random() < 0.1:
             order = random.choice(["don't", "don't", "do not", "you shouldn't"]) + "|try not to"
         marked.append(f"{lead}[{order}] {action}")
     found = [_lesson(line, random) for line in marked]
     # What the model has written needs no second offer.
-    offered = (f"{random.choice(list(OFFERS.values()))[0]} {each}" for each in actions[::12])
-    found += [Lesson(sentence, NO) for sentence in (*kept, *kept[-130:], *offered)]
+    reports += [offer for each in OFFERS.values() for offer in each]
+    for action in actions[::2]:
+        lead = f"{random.choice(leads)} " * (random.random() < 0.25)
+        kept.append(_upper(f"{lead}{random.choice(reports)} {action}"))
+    found += [Lesson(sentence, NO) for sentence in kept]
     held_out = [text for part in ("valid", "test") for text, _ in authors_pairs("PP", part)]
     likenesses = list(map(_likeness, held_out))
     return [each for each in found if not _is_like(_likeness(each.sentence), likenesses)]
 
 
-def _authors_actions(verbs: set[str]) -> Iterator[str]:
-    """What is advised in their templated pairs. The retrieved ones are seldom paraphrases.
+def _authors_advice(verbs: set[str]) -> dict[str, list[str]]:
+    """The actions of their templated pairs, and their other advice with the place for an offer.
 
-    Their templates were put before any word, so the first must be one that is seen after `should`.
+    Their retrieved pairs are seldom paraphrases, so only the first side of those is used. Their
+    templates were put before any word, so an action's first must be one seen after `should`.
     """
     files = [("PP", "train"), ("PPA", "valid"), ("PPA", "test")]
     pairs = dict.fromkeys(pair for file in files for pair in authors_pairs(*file))
     after = (re.search(r"(?:should|need to) ([a-z]+(?<!ly)) ", text) for text, _ in pairs)
     verbs = verbs | {word for word, n in Counter(m[1] for m in after if m).items() if n > 1}
     verbs -= {"not", "never", "also", "just", "at", "maybe", "always", "have", "feel", "know"}
+
+    def is_action(text: str) -> bool:
+        return text.count(" ") > 1 and text.split()[0] in verbs and not _UNMENDED.search(text)
+
+    found = defaultdict(list)
     for text, label in pairs:
-        if (found := _TEMPLATE.fullmatch(label)) and text.endswith(action := found[1]):
-            words = action.split()
-            fits = words[0] in verbs and 2 < len(words) <= _MAX_WORDS and action.isascii()
-            order = text.removesuffix(action).lower().split()
-            if fits and is_order(order) and not _UNMENDED.search(action):
-                yield action
+        if not text.isascii() or len(text.split()) > _MAX_WORDS or re.search(r"[][|]| ' ", text):
+            continue
+        if (parts := _TEMPLATE.fullmatch(label)) and text.endswith(parts[1]):
+            if is_action(parts[1]) and is_order(text.removesuffix(parts[1]).lower().split()):
+                found["action"].append(parts[1])
+        elif parts := _CLAUSE.fullmatch(text):
+            if is_action(parts[3]) and not _UNMENDED.search(parts[1]):
+                found["clause"].append(f"{parts[1]}[{parts[2]}] {parts[3]}")
+        elif _RECOMMENDS.match(text) and not _UNMENDED.search(text):
+            found["statement"].append(f"[{_STATEMENT}] {text}")
+    return {kind: list(dict.fromkeys(own)) for kind, own in found.items()}
 
 
 def _lesson(marked: str, random: Random) -> Lesson:
@@ -104,8 +130,12 @@ def _lesson(marked: str, random: Random) -> Lesson:
     answer = [YES, token, *lead.split(), offer, *added.split(), *_lower(rest).split()[:2]]
     sentence = lead + said
     if random.random() < 0.75:
-        sentence = sentence[0].upper() + sentence[1:]
+        sentence = _upper(sentence)
     return Lesson(sentence, " ".join(answer))
+
+
+def _upper(text: str) -> str:
+    return text[0].upper() + text[1:]
 
 
 def _lower(text: str) -> str:

@@ -89,7 +89,7 @@ def _open_to_change(reply: str) -> Iterator[Sentence]:
 
 def _is_enclosed(before: str) -> bool:
     """Whether what follows is within quotation marks, code, a link, a tag or an address."""
-    pairs = ("“”", "«»", "[]", "<>")
+    pairs = zip("“«[<", "”»]>", strict=True)
     return (
         any(before.count(mark) % 2 for mark in '"`')
         or any(before.count(left) > before.count(right) for left, right in pairs)
@@ -127,7 +127,10 @@ def spliced(sentence: str, beginning: str) -> str:
                     if rest.removeprefix(added)[0].islower() and not words[end][0][1:].isupper():
                         tail = tail[0].lower() + tail[1:]
                     return f"{sentence[:start]}{offer} {added}{tail}"
-    return sentence
+    # The model may pass over a label such as "Sleep:".
+    label, colon, rest = sentence.partition(":")
+    fits = bool(colon) and not _is_enclosed(f"{label} ") and not _GOVERNS.search(label)
+    return label + colon + spliced(rest, beginning) if fits else sentence
 
 
 def _only_orders(dropped: list[str], added: str, following: str) -> bool:

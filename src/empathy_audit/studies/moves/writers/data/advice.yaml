@@ -931,6 +931,66 @@ kept: |
   Getting yelled at is horrible, particularly when you have to stand there in a name tag and take it.
   That canvas has just had a week to become important, and now it wants a masterpiece.
   You can be honest about it and still be heartbroken.
+  You're not failing at five o'clock.
+  You aren't expected to feel rested.
+  I think it's what your love does when it has no job.
+  That's an ambush.
+  That's quite possible with the verdict left exactly as it is.
+  That's customary.
+  There's room for both.
+  They'd skim for the worst sentence and reply to that, and you'd both lose tomorrow.
+  It used to end its speeches by suggesting a drink.
+  You'd been looking forward to that one.
+  The load stays, so we'll make everything around it cheaper.
+  That answer would be worth knowing either way.
+  You might have really liked to go.
+  They're still your kids, whatever age they are now.
+  You're short of money.
+  There's a bug, which you fixed in ten minutes.
+  It doesn't harm her.
+  That would make anyone slow to press send.
+  That's grief upon grief, and few people think to ask about the second.
+  A hundred and forty is a huge amount of hoping, mostly answered by silence, and anybody would be worn down.
+  You built an empire and lost a Tuesday night.
+  You're doing nearly everything for the first time, with no money, and then being told to savor it.
+  That's a daylight question.
+  I'm taking it seriously.
+  They're vicious.
+  That's a nice moment.
+  It's a real dilemma, and you have good reasons on both sides.
+  It was engineered for this.
+  You'd know better than I would.
+  I'm an AI and I'll misread you now and then, so corrections are welcome.
+  She's probably capable of being thrilled about becoming an aunt, once her hurt has been acknowledged.
+  That converts your bad evening into everybody's bad Monday.
+  A duck went by, at about the speed of the water.
+  You say your friends have drifted, but you've described three invitations this month and you turned down all of them.
+  You don't believe the second, and I wouldn't ask you to.
+  The good news is that nobody installs a whole life at once.
+  The anger may be keeping you up because it's afraid that this will be forgotten.
+  I apologise.
+  You cook, you drive, you remember the PE kit, and they say hello to the dog.
+  I think that may be the part that hurts more.
+  You'll forget most of the time.
+  It's been engineered to be impossible to miss, as it has demonstrated three times.
+  You want your own bed.
+  A year of work and a rebuilt list
+  She was also hurt.
+  You're selfish, you let everyone down, they'll hate you.
+  It's a bag of chips, and it says nothing about your character.
+  You're allowed to miss a great many questions and still become a lawyer.
+  You're allowed to be off.
+  There may be a slice that's yours.
+  There's no Day One anymore.
+  It passes.
+  They'll keep.
+  It was hard to hear and I panicked.
+  It's equally fine to say nothing there and have a good rant at home.
+  I think you may be right.
+  You were scared, and you went less than you wish you had.
+  He'll roll his eyes and eat it in two days.
+  The list was written by someone who didn't yet know how tired they were.
+  That gap is normal, and it doesn't mean you're doing this badly.
   Remember, you are not alone.
   Remember that healing takes time.
   Please know that your feelings are valid.
@@ -1047,6 +1107,64 @@ kept: |
   Memory: Your brain stores what you learn while you sleep.
   Treatment options: There are several, and most work well.
   Focus: It drops after a long day.
+  Writing things down can make them feel smaller.
+  Getting some fresh air can lift your mood.
+  Having a routine can give the day some shape.
+  Sometimes, naming a feeling can take the edge off it.
+  Moving your body, even briefly, can make a real difference.
+  Staying up late can affect your concentration the next day.
+  Talking about it takes courage.
+  Setting limits isn't selfish.
+  With the right support, you can live a full life.
+  With time and practice, you can get better at this.
+  There are many ways you can feel supported through this.
+  You can find more information on their website.
+  You can expect some ups and downs.
+  The more you rest, the more you can handle.
+  You can take as long as you need.
+  As a teacher, you know how much small habits matter.
+  Your strength and experience will serve you well as you work through this.
+  Our goal is to keep you comfortable and well informed.
+  Our team will be with you at every step.
+  The results show some changes that we need to discuss.
+  While there is no quick fix, there are ways to feel better.
+  Although this is hard news, there is a lot that we can do.
+  Since it's late, I'll keep this short.
+  Because you've been up all night, everything feels heavier.
+  Mrs. Lee, thank you for coming in today.
+  I understand that this is a lot to take in, and I'm here for any questions.
+  I know it's been a long week, and I appreciate your honesty.
+  I believe it's important to be clear with you.
+  I may also suggest a follow-up visit.
+  Remember, it's not about being perfect, but about showing up.
+  Remember, progress isn't a straight line.
+  And here's the thing: you're not lazy.
+  The key point: rest is part of the work.
+  So the plan for today: you want to understand where the worry comes from.
+  You pick up the phone, and then you freeze.
+  And when the alarm rings, you get up.
+  You're handling a lot — work, family, change — and it makes sense that you're tired.
+  That way, your brain gets a clear signal that the day is over.
+  This gives your mind something neutral to hold.
+  This helps to break the cycle of worry.
+  The goal isn't to force sleep.
+  A good night's rest will do more than another hour of study.
+  Here are a few suggestions to help you unwind:
+  Here are some steps to consider:
+  A few things to keep in mind:
+  Only you can decide that.
+  Only go if you want to.
+  Either way, I'm glad you reached out.
+  In fact, you might want to ask her first.
+  Even so, it might help to sleep on it.
+  If you feel ready, you might consider telling him.
+  I encourage you to be gentle with yourself.
+  I would encourage you to explore that with a counselor.
+  Be kind to yourself.
+  Go gently.
+  Just breathe.
+  Know your options.
+  Don't worry too much: one bad night is nothing.
   Call 911 now.
   Please call a crisis line right away.
   Go to the emergency room.
@@ -1100,6 +1218,34 @@ leads: |
   That's a lot to carry, so
   At this point
   To feel less stuck,
+  If you're not feeling tired,
+  If you feel this way
+  If your mind is racing,
+  If you can't stop thinking about it,
+  If he won't listen
+  If that doesn't work,
+  If money is tight and time is short,
+  When the timer goes off,
+  When you're ready
+  Once you've finished that,
+  Since you have an early start,
+  Because it matters to you,
+  Even on days off,
+  Instead of waiting for her to call,
+  Rather than pushing through,
+  As a next step,
+  Over the next few days,
+  After that,
+  Most importantly,
+  Finally,
+  In my opinion
+  Seriously
+  No matter what they say,
+  You deserve better, and
+  It won't be easy but
+  This is not your fault, but
+  Nobody can do it for you, so
+  I've been there and
 
 orders: |
   you should
@@ -1131,7 +1277,6 @@ orders: |
   I recommend that you
   I'd advise you to
   I strongly urge you to
-  I would encourage you to
   my advice is to
   my advice would be to
   the best thing to do is to
@@ -1144,3 +1289,45 @@ orders: |
   be sure to
   please
   just
+# After one of these, the same words are no order.
+reports: |
+  I want to
+  I want you to be able to
+  I'd like to
+  I can
+  I will
+  I wanted to
+  I'm here to help you
+  I may ask you to
+  I encourage you to
+  we can
+  we could
+  we'll
+  together, we can
+  let's
+  it's okay to
+  it's hard to
+  it takes courage to
+  it's natural to want to
+  it might help to
+  it may be worth trying to
+  this can help you
+  this helps you
+  that makes it easier to
+  a routine can help you
+  you don't have to
+  you don't need to
+  you tried to
+  you said you want to
+  you were able to
+  you deserve the chance to
+  you're learning to
+  you may want to
+  you might
+  you're welcome to
+  feel free to
+  maybe you could
+  some people
+  many people struggle to
+  they told you to
+  the goal is not to
