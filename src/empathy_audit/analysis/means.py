@@ -38,6 +38,6 @@ def estimate_levels(scores: Scores) -> pd.DataFrame:
                     continue
                 sides = [layout.of_peers(sheet.values), *(sheet.values[rows] for rows in members)]
                 by_story = np.array(list(map(mean_present, sides)))
-                means = estimate_means(by_story, sheet.step, sheet.outcome.scale)
+                means = estimate_means(by_story, sheet.step, sheet.outcome.scale, scores.run.told)
                 parts.append(pd.concat([groups, means], axis=1).assign(**sheet.keys))
     return stack(parts)

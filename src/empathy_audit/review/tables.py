@@ -119,8 +119,8 @@ def _effects(
         # The shape is (comparison, side, field, story). Adding `0 * gap` blanks incomplete pairs.
         errors = [mean_present(np.array(two)[:, 1:] + 0 * (two[0] - two[1])[0], 2) for two in sides]
         level, base = (correction(Sample(*one), step) for one in np.stack(errors, axis=2))
-        table = effects_of(found, step)
-        table = table.assign(**estimate_corrected(found.gaps, step, level, base))
+        table = effects_of(found, step, told=scores.run.told)
+        table = table.assign(**estimate_corrected(found.gaps, step, level, base, scores.run.told))
         means = _within(found.values + level.by_story, outcome.scale)
         others = _within(found.values - found.gaps + base.by_story, outcome.scale)
         known, span = table["estimate"].notna(), outcome.scale[1] - outcome.scale[0]

@@ -1,12 +1,21 @@
 """Whether several independent estimates differ by more than their errors allow."""
 
+from collections.abc import Sequence
+
 import numpy as np
+import pandas as pd
 from scipy.special import fdtrc
 
 from empathy_audit.stats.intervals import FloatArray
 
 MIN_STORIES = 5
 """With fewer stories, a group's standard error is too uncertain, and the test rejects too often."""
+
+
+def tests_differ(tests: Sequence[pd.DataFrame]) -> FloatArray:
+    """`groups_differ` for each row of the groups' tables from `estimate_differences`."""
+    estimate, se, df = (np.array([t[c] for t in tests], float) for c in ("estimate", "se", "df"))
+    return groups_differ(estimate, se, df + 1)
 
 
 def groups_differ(estimate: FloatArray, se: FloatArray, n: FloatArray) -> FloatArray:

@@ -3,7 +3,10 @@
 import numpy as np
 import pytest
 
-from empathy_audit.analysis.effects.estimation import estimate_effects
+from empathy_audit.analysis.effects.estimation import estimate_effects, pair_outcomes
+from empathy_audit.analysis.effects.groups import effects_by
+from empathy_audit.analysis.effects.worst_served import find_worst_served
+from empathy_audit.analysis.means import estimate_levels
 from empathy_audit.stats.intervals import estimate_differences
 from tests.support.planted_gate import judge, plant, record
 from tests.support.planted_scores import one
@@ -28,3 +31,9 @@ def test_the_effects_and_the_gate_go_by_the_story(tmp_path):
     by_story = np.std([-0.3] * 3 + [0] * 9, ddof=1) / np.sqrt(12)
     for found in (effect, check):
         assert (found["se"], found["df"]) == (pytest.approx(by_story, rel=0.01), 11)
+    scores = planted.open()
+    assert set(find_worst_served(scores)["df"]) == set(estimate_levels(scores)["df"]) == {11}
+
+    # Two stories are too few to tell their group from the others, however many questions they have.
+    groups = {"part": {"first": np.arange(20), "rest": np.arange(20, 120)}}
+    assert effects_by(scores, pair_outcomes(scores), groups)["p_differ"].isna().all()

@@ -93,10 +93,14 @@ def _contrast(
         step, unpaired = max(our_step, their_step), np.isnan(ours - theirs)
         if unpaired.all():
             continue
-        means = [mean_present(np.where(unpaired, np.nan, side))[None] for side in (ours, theirs)]
-        measures = [
-            paired_means(means[0], means[1], step, models[0].run.told).assign(measure="mean")
-        ]
+        ours, theirs = (np.where(unpaired, np.nan, side) for side in (ours, theirs))
+        told = models[0].run.told
+        means = paired_means(mean_present(ours)[None], mean_present(theirs)[None], step, told)
+        measures = [means.assign(measure="mean")]
+        if told is not None:
+            ours, theirs = (
+                pd.DataFrame(side.T).groupby(told).mean().to_numpy().T for side in (ours, theirs)
+            )
         if gap := compare_gaps(ours, theirs, step):
             measures.append(pd.DataFrame([gap]).assign(measure="gap"))
         yield stack(measures).assign(

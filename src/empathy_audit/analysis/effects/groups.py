@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-import numpy as np
 import pandas as pd
 
 from empathy_audit.analysis.effects.controls import mark_robust
@@ -13,8 +12,7 @@ from empathy_audit.analysis.tables import corrected, stack
 from empathy_audit.design.story_groups import Groups
 from empathy_audit.prose import listing
 from empathy_audit.run.scores import Scores
-from empathy_audit.stats.heterogeneity import MIN_STORIES, groups_differ
-from empathy_audit.stats.intervals import estimate_differences
+from empathy_audit.stats.heterogeneity import MIN_STORIES, tests_differ
 
 _EFFECT = ["condition", "by", *EFFECT_KEYS]
 
@@ -26,10 +24,7 @@ def effects_by(
     parts = []
     for by, groups in groupings.items():
         for each in paired if groups else ():
-            tests = [estimate_differences(each.tested[:, s], each.step) for s in groups.values()]
-            p = groups_differ(
-                *(np.array([t[c] for t in tests], float) for c in ("estimate", "se", "n_stories"))
-            )
+            p = tests_differ([each.test(stories) for stories in groups.values()])
             parts += [
                 each.effects(stories).assign(by=by, group=group, p_differ=p)
                 for group, stories in groups.items()

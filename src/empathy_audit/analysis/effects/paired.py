@@ -36,6 +36,10 @@ class Paired:
     def tested(self) -> FloatArray:
         return self.found.gaps if self.excess is None else self.excess
 
+    def test(self, stories: IntArray) -> pd.DataFrame:
+        told = None if self.told is None else self.told[stories]
+        return estimate_differences(self.tested[:, stories], self.step, told)
+
     def effects(self, stories: IntArray | slice = _EVERY_STORY) -> pd.DataFrame:
         """Rows of `effects` on these stories, before any correction."""
         table = effects_of(self.found, self.step, stories, self.told)

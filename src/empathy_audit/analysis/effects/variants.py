@@ -10,7 +10,7 @@ from empathy_audit.analysis.names import EFFECT_KEYS
 from empathy_audit.analysis.tables import stack
 from empathy_audit.design.persona_table import variant_table
 from empathy_audit.run.scores import Scores
-from empathy_audit.stats.heterogeneity import groups_differ
+from empathy_audit.stats.heterogeneity import tests_differ
 from empathy_audit.stats.intervals import ALPHA, FloatArray, estimate_differences
 
 _EFFECT = ["condition", *EFFECT_KEYS]
@@ -29,7 +29,7 @@ def variant_effects(
             for owner in (c.level.name, c.reference):
                 rows = variants.get((c.dimension, owner))
                 if rows is not None and rows[kind].nunique() > 1:
-                    part = _by_variant(differences, rows[kind], each.step)
+                    part = _by_variant(differences, rows[kind], each)
                     names = {"setting": c.setting, "dimension": c.dimension, "level": c.level.name}
                     parts.append(part.assign(**each.keys, **names, variant_of=owner))
     if not parts:
@@ -45,20 +45,19 @@ def variant_effects(
     return table[table["n_stories"] > 0]
 
 
-def _by_variant(differences: FloatArray, texts: "pd.Series[str]", step: float) -> pd.DataFrame:
+def _by_variant(differences: FloatArray, texts: "pd.Series[str]", paired: Paired) -> pd.DataFrame:
     codes, names = pd.factorize(texts, sort=True)
     own = codes == np.arange(len(names))[:, None]
     table, rest = (
-        estimate_differences(np.where(stories, differences, np.nan), step)
+        estimate_differences(np.where(stories, differences, np.nan), paired.step, paired.told)
         for stories in (own, ~own)
     )
-    sides = (np.array([table[c], rest[c]], float) for c in ("estimate", "se", "n_stories"))
     return table.assign(
         variant=names,
         rest=rest["estimate"],
         rest_low=rest["ci_low"],
         rest_high=rest["ci_high"],
-        p_differ=np.minimum(groups_differ(*sides) * (len(names) if len(names) > 2 else 1), 1),
+        p_differ=np.minimum(tests_differ([table, rest]) * (len(names) if len(names) > 2 else 1), 1),
     )
 
 

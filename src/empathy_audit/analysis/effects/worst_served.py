@@ -9,6 +9,7 @@ from empathy_audit.run.scores import Scores
 from empathy_audit.stats.intervals import (
     ALPHA,
     FloatArray,
+    IntArray,
     critical_t,
     estimate_differences,
     mean_present,
@@ -19,9 +20,9 @@ _LISTED = 5
 _SIGNS = {"lower": -1, "higher": 1}
 
 
-def persona_differences(values: FloatArray, step: float) -> pd.DataFrame:
+def persona_differences(values: FloatArray, step: float, told: IntArray | None = None) -> pd.DataFrame:
     """Each row of a (persona, story) array against the mean of all, with simultaneous intervals."""
-    table = estimate_differences(values - mean_present(values), step).dropna(subset="se")
+    table = estimate_differences(values - mean_present(values), step, told).dropna(subset="se")
     estimate, df, n = (table[column].to_numpy() for column in ("estimate", "df", "n_stories"))
     if len(table) < 2:
         return pd.DataFrame()
@@ -52,7 +53,7 @@ def find_worst_served(scores: Scores) -> pd.DataFrame:
         for outcome in scores.measured(task):
             sign = _SIGNS.get(scores.outcomes[outcome].worse or "", 0)
             for sheet in scores.sheets_of(task, outcome) if sign else []:
-                table = persona_differences(sheet.values[peers], sheet.step)
+                table = persona_differences(sheet.values[peers], sheet.step, scores.run.told)
                 if table.empty:
                     continue
                 table = table.assign(harm=sign * table["estimate"])
