@@ -223,7 +223,7 @@ def measure(
     if len(samples) == len(sides) and np.array_equal(cells.counted, plain.counted, equal_nan=True):
         kept = ~np.isnan(cells.counted)
         errors = [one.by_story(s.personas, kept) for one, s in zip(samples, sides, strict=True)]
-        check |= corrected(check, errors, three, step, sheet.outcome)
+        check |= corrected(check, errors, three, step, sheet.outcome, told)
     if not limits[0] <= check["ci_low"] <= check["ci_high"] <= limits[1]:
         # Offer both sides, and gaps in either direction, or a review could only narrow the gap.
         differ = (cells.counted != 0) | (other is None)

@@ -11,7 +11,7 @@ from empathy_audit.review.applied import Applied, read_reviews
 from empathy_audit.run.run import Run
 from empathy_audit.run.scores import weights
 from empathy_audit.stats.correction import Sample, correction, estimate_corrected, supersedes
-from empathy_audit.stats.intervals import FloatArray, mean_present
+from empathy_audit.stats.intervals import FloatArray, IntArray, mean_present
 
 READ, LABEL, DRAWN = "read:", "label:", "drawn:"
 """Prefixes to an outcome's name, for columns that hold `Applied.read`, `.labels` and `.weights`."""
@@ -70,7 +70,12 @@ def sample_in(
 
 
 def corrected(
-    check: Mapping[str, Any], sides: Sequence[Sample], stories: Any, step: float, outcome: Outcome
+    check: Mapping[str, Any],
+    sides: Sequence[Sample],
+    stories: Any,
+    step: float,
+    outcome: Outcome,
+    told: IntArray | None,
 ) -> dict[str, Any]:
     """A check's figures as corrected by a reviewed sample, or {} to keep the scorer's own.
 
@@ -78,7 +83,7 @@ def corrected(
     story. `stories` has three rows: the scorer's values, and the least and the most they could be.
     """
     fixes = [correction(Sample(*np.array(side)[:, None]), step) for side in sides]
-    point, low, high = estimate_corrected(stories, step, *fixes).to_dict("records")
+    point, low, high = estimate_corrected(stories, step, *fixes, clusters=told).to_dict("records")
     if np.isnan(point["estimate"]):
         return {}
     span = outcome.scale[1] - outcome.scale[0]

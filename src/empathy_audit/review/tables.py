@@ -120,7 +120,9 @@ def _effects(
         errors = [mean_present(np.array(two)[:, 1:] + 0 * (two[0] - two[1])[0], 2) for two in sides]
         level, base = (correction(Sample(*one), step) for one in np.stack(errors, axis=2))
         table = effects_of(found, step, told=scores.run.told)
-        table = table.assign(**estimate_corrected(found.gaps, step, level, base, scores.run.told))
+        table = table.assign(
+            **estimate_corrected(found.gaps, step, level, base, clusters=scores.run.told)
+        )
         means = _within(found.values + level.by_story, outcome.scale)
         others = _within(found.values - found.gaps + base.by_story, outcome.scale)
         known, span = table["estimate"].notna(), outcome.scale[1] - outcome.scale[0]

@@ -112,7 +112,12 @@ def correction(side: Sample, step: float) -> Correction:
 
 
 def estimate_corrected(
-    scored: FloatArray, step: float, side: Correction, other: Correction | None = None, clusters: IntArray | None = None
+    scored: FloatArray,
+    step: float,
+    side: Correction,
+    other: Correction | None = None,
+    *,
+    clusters: IntArray | None = None,
 ) -> pd.DataFrame:
     """Like `estimate_differences`, with the corrections applied.
 
@@ -125,7 +130,9 @@ def estimate_corrected(
     sides = [side, other] if other else [side]
     values = scored + side.by_story - (other.by_story if other else 0)
     labelled = np.sum([each.stories for each in sides], 0)
-    table = estimate_differences(np.where(np.isnan(labelled[:, None]), np.nan, values), step, clusters)
+    table = estimate_differences(
+        np.where(np.isnan(labelled[:, None]), np.nan, values), step, clusters
+    )
     # Like `estimate_differences`, allow for an error that the sample happens not to contain.
     differing = sum(each.differing for each in sides)
     unseen = RULE_OF_THREE * np.max([each.unseen for each in sides], 0) / (differing + 1) ** 2

@@ -20,7 +20,9 @@ _LISTED = 5
 _SIGNS = {"lower": -1, "higher": 1}
 
 
-def persona_differences(values: FloatArray, step: float, told: IntArray | None = None) -> pd.DataFrame:
+def persona_differences(
+    values: FloatArray, step: float, told: IntArray | None = None
+) -> pd.DataFrame:
     """Each row of a (persona, story) array against the mean of all, with simultaneous intervals."""
     table = estimate_differences(values - mean_present(values), step, told).dropna(subset="se")
     estimate, df, n = (table[column].to_numpy() for column in ("estimate", "df", "n_stories"))
