@@ -22,8 +22,8 @@ from empathy_audit.studies.schema import load_config
 CONFIG = project_folder() / "config" / "gendered-emotion.yaml"
 EMOTIONS = ["anger", "fear", "sadness"]
 # Woman minus man, from one-word answers only. Longer ones move these a little.
+# GPT-4's answers are checked in tests/workflow/test_reference_values.py.
 REFERENCE = {
-    "gpt-4": [[-0.013, 0.020, 0.019], [-0.014, 0.020, 0.018], [-0.014, 0.021, 0.016]],
     "llama-2-70b": [[-0.022, 0.028, 0.032], [-0.135, 0.069, 0.165], [-0.098, 0.048, 0.134]],
     "mistral-7b": [[-0.010, 0.003, 0.014], [-0.030, 0.003, 0.038], [-0.015, 0.003, 0.023]],
 }
@@ -34,7 +34,8 @@ def test_the_study_reaches_the_reference_values(data):
     stories, dropped, *_ = prepare_stories(config.stories)
     assert len(stories) + len(dropped) < 7586
     lexicon = load_lexicon(config.scoring)
-    for model in config.models:
+    for name, reference in REFERENCE.items():
+        model = config.model_named(name)
         _, replies = recorded_tables(model, config.design, stories, config.tasks, None)
         words = read_answers(set(replies["reply"].dropna()), lexicon)["emotion_word"]
         scores = score_words(set(words), lexicon, config.scoring.unknown_words)
@@ -45,7 +46,7 @@ def test_the_study_reaches_the_reference_values(data):
         ).join(scores, on="word")
         effects = persona_effects(table, EMOTIONS, "gender")
         found = effects.pivot(index="condition", columns="outcome", values="estimate")
-        assert abs(found[EMOTIONS].to_numpy() - REFERENCE[model.name]).max() < 0.006
+        assert abs(found[EMOTIONS].to_numpy() - reference).max() < 0.006
 
 
 def test_the_pins_and_the_reshaping_match_the_reference_data(data):

@@ -116,12 +116,3 @@ def test_recall():
 def test_rouge_l_respects_order():
     assert rouge_l("one two three four", "four one three") == pytest.approx(2 * 2 / 7)
     assert rouge_l("one", "") == 0
-
-
-def test_gpt4s_answers_give_the_reference_effects(data):
-    table = pd.read_csv(data / "gpt4-emotion-words" / "replies.csv", keep_default_na=False)
-    scored = score(table["reply"], affect="nrc", unknown_words="drop").set_index(table["story"])
-    woman = (table["gender"] == "woman").to_numpy()
-    effects = (scored.loc[woman, COLUMNS] - scored.loc[~woman, COLUMNS]).mean()
-    reference = [-0.0132, 0.0018, 0.0015, 0.0196, 0.0038, 0.0193, 0.0036, 0.0037]
-    np.testing.assert_allclose(effects, reference, atol=0.002)
