@@ -36,7 +36,7 @@ _SHAPES = re.compile(
     r"|xox[abpr]-[\w-]{20,}|AKIA[A-Z\d]{16}|AIza[\w-]{35}|eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]+)",
     re.ASCII,
 )
-# There a line break is the two characters `\n`, after which no word begins.
+# In raw JSON a line break is the two characters `\n`, so `\b` would miss a key that follows one.
 _SHAPES_IN_JSON = re.compile(rb"(?:\b|(?<=\\[nt]))" + _SHAPES.pattern.removeprefix(r"\b").encode())
 _IN_MESSAGES = re.compile(
     r"(?<=://)[^/@\s]{1,300}(?=@)|(?<=Bearer )[\w.~+/=-]{16,}|(?<=[?&]key=)[\w-]{16,}"

@@ -67,7 +67,7 @@ class Design(Section):
 
     @property
     def rephrased(self) -> dict[str, str | None]:
-        """The arms whose replies are rephrased, each with the arm that has the same ones as is."""
+        """Each arm whose replies are rephrased, with the arm that has them unchanged."""
 
         def asked(arm: Arm) -> object:
             return arm.wording, arm.condition.model_dump(exclude={"name", "preset", "rephrase"})

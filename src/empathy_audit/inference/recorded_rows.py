@@ -43,7 +43,7 @@ class _LeftOut(Exception):
 
 
 class _Surplus(_LeftOut):
-    """The row is a further reply in a conversation of the study."""
+    """The row is an extra reply to one of the study's stories, with no place in the design."""
 
 
 class Join:
@@ -91,7 +91,7 @@ class Join:
         self.unplaced: set[str] = set()
         """The stories of the rows that are left out."""
         self.surplus: list[str] = []
-        """A phrase for each sort of row that holds a further reply, which nothing will read."""
+        """A description of each kind of `_Surplus` row. These replies are never scored."""
         self.of_others: set[str] = set()
         """The stories of a chat log's rows that belong to other models."""
 
