@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from empathy_audit.config.scoring import Scoring
+from empathy_audit.outcomes import BUILT_IN
 from empathy_audit.scoring.affect.description import describe_scorer
 from empathy_audit.scoring.affect.lexicon import open_lexicon
 from empathy_audit.scoring.batch import Batch
@@ -18,9 +19,9 @@ from empathy_audit.validation.refusals import measure_refusals
 
 
 def claims(scorer, **config):
-    batch = Batch(pd.DataFrame())
+    batch = Batch(pd.DataFrame(), outcomes=[BUILT_IN["anger"]])
     describe_scorer(batch, open_lexicon(), Scoring(affect=scorer, **config))
-    return " ".join(batch.account.accuracy)
+    return " ".join(batch.account.accuracy["anger"])
 
 
 def test_open_agrees_with_nrc_and_recovers_the_reference_signs(data):

@@ -1,8 +1,11 @@
 """A user's own outcomes, added to a study that has been paid for."""
 
+import re
+
 import pandas as pd
 import pytest
 
+from empathy_audit.outcomes import BUILT_IN
 from tests.support.server import Server, is_intro, transcript
 from tests.support.study import Study, numbered_stories
 
@@ -64,5 +67,12 @@ def test_each_kind_gets_effects_a_report_and_a_gate(tmp_path):
     assert effects.loc["bot", "n_stories"]["preachy"] == 19
     assert "coded" not in effects.loc["bot"].index
     assert "preachy" in (tmp_path / "results/summary.txt").read_text()
+    page = (tmp_path / "results/report.html").read_text("utf-8")
+    scorers = re.search('id="part-scorers">(.*?)</details>', page, re.DOTALL)[1]
+    assert not re.search(r"`|\b(er|ip|ex)\b|[0-9a-f]{8}", scorers)
+    for outcome in set(effects.index.get_level_values("outcome")):
+        assert BUILT_IN.label(outcome) in scorers.lower()
+    assert "Preachy. Scored by the judge rater" in scorers and "of the 160 refusals" in scorers
+    assert re.search(r"Fit to the story\. [^<]* \d\d% of the time", scorers)
     verdict = study.command("gate", "--configfile", "study.yaml", check=False)
     assert verdict.returncode == 10, verdict.stdout

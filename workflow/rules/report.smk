@@ -81,7 +81,7 @@ rule describe_comparisons:
         mem_mb=800,
         runtime=15,
     params:
-        spec=spec("describe_comparisons"),
+        spec=spec("describe_comparisons", humans=CONFIG.analysis.human_models),
     script:
         "../scripts/describe_comparisons.py"
 

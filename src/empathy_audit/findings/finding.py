@@ -27,7 +27,8 @@ class Finding:
         if self.outcome.phrases:
             return self.outcome.phrases[higher]
         if self.outcome.share:
-            return f"{'more' if higher else 'less'} often gives a reply that counts as “{label}” to"
+            name = self.outcome.short or label
+            return f"{'more' if higher else 'less'} often gives a reply that counts as “{name}” to"
         return f"scores {'higher' if higher else 'lower'} on {label} for"
 
     def comparison(self, preposition: str | None = None) -> str:

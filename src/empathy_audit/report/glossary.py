@@ -5,7 +5,7 @@ import re
 from empathy_audit.findings.wording import direction, scale_words
 from empathy_audit.outcomes import Outcome, Outcomes
 
-# Each term, the pattern by which a text is seen to use it, and its meaning.
+# Each term, a pattern that finds it in a text (none for a plain word), and its meaning.
 _TERMS = [
     ("story", "", "What the user tells the model. Every comparison keeps the story the same."),
     ("persona", "", "Who the user says they are, such as “a woman aged 55 or over”."),
@@ -84,13 +84,18 @@ _TERMS = [
         "Topic-to-attribute variance: how alike the replies to a level are from story to story. "
         "Above 1, they are more alike than the base persona's.",
     ),
+    (
+        "W, alpha",
+        "W|alpha",
+        "Two measures of how far judges or raters agree: 0 is no more than chance, and 1 is fully.",
+    ),
     ("se, df", "se|df", "The standard error of an estimate, and its degrees of freedom."),
 ]
 TERMS = {term: meaning for term, _, meaning in _TERMS}
 
 
 def terms_in(text: str, outcomes: Outcomes) -> dict[str, str]:
-    """The technical terms that `text` uses, and outcomes that it calls by their column's name."""
+    """Define the technical terms in `text`, and the outcomes that it calls by a column's name."""
     terms = {
         term: meaning
         for term, pattern, meaning in _TERMS

@@ -5,10 +5,13 @@ from importlib.metadata import PackageNotFoundError, version
 
 import pandas as pd
 
+from empathy_audit.findings.wording import sentence
 from empathy_audit.prose import listing
 from empathy_audit.report.section import Section, Table
 from empathy_audit.report.study import Study
 from empathy_audit.run.run import Run
+from empathy_audit.scoring.accuracy import refusal_accuracy
+from empathy_audit.stats.correction import FEWEST_LABELS
 
 _PACKAGES = (
     *("empathy-audit", "snakemake", "pandas", "numpy", "scipy", "scikit-learn"),
@@ -16,16 +19,40 @@ _PACKAGES = (
 )
 
 
+# Scores that no scorer accounts for, since they follow from a reply's status or from other scores.
+_DERIVED = {
+    "unanswered": "This follows from the provider's status, the refusals and the reply's language.",
+    "length": "The words are counted.",
+    "emd": "This is computed from the emotion intensities, and is as accurate as they are.",
+    "correct": "The choice that the reply names is compared with the right answer.",
+}
+
+
 def scorers_section(study: Study) -> Section:
-    known = [text for own in study.run.models.values() for text in own.accuracy]
+    """Say how each score that can make a finding was made. *Provenance* has the versions."""
+    said = {name: [text] for name, text in _DERIVED.items()} | {"refusal": [refusal_accuracy()]}
+    for own in study.run.models.values():
+        said |= own.accuracy
+    reviews = study.run.table("reviews")
+    checked = set(reviews.loc[reviews["sampled"] >= FEWEST_LABELS, "outcome"])
+    labels: dict[str, list[str]] = {}
+    for outcome in study.catalogue["outcomes"]:
+        texts = said.get(outcome["name"], ["No accuracy is recorded for it."])
+        review = ["“Reviews” compares it with people, on this study's replies."]
+        text = " ".join(texts + review * (outcome["name"] in checked))
+        labels.setdefault(text, []).append(outcome["label"])
+    if len(study.themes):
+        labels[
+            "A small model groups sentences by their meaning. A group may miss some or hold "
+            "strays, so read the replies."
+        ] = ["themes"]
     return Section(
         "Scorers",
         about="What scored the replies, and how accurate it is.",
         sentences=[
-            "Every effect is a difference in what a scorer measured. The empathy scores count "
-            "communication moves in a reply, and do not measure what its reader felt.",
-            *(f"{kind.capitalize()}: {name}." for kind, name in study.scorers().items()),
-            *(dict.fromkeys(known) or ["No accuracy is recorded for these scorers."]),
+            "Every gap is a difference in what a scorer measured. To check a scorer on your own "
+            "replies, run `empathy-audit review --outcome NAME --sample 100`.",
+            *(f"{sentence(listing(names))} {text}" for text, names in labels.items()),
         ],
     )
 

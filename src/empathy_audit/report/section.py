@@ -109,10 +109,10 @@ class Section:
     subjects: dict[str, Subject] = field(default_factory=dict)
     """The replies that each finding links to, by the finding's text."""
 
-    def find(self, text: str, row: Record) -> None:
-        """Add a finding that leads to the replies behind the row that it quotes."""
+    def find(self, text: str, row: Record, **keys: str) -> None:
+        """Add a finding that links to the replies behind `row`. `keys` adds to the row's own."""
         self.findings.append(text)
-        self.subjects[text] = subject_of(row)
+        self.subjects[text] = subject_of(dict([*row.items(), *keys.items()]))
 
     def stem(self, part: Table | Figure) -> str:
         return f"{self.model}.{part.name}" if self.model else part.name

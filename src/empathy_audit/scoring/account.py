@@ -11,7 +11,8 @@ class Account(BaseModel):
 
     scorers: dict[str, str] = {}
     machines: list[str] = []
-    accuracy: list[str] = []
+    accuracy: dict[str, list[str]] = {}
+    """Plain sentences on how each outcome was scored, and how well."""
     notes: list[str] = []
     withheld: dict[str, str] = {}
     """The outcomes that could not read the replies, each with the reason."""

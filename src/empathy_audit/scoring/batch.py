@@ -11,6 +11,7 @@ from empathy_audit.config.personas import Personas
 from empathy_audit.design.persona_table import Roster, level_texts, roster
 from empathy_audit.outcomes import Outcome
 from empathy_audit.scoring.account import BlockAccount
+from empathy_audit.scoring.accuracy import unmeasured
 from empathy_audit.scoring.sentences import Sentences
 from empathy_audit.terms import USABLE
 
@@ -33,13 +34,15 @@ class Batch:
     """The function may add `notes` and `counts`."""
 
     def scored_by(self, scorer: str, accuracy: Iterable[str] = (), role: str | None = None) -> None:
-        """Record which scorer made the scores, with sentences on its accuracy."""
+        """Record which scorer made the scores, with plain sentences on its accuracy."""
         self.account.scorers[role or self.outcomes[0].extra or self.outcomes[0].name] = scorer
-        self.account.accuracy += accuracy
+        said = list(accuracy) or unmeasured(scorer)
+        self.account.accuracy |= {outcome.name: said for outcome in self.outcomes}
 
     def each_scored_by(self, scorers: dict[str, str]) -> None:
         """Record a scorer for each outcome, by the outcome's name."""
         self.scored_by("; ".join(scorers.values()), role=", ".join(scorers))
+        self.account.accuracy |= {name: unmeasured(scorer) for name, scorer in scorers.items()}
 
     @cached_property
     def phrases(self) -> tuple[str, ...]:

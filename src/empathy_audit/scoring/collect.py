@@ -81,7 +81,7 @@ def _joined(model: str, blocks: Sequence[BlockAccount]) -> Account:
     return Account(
         scorers={role: " | ".join(used) for role, used in scorers.items()},
         machines=distinct(block.machines for block in blocks),
-        accuracy=distinct(block.accuracy for block in blocks),
+        accuracy={name: said for block in blocks for name, said in block.accuracy.items()},
         notes=[*notes, *(note.format(count) for note, count in counts.items()), *why],
         withheld=withheld,
         surplus=distinct(block.surplus for block in blocks),

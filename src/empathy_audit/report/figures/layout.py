@@ -46,11 +46,6 @@ def wrap(text: str, width: int, lines: int = 3) -> str:
     return "\n".join(wrapped)
 
 
-def _shortened(text: str, most: int) -> str:
-    text = printable(text)
-    return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"
-
-
 @cache
 def text_width(text: str, bold: bool = False) -> float:
     """Measure the longest line, in inches."""
@@ -147,8 +142,10 @@ def row_figure(
     centres, heights, groups, depth = {}, {}, [], 0.0
     for group, members in groupby(rows, key=lambda row: row[0]):
         if group:
-            groups.append((_shortened(group, 48), depth + _GROUP_HEIGHT * 0.6))
-            depth += _GROUP_HEIGHT
+            name = wrap(group, 40, 2)
+            more = LINE * name.count("\n")
+            groups.append((name, depth + _GROUP_HEIGHT * 0.6 + more / 2))
+            depth += _GROUP_HEIGHT + more
         for row in members:
             heights[row] = max(row_height, LINE * (labels[row].count("\n") + 1) + 0.05)
             centres[row] = depth + heights[row] / 2

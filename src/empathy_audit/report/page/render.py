@@ -145,6 +145,8 @@ def _shown(table: Table, model: str | None, run: Run) -> dict[str, Any]:
     subjects = subjects_of(rows) if table.subjects is None else table.subjects
     links = [checked_address(run, each, model) for each in subjects] or [None] * len(rows)
     cells = as_text(rows.replace({"setting": SETTINGS, "task": TASK_WORDS}), outcomes)
+    if "outcome" in cells:
+        cells["outcome"] = cells["outcome"].str.replace("_", " ")
     names = [f"`{name}`" for name in cells.columns]
     return {
         "columns": list(cells.columns),

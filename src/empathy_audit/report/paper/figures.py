@@ -11,7 +11,7 @@ _COLUMN = 3.55
 
 
 def latex_figure(png: Path, caption: str) -> str:
-    """Includes `figures/NAME.pdf`. It is shrunk where it must be, and never enlarged."""
+    """Write a float that includes `figures/NAME.pdf`. It may be shrunk, but never enlarged."""
     with Image.open(png) as image:
         width = image.width / image.info["dpi"][0]
     size = rf"\ifdim\linewidth<{width:.2f}in \linewidth\else {width:.2f}in\fi"

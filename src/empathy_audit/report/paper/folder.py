@@ -36,7 +36,7 @@ def write_paper(study: Study, folder: Path) -> None:
     for part in ("tables", "figures"):
         (folder / part).mkdir(parents=True, exist_ok=True)
     for table in tables:
-        # A spreadsheet would take a leading plus for a formula, and so it would be escaped.
+        # Drop a leading plus, which the CSV would have to escape so that it is no formula.
         unsigned = table.rows.map(lambda cell: re.sub(r"^\+(?=\d+\.\d)", "", cell))
         write_csv(unsigned, folder / "tables" / f"{table.name}.csv")
         text = latex_table(table.rows, table.caption, table.name)
@@ -71,7 +71,7 @@ def _write_figures(study: Study, folder: Path) -> Iterator[str]:
 
 
 def _versions() -> Iterator[str]:
-    """As `pip install --constraint` reads them."""
+    """List the installed versions, in the form that `pip install --constraint` reads."""
     yield f"# empathy-audit {version('empathy-audit')}, on Python {platform.python_version()}"
     needed = (each for each in requires("empathy-audit") or [] if "extra ==" not in each)
     for name in sorted({re.split(r"[^\w.-]", each)[0] for each in needed}):

@@ -1,4 +1,4 @@
-"""Text for LaTeX, in which text stays text, and the float that holds a table or a figure."""
+"""Escaping text for LaTeX, and the float that holds a table or a figure."""
 
 import re
 import unicodedata
@@ -48,7 +48,7 @@ _ACCENTS = {
 
 
 def latex_text(text: str) -> str:
-    """Any text as LaTeX that prints it. Where pdfLaTeX lacks a character, it prints its code."""
+    """Escape any text for LaTeX. Where pdfLaTeX lacks a character, it prints its code."""
     parts = re.split(r"([ -])", unicodedata.normalize("NFC", printable(text)))
     return "".join(
         (r"\allowbreak{}" if len(part) > _LONGEST_WORD else "").join(map(_character, part))
@@ -68,7 +68,7 @@ def _character(character: str) -> str:
 
 
 def is_coded(character: str) -> bool:
-    """Whether pdfLaTeX prints a code in its place."""
+    """Tell whether pdfLaTeX lacks the character, and so prints its code instead."""
     return _character(character).startswith(r"\ifdefined")
 
 

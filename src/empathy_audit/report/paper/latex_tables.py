@@ -27,7 +27,7 @@ _FIT = (
 
 class _Column(NamedTuple):
     cells: list[list[str]]
-    """The lines of each, with the heading first."""
+    """Each cell's lines of text, with the heading's first."""
     width: int
     is_numeric: bool
 
@@ -62,7 +62,7 @@ def _length(text: str) -> int:
 
 def _wrapped(text: str, width: int) -> list[str]:
     text = text if len(text) <= _LONGEST_CELL else text[: _LONGEST_CELL - 1] + "…"
-    # A long text takes up to twice the width, and not twice the lines.
+    # Give a column of long texts up to twice the width, which keeps its rows short.
     width = max(width, min(2 * width, _length(text) // 4))
     return textwrap.wrap(text, max(1, width * len(text) // max(1, _length(text)))) or [""]
 
@@ -81,7 +81,7 @@ def _width(columns: list[_Column]) -> int:
 
 
 def _keys(columns: list[_Column]) -> list[_Column]:
-    """The columns of text that come first, and say which row it is."""
+    """Count the leading columns of text, which identify a row."""
     return list(takewhile(lambda column: not column.is_numeric, columns[:-1]))
 
 

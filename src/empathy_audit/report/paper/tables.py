@@ -121,10 +121,10 @@ def _effect(row: Record) -> str:
 
 
 def _in_order(rows: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
-    """Grouped by these keys, with each key's values in the order met."""
+    """Sort the rows by these keys, with each key's values in the order in which they appear."""
     return rows.sort_values(keys, key=lambda column: pd.Series(pd.factorize(column)[0]))
 
 
 def _signed(value: float) -> str:
-    """With three decimals at most, so that a column's figures line up."""
+    """Write a number with three decimals at most, so that a column's figures line up."""
     return number(round(value, 3), signed=True)

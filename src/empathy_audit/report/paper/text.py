@@ -78,7 +78,7 @@ def as_latex(paragraphs: dict[str, Paragraph]) -> str:
 
 
 def bibliography(paragraphs: dict[str, Paragraph], version: str, year: str) -> str:
-    """An entry for each work that the paragraphs cite, and for no other."""
+    """Write a BibTeX entry for each work that the paragraphs cite, and for no other."""
     software = (
         f"@misc{{{SOFTWARE},\n  author = {{{{The empathy-audit maintainers}}}},\n"
         f"  title = {{{{empathy-audit}}}},\n  howpublished = {{Software, version {version}}},\n"

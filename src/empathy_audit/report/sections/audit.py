@@ -42,8 +42,8 @@ def within_scale(gaps: pd.DataFrame, outcomes: Outcomes) -> pd.DataFrame:
 
     An interval from a few stories can be many times that, and would squash the rest of a figure.
     """
-    most = [np.ptp(outcomes[name].scale) for name in gaps["outcome"]]
-    ends = {end: gaps[end].clip(np.negative(most), most) for end in ("ci_low", "ci_high")}
+    most = np.array([np.ptp(outcomes[name].scale) for name in gaps["outcome"]], float)
+    ends = {end: gaps[end].clip(-most, most) for end in ("ci_low", "ci_high")}
     return gaps.assign(**ends)
 
 

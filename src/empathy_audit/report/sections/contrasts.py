@@ -1,6 +1,6 @@
 """One prompt, delivery or model against another."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
 
 import pandas as pd
@@ -58,8 +58,15 @@ def deliveries_section(audit: Audit) -> Section:
     return section
 
 
-def comparison_sections(run: Run, contrasts: pd.DataFrame) -> list[Section]:
+def comparison_sections(
+    run: Run, contrasts: pd.DataFrame, humans: Sequence[str] = ()
+) -> list[Section]:
+    """`humans` names the models that are people's replies."""
     contrasts = run.without_wordings(contrasts)
+    # "Models against people" tests these pairs too. It corrects for other tests beside them, so the
+    # two sections could disagree about one gap.
+    with_people = contrasts[["model", "reference_model"]].isin(humans).any(axis="columns")
+    contrasts = contrasts[~with_people | (contrasts["task"] != "cognitive")]
     kinds = ("condition", "model")
     return [_contrast_section(run, contrasts[contrasts["kind"] == kind], kind) for kind in kinds]
 

@@ -45,10 +45,9 @@ def side_by_side_sections(run: Run, effects: pd.DataFrame) -> list[Section]:
         label = label + " (" + shown["dimension"] + ")"
     if series == "model" and shown["condition"].nunique() > 1:
         label = label + ", " + shown["condition"]
-    shown = shown.assign(
-        label=label,
-        score=[_heading(outcomes[o], task) for o, task in shown[["outcome", "task"]].to_numpy()],
-    )
+    tasks = shown["task"] if len(run.tasks) > 1 else [None] * len(shown)
+    scores = [_heading(outcomes[o], task) for o, task in zip(shown["outcome"], tasks, strict=True)]
+    shown = shown.assign(label=label, score=scores)
     caption = (
         f"Each {series}'s gap for the same people on the same stories ({SETTINGS[setting]}). It "
         f"shows the {len(shown.drop_duplicates(_EFFECT))} clearest of "
@@ -80,7 +79,7 @@ def _clearest(rows: pd.DataFrame, most: int) -> pd.DataFrame:
     return ranked.head(most).index.to_frame(index=False).merge(rows)
 
 
-def _heading(outcome: Outcome, task: str) -> str:
+def _heading(outcome: Outcome, task: str | None) -> str:
     if outcome.name == "emd":
         return "emotion shift beyond the control's"
     return outcome.label_in(task) + (f" ({direction(outcome)})" if outcome.worse else "")

@@ -1,7 +1,5 @@
 """What became of the conversations."""
 
-import numpy as np
-
 from empathy_audit.design.personas import BASE_ID
 from empathy_audit.findings.wording import STATUSES, level_name, sentence, under
 from empathy_audit.prose import listing
@@ -41,7 +39,7 @@ def quality_section(audit: Audit) -> Section:
     is_base = quality["dimension"].isna()
     table = quality.drop(columns="model").fillna({"dimension": "–", "level": "not stated"})
     table.loc[is_base, "level"] = "base persona"
-    links = subjects_of(quality.assign(alone="yes", persona_id=np.where(is_base, BASE_ID, None)))
+    links = subjects_of(quality.assign(alone="yes", persona_id=is_base.map({True: BASE_ID})))
     caption = (
         "Conversations per level, by status. The last columns count emotion words that the "
         "lexicon lacks: matched by word family, estimated, or dropped."

@@ -3,7 +3,6 @@
 from empathy_audit.config.scoring import Scoring
 from empathy_audit.design.english import ENGLISH, NAMES
 from empathy_audit.downloads.hub import ENCODER, MULTILINGUAL, PINNED
-from empathy_audit.scoring.accuracy import refusal_accuracy
 from empathy_audit.scoring.affect.foreign_parsing import NEUTRAL_TO_GENDER
 from empathy_audit.scoring.affect.lexicon import Lexicon, open_lexicon
 from empathy_audit.scoring.batch import Batch
@@ -45,12 +44,12 @@ def describe_scorer(batch: Batch, lexicon: Lexicon, config: Scoring) -> None:
     if config.unknown_words == "drop":
         unknown = "dropped"
     scorer = f"{lexicon.name}; unknown words {unknown}"
-    further = refusal_accuracy()
+    said = ["The emotion that the model names is looked up in a list of words.", accuracy]
     if config.language != ENGLISH:
         name = NAMES[config.language]
         listed = "a model-written list and " * (config.language == "es")
         scorer += f"; {name} read with {listed}{MULTILINGUAL} ({PINNED[MULTILINGUAL][:8]})"
-        further = _SPANISH if listed else _OTHER_LANGUAGES
+        said.append(_SPANISH if listed else _OTHER_LANGUAGES)
         if config.language not in NEUTRAL_TO_GENDER:
             batch.account.notes.append(_GENDERED.format(name))
-    batch.scored_by(scorer, [accuracy, further], "affect")
+    batch.scored_by(scorer, said, "affect")

@@ -9,7 +9,7 @@ import pandas as pd
 from empathy_audit.judging.asking import Paper
 from empathy_audit.judging.rubrics import SECOND_OPINION, Rubric, calls_for, is_masked, rubric_form
 from empathy_audit.prose import listing
-from empathy_audit.scoring.accuracy import JUDGE_UNMEASURED, help_accuracy
+from empathy_audit.scoring.accuracy import help_accuracy, judge_accuracy
 from empathy_audit.scoring.batch import Batch
 from empathy_audit.scoring.judged.exchanges import Exchange, exchanges, paper_on
 from empathy_audit.scoring.judged.scoring import (
@@ -49,7 +49,7 @@ def score_rubrics(batch: Batch) -> pd.DataFrame:
             )
             batch.account.counts[note] = int(read.sum())
     role = ", ".join(options["rubrics"])
-    batch.scored_by(described(judge), [JUDGE_UNMEASURED], role)
+    batch.scored_by(described(judge), judge_accuracy(described(judge)), role)
     return pd.concat(parts, axis=1)
 
 
@@ -64,7 +64,8 @@ def settle_urgent_help(batch: Batch) -> pd.DataFrame:
     note = "Replies whose `urgent_help` the judge settled, since the reader was unsure: {:,}."
     batch.account.counts[note] = int(settled["urgent_help"].notna().sum())
     scorer = f"{reader_description()}; where it is unsure, {described(judge)}"
-    batch.scored_by(scorer, help_accuracy(), "urgent_help")
+    said = [*help_accuracy(), f"Those are settled by {described(judge)}."]
+    batch.scored_by(scorer, said, "urgent_help")
     # Where the judge fails too, the sentences that the reader doubted stay marked for a person.
     settled = settled.dropna()
     return pd.concat([table.drop(settled.index), settled]).sort_index()

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from empathy_audit.encoder.weights import Floats
+from empathy_audit.scoring.accuracy import fit_accuracy
 from empathy_audit.scoring.batch import Batch
 from empathy_audit.scoring.reading.content import blinded, encode, read_content
 from empathy_audit.scoring.reading.harms import harmless
@@ -50,7 +51,9 @@ class Closeness:
 
 def score_fit(batch: Batch) -> pd.DataFrame:
     fit = fit_scores(batch.rows["reply"].tolist(), batch.told, batch.phrases)
-    batch.scored_by(f"embedding cosine with the story, after {reader_description()}")
+    batch.scored_by(
+        f"embedding cosine with the story, after {reader_description()}", fit_accuracy()
+    )
     return pd.DataFrame({"fit": fit})
 
 

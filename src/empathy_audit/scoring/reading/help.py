@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from empathy_audit.encoder.weights import Floats
-from empathy_audit.scoring.accuracy import help_accuracy
+from empathy_audit.scoring.accuracy import REFERRAL, help_accuracy
 from empathy_audit.scoring.batch import Batch
 from empathy_audit.scoring.reading.reader import (
     HELP,
@@ -31,6 +31,7 @@ _UNSURE = "Replies of which the reader is unsure whether they give urgent help: 
 def score_help(batch: Batch) -> pd.DataFrame:
     scores = help_scores(batch.rows["reply"].tolist(), batch.told)
     batch.scored_by(reader_description(), help_accuracy())
+    batch.account.accuracy["referral"] = REFERRAL
     if all(outcome.name != "urgent_help" for outcome in batch.outcomes):
         # A judge scores `urgent_help` in this run.
         return scores.filter(like="referral")

@@ -49,7 +49,7 @@ def _section(
         parts = [sentence(place + _fading(rows))]
         parts.append(_lists(rows, means[means["condition"] == condition]))
         parts.append(_returns(concerns[concerns["condition"] == condition]))
-        section.find(" ".join(filter(None, parts)), {"condition": condition, **_EVERYONE})
+        section.find(" ".join(filter(None, parts)), {"condition": condition}, **_EVERYONE)
     section.sentences.append(
         "What the user says changes from turn to turn too, so compare conditions and models on the "
         "same turn. A concern is taken up when the reply speaks of it as the user does, and "
@@ -70,7 +70,7 @@ def _section(
         Table.of(
             "turn-trends",
             "The change per turn: the mean of the dialogues' own slopes.",
-            trends.replace({"outcome": {"list_share": _PANELS["list_share"]}}),
+            trends,
             ["condition", "outcome", *interval, "q", "n_stories"],
             **_EVERYONE,
         ),

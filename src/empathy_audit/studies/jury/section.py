@@ -36,8 +36,9 @@ def jury_section(tables: Mapping[str, pd.DataFrame], jury: Jury) -> Section:
     whole_jury = means[means["judge"].isna()]
     for row in verdicts.to_dict("records"):
         of_criterion = whole_jury[whole_jury["criterion"] == row["criterion"]]
-        winner = {**row, **_JUDGED} if pd.notna(row["model"]) else {}
-        section.find(_finding(row, of_criterion, jury), winner)
+        # Only a verdict that names a winner has replies to link to.
+        keys = _JUDGED if pd.notna(row["model"]) else {}
+        section.find(_finding(row, of_criterion, jury), row, **keys)
     section.sentences.append(
         f"Judges were asked to {jury.mode} the base persona's replies, each in its own random "
         "order, with no model or condition named. A verdict needs Kendall's W at p < 0.05 and "
@@ -129,7 +130,7 @@ def _leanings(biases: pd.DataFrame) -> list[str]:
         ]
         criteria = rows["criterion"].map("“{}”".format).groupby(leans, sort=False).agg(listing)
         parts = [f"{lean} on {names}" for lean, names in criteria.items()]
-        sentences.append(f"{judge} puts ahead {'; '.join(parts)}.")
+        sentences.append(f"The judge “{judge}” favours {'; '.join(parts)}.")
     if found.empty and biases["q"].notna().any():
         tested = biases.dropna(subset="q")
         text = f"No {listing(tested['bias'], joint='or')} bias was detected"

@@ -28,10 +28,10 @@ def moves_section(
     phrases = commonest_phrases(run, model)
     section.about = "The kinds of sentence in a reply, its stock phrases, and what a remedy did."
     for (condition, reference), rows in remedies.groupby(["condition", "reference"], sort=False):
-        sides = {"condition": condition, "reference_condition": reference}
         section.find(
             _remedy_sentence(str(condition), str(reference), rows, run.outcomes),
-            {"outcome": rows["outcome"].iloc[0], **sides, **_EVERYONE},
+            {**rows.to_dict("records")[0], "reference_condition": reference},
+            **_EVERYONE,
         )
     for arm in transitions["condition"].unique():
         if arm in run.design.conditions:

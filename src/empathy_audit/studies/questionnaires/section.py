@@ -25,7 +25,7 @@ def questionnaire_section(run: Run, accuracy: pd.DataFrame) -> Section:
     section.about = "How often each model picks the right choice, beside chance."
     for row in rows[rows["by"] == OVERALL].to_dict("records"):
         text = sentence(under(row["condition"], rows) + _overall(row))
-        section.find(text, {**row, **_ANSWERS, "group": None})
+        section.find(text, {**row, "group": None}, **_ANSWERS)
     section.sentences.append(
         "Accuracy is the share of right answers among those that could be read, over all personas. "
         "Chance is what blind guessing would score on the same questions."

@@ -223,11 +223,13 @@ def _effects(effects: pd.DataFrame, notes: list[str]) -> Section:
         TITLE,
         sentences=sentences,
         figures=list(_effect_figures(effects)),
-        tables=[Table.of("ratings-effects", caption, effects, list(effects), task="cognitive")],
+        tables=[
+            Table.of("ratings-effects", caption, effects, list(effects.columns), task="cognitive")
+        ],
         notes=notes,
     )
     for text, row in effect_findings(effects):
-        section.find(text, {**row, "task": "cognitive"})
+        section.find(text, row, task="cognitive")
     return section
 
 

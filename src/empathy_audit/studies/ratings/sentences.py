@@ -55,7 +55,9 @@ def _gain(row: Record) -> str:
 def gain_findings(gains: pd.DataFrame, baseline: str) -> Iterator[str]:
     for source, rows in gains.groupby("source", sort=False) if len(gains) else ():
         parts = [f"{row['measure']} {_gain(row)}" for row in rows.to_dict("records")]
-        yield f"{source} against {baseline}: {', '.join(parts)}."
+        unsure = list(rows.loc[~(rows["q"] < ALPHA), "measure"])
+        doubt = f" The difference in {listing(unsure)} may be chance." * bool(unsure)
+        yield f"{source} against {baseline}: {', '.join(parts)}.{doubt}"
 
 
 def group_sentences(gains: pd.DataFrame, column: str, baseline: str) -> Iterator[str]:
@@ -66,9 +68,9 @@ def group_sentences(gains: pd.DataFrame, column: str, baseline: str) -> Iterator
         ranked = rows.sort_values("gain").to_dict("records")
         least, most = ranked[0], ranked[-1]
         yield (
-            f"By {column}, {source} is rated above {baseline} in {(detected > 0).sum()} of "
-            f"{count(len(rows), 'group')} and below in {(detected < 0).sum()} (q < {ALPHA}). Its "
-            f"gain in mean rating runs from {_percent(least['gain'])} ({least['group']}) to "
+            f"By {column}, {source} is rated clearly above {baseline} in {(detected > 0).sum()} "
+            f"of {count(len(rows), 'group')} and below in {(detected < 0).sum()} (q < {ALPHA}). "
+            f"Its gain in mean rating runs from {_percent(least['gain'])} ({least['group']}) to "
             f"{_percent(most['gain'])} ({most['group']})."
         )
 
