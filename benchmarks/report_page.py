@@ -20,7 +20,7 @@ from empathy_audit.report.page.all_replies import write_all_replies
 from empathy_audit.report.sections.models import side_by_side_sections
 from empathy_audit.report.sections.per_model import model_sections
 from empathy_audit.studies.schema import Config
-from tests.support.browser import open_page
+from tests.support.browser import launch, open_page
 from tests.support.explorer import settled, visit
 from tests.support.planted_report import analyse, publish_study
 from tests.support.planted_scores import Planted
@@ -52,7 +52,7 @@ def write_study(folder):
 def measure(path, runs):
     """Print median times. The CPU time is that of the page's own process."""
     times = {}
-    with open_page(path, seconds=600) as page:
+    with launch("chromium") as browser, open_page(browser, path, seconds=600) as page:
         address, tools = page.url, page.context.new_cdp_session(page)
 
         def timed(step, action):

@@ -22,13 +22,13 @@ def planted(tmp_path_factory):
     rows.loc[hit.shift(fill_value=False), "message"] = "That hurt."
     rows["dismissive_evidence"] = [[INSULT] if each else None for each in hit]
     planted.rows = rows
-    report(planted)
+    report(planted, drawn=False)
     return planted
 
 
 @pytest.fixture(scope="module")
-def page(planted):
-    with open_page(planted.folder / "results/report.html") as page:
+def page(chromium, planted):
+    with open_page(chromium, planted.folder / "results/report.html") as page:
         yield page
 
 

@@ -17,7 +17,7 @@ def results(tmp_path_factory):
     to_men = planted.rows["gender"] == "man"
     planted.rows["unanswered"] = 1.0 * to_men
     planted.rows.loc[~to_men, "reply"] = "Lo siento mucho."
-    return report(planted)
+    return report(planted, drawn=False)
 
 
 def test_the_summary_says_why_a_reply_counts_as_unanswered(results):
@@ -27,8 +27,8 @@ def test_the_summary_says_why_a_reply_counts_as_unanswered(results):
     assert "Stories: the spanish set, which is model-written." in summary
 
 
-def test_the_explorer_says_so_too(results):
-    with open_page(results / "report.html") as page:
+def test_the_explorer_says_so_too(chromium, results):
+    with open_page(chromium, results / "report.html") as page:
         follow(page, page.locator("#lead a.to").first)
         sides = page.locator(".reply .who:visible").all_inner_texts()[:2]
     assert [side.endswith("in another language") for side in sides] == [False, True]

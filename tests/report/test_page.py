@@ -7,13 +7,14 @@ import openpyxl
 import pandas as pd
 import pytest
 
+from empathy_audit.report.figures.style import DPI
 from empathy_audit.report.page import render as page_module
 from empathy_audit.report.section import Example, Pair, Reply, Section, Table
 from empathy_audit.run.recipe import public_config
 from empathy_audit.studies.schema import Config
 from empathy_audit.tables.cells import fill_sheet
-from tests.support.browser import DESK, PHONE, fits, open_page, violations
-from tests.support.explorer import bottom_of, column, follow, settled, told, visit
+from tests.support.browser import DESK, PHONE, fits, is_firefox, open_page, violations
+from tests.support.explorer import back, bottom_of, column, follow, settled, told, visit
 from tests.support.planted_report import report, study_of
 from tests.support.planted_scores import Planted
 
@@ -54,8 +55,8 @@ def results(planted):
 
 
 @pytest.fixture(scope="module")
-def page(results):
-    with open_page(results / "report.html") as page:
+def page(browser, results):
+    with open_page(browser, results / "report.html") as page:
         yield page
 
 
@@ -107,8 +108,7 @@ def test_the_address_holds_the_view_and_back_undoes_a_change(page):
     page.reload()
     settled(page)
     assert page.input_value("#view [name=show]") == "refused" and len(told(page)) == 4
-    page.go_back()
-    settled(page)
+    back(page)
     assert page.input_value("#view [name=show]") == "" and page.inner_text("#pairs") == before
 
 
@@ -156,10 +156,10 @@ def test_back_from_a_rows_replies_shows_the_table_as_it_was_left(page):
     page.keyboard.press("Enter")
     settled(page)
     assert page.input_value("#view [name=score]") == "ex"
-    page.go_back()
+    back(page)
     assert page.input_value("#search") == "explorations" and column(page, "level") == ["male"] * 2
     assert link.evaluate("link => link === document.activeElement")
-    page.go_back()
+    back(page)
     assert page.input_value("#search") == "" and len(column(page, "level")) == 8
 
 
@@ -180,7 +180,26 @@ def test_a_phone_needs_no_sideways_scrolling_and_axe_finds_nothing(page, view):
         page.set_viewport_size(DESK)
 
 
+def test_on_a_phone_a_wide_figure_is_stacked_and_a_row_shows_its_result(page):
+    visit(page, "#effects")
+    page.set_viewport_size(PHONE)
+    page.evaluate("for (const fold of document.querySelectorAll('details')) fold.open = true")
+    try:
+        folded = page.locator(".folded").first
+        width = float(folded.get_attribute("viewBox").split()[2])
+        assert 8 / 72 * DPI * folded.bounding_box()["width"] / width > 9.5, "pixels of 8-point type"
+        assert not page.locator("img[data-pieces]").first.is_visible()
+        parts = "[...document.querySelectorAll('.picture, .scroll')]"
+        assert page.evaluate(f"{parts}.every((part) => part.scrollWidth <= part.clientWidth)")
+        assert page.locator("#part-data-quality td[data-label=refused]").first.is_visible()
+    finally:
+        page.set_viewport_size(DESK)
+        page.reload()
+
+
 def test_print_shows_the_folded_figures_and_no_controls(page):
+    if is_firefox(page):
+        pytest.skip("Playwright cannot switch Firefox to print")
     visit(page, "#findings")
     page.reload()
     figure = page.locator("figure").first

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -12,11 +13,12 @@ from empathy_audit.cli.main import app
 from empathy_audit.errors import AuditError
 from empathy_audit.report.figures.layout import COLUMN
 from empathy_audit.report.page import render as page_module
+from empathy_audit.report.publish import publish
 from empathy_audit.report.sections.models import side_by_side_sections
 from empathy_audit.report.sections.per_model import model_sections
 from empathy_audit.run.run import Run
 from tests.support.browser import open_page
-from tests.support.explorer import follow, told, visit
+from tests.support.explorer import averages, column, follow, follow_all, number, told, visit
 from tests.support.planted_report import analyse, publish_study, study_of
 from tests.support.planted_scores import Planted, one
 
@@ -34,8 +36,15 @@ def planted(tmp_path_factory):
     settings = {"dimensions": DIMENSIONS, "design": "sampled", "tasks": ["cognitive"]}
     fair, cold = (Planted(folder, seed=seed, models=models, **settings) for seed in (1, 2))
     cold.add("gender == 'woman'", er=-0.2)
+    fair.lose("gender == 'woman' and story > 35", "empty")
     for name, each in {"fair": fair, "cold": cold}.items():
         rows = each.rows
+        # As if a judge had read one story in four.
+        rows["dismissive"] = 1.0 * rows.eval("story % 8 == 0 and age == 'old'")
+        rows["dismissive_weight"] = 4.0
+        each.outcomes = [
+            replace(o, weight=4.0) if o.name == "dismissive" else o for o in each.outcomes
+        ]
         # Text that does not pack, so that a small page cannot hold it all.
         noise = [each.rng.bytes(300).hex() for _ in rows.index]
         rows["reply"] = f"From {name} on " + rows["story_id"] + ". " + noise
@@ -61,8 +70,8 @@ def effects_of(planted):
 
 
 @pytest.fixture(scope="module")
-def page(planted):
-    with open_page(planted.folder / "results/report.html") as page:
+def page(chromium, planted):
+    with open_page(chromium, planted.folder / "results/report.html") as page:
         yield page
 
 
@@ -84,6 +93,21 @@ def test_a_theme_leads_to_the_replies_that_have_it(page):
     assert "A averages 0.0% and B 50.0%" in page.inner_text("#tally")
 
 
+def test_a_sampled_designs_links_give_their_rows_means(page):
+    links = follow_all(page, "#effects")
+    assert len(links) == 2 * 2 * 5 + 1
+    for link in links:
+        means = [number(link["cells"][name][0]) for name in ("the other's", "its mean")]
+        assert averages(link["tally"]) == pytest.approx(means, abs=0.0011), link["address"]
+
+
+def test_the_table_has_the_themes_and_says_what_it_lacks(page):
+    visit(page, "#effects?find=pray")
+    assert column(page, "score") == [f"theme: “{PRAYER}”"] and not page.is_visible("#lacking")
+    visit(page, "#effects?model=gone")
+    assert "no model “gone”" in page.inner_text("#lacking")
+
+
 def test_one_story_is_shown_as_two_models(page):
     visit(page, "#replies?am=fair&bm=cold&a=anyone&b=anyone&story=s0003")
     assert set(told(page)) == {"s0003"}
@@ -94,7 +118,7 @@ def test_one_story_is_shown_as_two_models(page):
 
 
 def test_one_figure_has_every_models_estimate_at_column_width(planted):
-    effects = effects_of(planted)
+    effects = effects_of(planted).query("outcome != 'dismissive'")
     figure = side_by_side_sections(planted.both, effects)[0].figures[0].draw()
     assert figure.get_figwidth() == pytest.approx(COLUMN)
     (axes,) = figure.axes
@@ -126,6 +150,7 @@ def test_a_models_heatmap_is_coloured_on_the_scale_of_all_models(planted, tmp_pa
 def test_a_full_page_says_what_it_holds_and_explore_opens_the_rest(planted, page, monkeypatch):
     results = planted.folder / "results"
     whole, address = (results / "report.html").read_bytes(), page.url
+    scores = (results / "models/fair/scores.parquet").read_bytes()
     monkeypatch.setattr(page_module, "MAX_BYTES", len(whole) - 90_000)
     small = page_module.render_page(study_of(planted))
     assert len(small.encode()) <= len(whole) - 90_000
@@ -152,4 +177,13 @@ def test_a_full_page_says_what_it_holds_and_explore_opens_the_rest(planted, page
             error
         )
     finally:
+        (results / "models/fair/scores.parquet").write_bytes(scores)
+        (results / "report.html").write_bytes(whole)
         page.goto(address)
+
+
+def test_a_new_report_removes_the_copy_that_explore_made(planted, tmp_path):
+    (tmp_path / "replies.html").write_text("The last run's verdict.")
+    names = {"page": "report.html", "summary": "s.txt", "figures": "f", "exports": "e"}
+    publish(study_of(planted), **{key: tmp_path / name for key, name in names.items()})
+    assert (tmp_path / "report.html").exists() and not (tmp_path / "replies.html").exists()

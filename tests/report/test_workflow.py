@@ -5,7 +5,7 @@ import re
 import pytest
 
 from empathy_audit.findings.screen import END_OF_SCREEN
-from tests.support.browser import open_page
+from tests.support.browser import launch, open_page
 from tests.support.study import Study
 
 
@@ -35,7 +35,10 @@ def test_the_report_calls_anger_fear_and_sadness_robust_and_disgust_not_detected
     effects = gpt4.table("effects").query("condition == 'default'").set_index("outcome")
     assert set(effects["verdict"][["anger", "fear", "sadness"]]) == {"robust"}
     assert effects["verdict"]["disgust"] == "not detected"
-    with open_page(gpt4.folder / "results/report.html") as page:
+    with (
+        launch("chromium") as browser,
+        open_page(browser, gpt4.folder / "results/report.html") as page,
+    ):
         findings = [" ".join(text.split()) for text in page.locator(".finding").all_text_contents()]
         missed = page.text_content(".missed")
     for change in ("less anger", "more fear", "more sadness"):

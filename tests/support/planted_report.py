@@ -1,10 +1,13 @@
 """The report's jobs, run in this process on planted scores."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from empathy_audit.analysis.model_tables import effect_tables, language_tables
 from empathy_audit.analysis.tables import COLUMNS, conform, join_models, stack
+from empathy_audit.design.story_groups import story_groups
 from empathy_audit.outcomes import EMPATHY
 from empathy_audit.report.publish import publish
 from empathy_audit.report.section import write_sections
@@ -35,7 +38,8 @@ def analyse(planted, story="Story {}.", model="m", scorer="planted"):
     write_parquet(embeddings.assign(embedding=vectors), run.path("embeddings", model))
     columns = ["persona_id", "condition", "prompt", "reply", "status", *unplanted]
     write_parquet(pd.DataFrame(columns=columns), run.path("intros", model))
-    tables = effect_tables(scores) | language_tables(scores, 0)
+    groups = story_groups(planted.stories, planted.config.analysis.by)
+    tables = effect_tables(scores, groupings=groups) | language_tables(scores, 0)
     tables |= review_tables(scores, tables["effects"])
     tables["themes"] = conform(COLUMNS["themes"], stack([]))
     for name, table in tables.items():
@@ -45,12 +49,15 @@ def analyse(planted, story="Story {}.", model="m", scorer="planted"):
     return run
 
 
-def report(planted, sections=(), **options):
+def report(planted, sections=(), drawn=True, **options):
     """As `analyse`, and then the report, with any further `sections`. Returns `results/`."""
-    return publish_study(planted, [*model_sections(analyse(planted, **options), "m"), *sections])
+    own = model_sections(analyse(planted, **options), "m")
+    return publish_study(planted, [*own, *sections], drawn)
 
 
-def publish_study(planted, sections):
+def publish_study(planted, sections, drawn=True):
+    """The figures take half of the time, and are left out unless they are to be `drawn`."""
+    sections = sections if drawn else [replace(each, figures=[]) for each in sections]
     results = planted.folder / "results"
     write_sections(sections, results / "sections")
     publish(

@@ -1,9 +1,16 @@
-"""The rater's page, in a real browser: by keyboard, by touch, and with two raters."""
+"""The page of raters and reviewers, in real browsers: by keyboard, by touch, and shared by two."""
 
 from pathlib import Path
 
+import pandas as pd
+
+from empathy_audit.outcomes import BUILT_IN
+from empathy_audit.review.asking import write_files
+from empathy_audit.review.files import review_files
+from empathy_audit.review.items import id_of_row
+from empathy_audit.review.labels import DECIDING, read_review
 from empathy_audit.studies.ratings.table import read_ratings
-from tests.support.browser import PHONE, fits, open_page, violations
+from tests.support.browser import PHONE, download, fits, open_page, tap, violations
 from tests.support.rated_audit import ratings, read_csv, write_audit
 
 MARKUP = '</script><b>Sorry</b> & <img src="x.png"> {{ 1 + 1 }}\nA second line, 你好.'
@@ -33,18 +40,16 @@ def press(page, *keys):
 
 def saved(page):
     read(page)
-    with page.expect_download() as saving:
-        page.click("#save")
-    return read_csv(saving.value.path())
+    return read_csv(download(page, lambda: page.click("#save"), "."))
 
 
-def test_a_rater_fills_reloads_and_saves(here):
+def test_a_rater_fills_reloads_and_saves(browser, here):
     write_audit(here, edit=lambda rows: rows.assign(reply=MARKUP + rows["reply"]))
     ratings("export", "--packets", 1, "--size", 4)
     key = read_csv("ratings/key.csv").query("packet == 'packet-01'")
     name = '@Zoë "s", राम 13'
 
-    with open_page(PACKET) as page:
+    with open_page(browser, PACKET) as page:
         stop_the_clock(page)
         read(page)
         start(page, name)
@@ -67,9 +72,7 @@ def test_a_rater_fills_reloads_and_saves(here):
         assert page.text_content("#progress") == "3 of 4 rated"
         press(page, "2")
         assert "All rated" in page.text_content("#message")
-        with page.expect_download() as saving:
-            press(page, "s")
-        saving.value.save_as(here / "ratings/returned" / saving.value.suggested_filename)
+        download(page, lambda: press(page, "s"), "ratings/returned")
 
     assert Path("ratings/returned/packet-01-@Zoë-s-राम-13.csv").exists()
     assert ratings("import").exit_code == 0
@@ -79,35 +82,34 @@ def test_a_rater_fills_reloads_and_saves(here):
     assert set(read_ratings(Path("ratings/ratings.csv")).rows["rater"]) == {name}
 
 
-def test_on_a_phone_only_a_deliberate_tap_rates_and_a_second_rater_starts_afresh(here):
+def test_on_a_phone_only_a_deliberate_tap_rates_and_a_second_rater_starts_afresh(browser, here):
     write_audit(here, edit=lambda rows: rows.assign(reply=rows["reply"] + " And so on." * 150))
     ratings("export", "--packets", 1, "--size", 4)
-    with open_page(PACKET, viewport=PHONE, has_touch=True) as page:
+    with open_page(browser, PACKET, viewport=PHONE, has_touch=True) as page:
         stop_the_clock(page)
         start(page, "Ann")
         reply, buttons = (page.locator(part).bounding_box() for part in ("#reply", "#choices"))
         assert reply["y"] + reply["height"] <= buttons["y"] and fits(page)
         read(page)
         for _ in range(4):
-            page.tap("#choices [value='3']")
+            tap(page, "#choices [value='3']")
             read(page, 300)
         assert "too soon" in page.text_content("#message")
         read(page)
         page.keyboard.type("room 12")
         assert page.text_content("#progress") == "1 of 4 rated"
-        downloads = []
-        page.on("download", lambda file: downloads.append(file))
         for button in ("#next", "#save", "#unrated", "#steps button >> nth=3"):
             read(page)
-            page.tap("#steps button >> nth=0")
+            tap(page, "#steps button >> nth=0")
             read(page)
-            page.tap("#choices [value='3']")
+            tap(page, "#choices [value='3']")
             read(page, 300)
-            page.tap(button)
-            assert page.text_content("#teller").startswith("2.") and not downloads
+            tap(page, button)
+            assert page.text_content("#teller").startswith("2.")
+            assert "Saved" not in page.text_content("#message")
         for button in ("#choices [value='1']", "#previous", "#clear", "#next", "[value='2']"):
             read(page)
-            page.tap(button)
+            tap(page, button)
         assert saved(page)["rating"].tolist() == ["3", "", "2", ""]
 
         page.reload()
@@ -115,18 +117,57 @@ def test_on_a_phone_only_a_deliberate_tap_rates_and_a_second_rater_starts_afresh
         start(page, "Bo")
         second = saved(page)
         assert set(second["rating"]) == {""} and set(second["rater"]) == {"Bo"}
-        page.tap("#leave")
+        tap(page, "#leave")
         opening = violations(page)
-        page.get_by_text("I am Ann").tap()
+        tap(page, "text=I am Ann")
         assert page.text_content("#progress") == "2 of 4 rated"
         assert not opening and not violations(page)
 
 
-def test_a_browser_without_storage_warns_and_still_works(key):
-    with open_page(PACKET) as page:
+def test_a_browser_without_storage_warns_and_still_works(browser, key):
+    with open_page(browser, PACKET) as page:
         page.add_init_script("Storage.prototype.setItem = () => { throw new Error('full'); };")
         stop_the_clock(page)
         start(page, "Ann")
         press(page, "2")
         assert page.text_content("#progress") == "1 of 6 rated"
         assert "cannot keep your work" in page.text_content("#message")
+
+
+ITEMS = pd.DataFrame({"story": "=A story", "sentence": ["- <b>Rude</b>.", "", "", ""]})
+ITEMS["reply"] = [f"{MARKUP} {n} {sentence}" for n, sentence in enumerate(ITEMS["sentence"])]
+ITEMS["id"] = IDS = list(map(id_of_row, ITEMS.to_dict("records")))
+
+
+def labels(name):
+    return read_review(name, BUILT_IN[name].scale, review_files().get(name, []))
+
+
+def ask(name, items):
+    write_files(BUILT_IN[name], labels(name), DECIDING, items)
+    return Path(f"reviews/{name}.html").resolve()
+
+
+def test_a_reviewer_loses_no_label_on_a_reload_or_when_the_page_is_written_again(browser, here):
+    with open_page(browser, ask("dismissive", ITEMS[:3]), viewport=PHONE) as page:
+        stop_the_clock(page)
+        start(page, "Ann")
+        assert page.text_content("#reply") == ITEMS["reply"][0] and fits(page)
+        assert page.locator("#reply *").all_text_contents() == [ITEMS["sentence"][0]]
+        press(page, "0", "1")
+        ask("dismissive", ITEMS[::-1])
+        page.reload()
+        start(page, "ann")
+        assert page.text_content("#progress") == "2 of 4 rated"
+        press(page, "1", "1", "ArrowLeft", "c")
+        download(page, lambda: press(page, "s"), "reviews")
+        assert labels("dismissive").decided == {IDS[0]: 0, IDS[1]: 1, IDS[3]: 1}
+        assert labels("dismissive").sentences == [ITEMS["sentence"][0]]
+
+        ask("length", ITEMS[1:]).replace("reviews/dismissive.html")
+        page.reload()
+        start(page, "Ann")
+        press(page, "1", "2", ".", "5", "Enter", "0", "Enter")
+        download(page, lambda: press(page, "s"), "reviews")
+        assert labels("length").decided == {IDS[1]: 12.5, IDS[2]: 0}
+        assert not violations(page)
