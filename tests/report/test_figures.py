@@ -7,10 +7,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from empathy_audit.outcomes import BUILT_IN
 from empathy_audit.report.figures.heatmap import effect_heatmap
 from empathy_audit.report.figures.style import save_figure
 from empathy_audit.report.intervals import interval_chart
 from empathy_audit.report.section import Figure, Section, read_sections, write_sections
+from empathy_audit.report.sections.audit import within_scale
+from empathy_audit.studies.ratings.section import _effect_figures
 
 CHARTS = {
     "intervals": partial(interval_chart, title="A title", axis="effect", panel="outcome"),
@@ -78,3 +81,11 @@ def test_a_character_that_no_font_has_is_pointed_out(tmp_path):
     figure = Figure("trial", "A caption.", partial(CHARTS["intervals"], effects(["\U00013000"])))
     write_sections([Section("A title", figures=[figure])], tmp_path)
     assert "drawn as boxes" in read_sections(tmp_path)[0].notes[0]
+
+
+def test_an_interval_is_drawn_no_further_than_its_scale_allows():
+    wide = effects(["a"]).assign(ci_low=-10.0, ci_high=10.0, q=0.9, reference=None)
+    rated = wide.assign(model="m", condition="default", ratings_only=0.1)
+    (of_ratings,) = _effect_figures(rated.assign(ratings_only_low=-12.0, ratings_only_high=12.0))
+    for figure in (of_ratings.draw(), CHARTS["intervals"](within_scale(wide, BUILT_IN))):
+        assert 2 < figure.axes[0].get_xlim()[1] == -figure.axes[0].get_xlim()[0] < 2.3
