@@ -38,7 +38,7 @@ def effect_heatmap(
         [(SETTINGS[setting], cell * len(outcomes)) for setting in settings],
         title=title,
         row_height=0.27,
-        above=0.55,
+        above=0.6,
         below=0.05,
         spare=0.4,
         key=f"Number and colour: the gap in the score, {scale_words(first)}. Framed and "
@@ -53,7 +53,7 @@ def effect_heatmap(
             heading = (
                 outcome if outcome in EMOTIONS else BUILT_IN.label(outcome).replace(" ", "\n", 1)
             )
-            axes.text(column - 0.3, -0.02, heading, size=7, rotation=40, rotation_mode="anchor")
+            axes.text(column - 0.3, -0.02, heading, size=7, rotation=48, rotation_mode="anchor")
         _draw_cells(axes, layout, effects[effects["setting"] == setting], outcomes, scale)
     _draw_colours(layout.panels[0], scale, first.worse)
     return layout.figure
