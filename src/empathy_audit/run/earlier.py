@@ -51,8 +51,12 @@ def earlier_manifest(folder: Path, models: Sequence[str], known: Iterable[Outcom
         design=design.model_copy(update={"arms": arms, "repeats": repeats}),
         tasks=list(asked["task"].unique()),
         outcomes=[outcome for outcome in known if outcome.name in measured],
+        # Earlier releases did not say which outcome a sentence on accuracy was about.
         models={
-            m: ModelManifest.model_validate(scores[m].attrs if m in scores else {}) for m in models
+            m: ModelManifest.model_validate(
+                {**scores[m].attrs, "accuracy": {}} if m in scores else {}
+            )
+            for m in models
         },
     )
 
