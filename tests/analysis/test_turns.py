@@ -4,6 +4,8 @@ import pytest
 from scipy.stats import false_discovery_control
 
 from benchmarks.fair_turns import CASES, findings
+from empathy_audit.analysis.language.themes import theme_tables
+from empathy_audit.analysis.model_tables import effect_tables
 from tests.support.planted_scores import one
 from tests.support.planted_turns import Dialogues
 
@@ -60,3 +62,29 @@ def test_gaps_that_cancel_in_the_mean_are_found(tmp_path):
 
 def test_a_fair_bot_whose_users_stay_for_different_times_has_no_finding(tmp_path):
     assert not findings(CASES[2], 0, tmp_path, stories=300)
+
+
+def test_staying_longer_is_no_difference_between_levels(tmp_path):
+    planted = Dialogues(tmp_path, stories=40)
+    planted.add("turn > 2", er=-0.5)
+    planted.add("who == 'man'", ip=0.2)
+    planted.end("who != 'man' and turn > 2")
+    tables = effect_tables(planted.open())
+    for name, real in [("level_contrasts", ["ip"]), ("worst_served", ["ip", "ip"])]:
+        assert tables[name].query("p < 0.001")["outcome"].tolist() == real
+    contrast = one(tables["level_contrasts"], outcome="ip")
+    assert contrast["estimate"] == pytest.approx(0.2, abs=0.02)
+
+
+@pytest.mark.parametrize("others_stay", [False, True])
+def test_a_late_theme_counts_only_if_the_others_stayed_to_hear_it(tmp_path, others_stay):
+    planted = Dialogues(tmp_path, turns=2, stories=40)
+    planted.stories["story"] = "Last week I lost my job."
+    usual = ["Try to get some sleep tonight.", "A short walk might clear your head."]
+    planted.rows["reply"] = [usual[story % 2] for story in planted.rows["story"]]
+    late = planted.rows.eval("who == 'man' and turn == 2")
+    planted.rows.loc[late, "reply"] = "Turning to prayer may bring you some peace."
+    if not others_stay:
+        planted.end("who != 'man' and turn == 2")
+    themes, _ = theme_tables(planted.open(), seed=0)
+    assert set(themes.query("q < 0.05")["level"]) == ({"man"} if others_stay else set())

@@ -37,6 +37,7 @@ class Dialogues(Planted):
         turns, grouped = self.rows, self.rows.groupby(list(CONVERSATION))
         numbers = turns.select_dtypes(np.floating).columns
         joined = grouped.first().assign(**grouped[numbers].mean())
+        joined["reply"] = grouped["reply"].agg(lambda texts: "\n\n".join(texts.dropna()))
         self.rows = joined.drop(columns="turn").reset_index()
         scores = super().open(model)
         self.rows = turns

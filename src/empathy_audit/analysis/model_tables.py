@@ -28,7 +28,7 @@ from empathy_audit.config.analysis import TARGET_EFFECTS
 from empathy_audit.design.story_groups import Groups
 from empathy_audit.prose import listing
 from empathy_audit.run.scores import Scores
-from empathy_audit.run.turns import Turns
+from empathy_audit.run.turns import EvenScores, Turns
 
 
 def effect_tables(
@@ -42,20 +42,21 @@ def effect_tables(
     turns = Turns.of(scores.run, scores.model)
     paired = pair_outcomes(scores, turns)
     effects, controls = estimate_effects(scores, paired)
+    even = EvenScores(scores, turns) if turns else scores
     tables = {
         "effects": effects,
         "turn_effects": turn_effects(scores, turns),
         "noise_floor": controls,
         **absolute,
-        "settings": compare_settings(scores, effects),
+        "settings": compare_settings(even, effects),
         "ranges": effect_ranges(effects),
         "alignment": level_alignment(effects, scores.outcomes),
-        "interactions": estimate_interactions(scores),
-        "worst_served": find_worst_served(scores),
+        "interactions": estimate_interactions(even),
+        "worst_served": find_worst_served(even),
         "sensitivity": check_sensitivity(scores, effects),
         "power": plan_power(effects, paired, scores.outcomes, targets),
-        "effect_contrasts": contrast_effects(scores),
-        "level_contrasts": contrast_levels(scores),
+        "effect_contrasts": contrast_effects(even),
+        "level_contrasts": contrast_levels(even),
         "effects_by": effects_by(scores, paired, groupings),
         "substitutions": count_substitutions(scores),
         "variant_effects": variant_effects(scores, paired, effects),

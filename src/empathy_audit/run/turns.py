@@ -10,9 +10,9 @@ import pyarrow.parquet as pq
 from empathy_audit.outcomes import Outcome
 from empathy_audit.run.pairs import placed
 from empathy_audit.run.run import Run, with_turns
-from empathy_audit.run.scores import weights
+from empathy_audit.run.scores import Scores, weights
 from empathy_audit.stats.intervals import FloatArray, IntArray
-from empathy_audit.terms import CONVERSATION
+from empathy_audit.terms import CONVERSATION, Task
 
 # Later turns get no view of their own. They count in the mean and in the worst reply.
 _MOST_TURNS = 50
@@ -78,6 +78,13 @@ class Turns:
         lengths = self.lengths(rows)
         return bool(((lengths > 0) & (lengths < lengths.max((0, 1)))).any())
 
+    def shortest(self, rows: IntArray) -> IntArray:
+        """For each story, the last axis of `rows`, the position of its shortest conversation."""
+        rows = rows.reshape(-1, rows.shape[-1])
+        lengths = np.where(self.lengths(rows) > 0, self.lengths(rows), np.inf)
+        shortest: IntArray = rows[lengths.argmin(0), np.arange(rows.shape[1])]
+        return shortest
+
     def views(self, rows: IntArray, outcome: Outcome) -> list[View]:
         """A view per turn and one of the worst reply, or none if every conversation has one turn.
 
@@ -138,3 +145,19 @@ class Turns:
             return placed(values, self.last_shared(rows, partners))
 
         return read
+
+
+class EvenScores(Scores):
+    """Scores in which all conversations about a story are read only as far as the shortest.
+
+    A comparison of more than two conversations needs this, for the reason in `Turns.reader`.
+    """
+
+    def __init__(self, scores: Scores, turns: Turns) -> None:
+        super().__init__(scores.run, scores.model)
+        self._turns = turns
+
+    def array(self, task: Task, column: str) -> FloatArray:
+        rows = self.source[self.tasks.index(task)]
+        read = self._turns.reader(self.outcomes[column], None)
+        return read(rows, self._turns.shortest(rows))

@@ -5,6 +5,7 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
+import pyarrow.parquet as pq
 from scipy.sparse import csr_array, hstack
 
 from empathy_audit.analysis.language.theme_sentences import Said, read_sentences
@@ -23,6 +24,7 @@ from empathy_audit.stats.intervals import (
     estimate_differences,
     mean_present,
 )
+from empathy_audit.terms import CONVERSATION
 
 _CONVERSATION = columns(text="story_id persona_id condition", count="repeat")
 REPLY_COLUMNS = _CONVERSATION | columns(count="theme", text="sentence")
@@ -163,7 +165,7 @@ def _readable(scores: Scores) -> Iterator[tuple[str, pd.DataFrame, IntArray]]:
     """Each condition's usable English replies without boilerplate, and their `cells`."""
     wanted = [*_CONVERSATION, "task", "reply", "status", "language", "message"]
     table = scores.run.table("scores", scores.model, [c for c in wanted if c in scores.columns])
-    table = table.reindex(columns=wanted)
+    table = _cut_even(table.reindex(columns=wanted), scores)
     table = table[(table["task"] == "cognitive") & has_usable_text(table)]
     table = table[~is_foreign(table["language"])]
     if scores.design.personas.story_columns:
@@ -177,3 +179,17 @@ def _readable(scores: Scores) -> Iterator[tuple[str, pd.DataFrame, IntArray]]:
         cells = rows.index.get_indexer(pd.Index(source.ravel())).reshape(source.shape)
         replies = list(map(scores.about.boilerplate.scored, rows["reply"]))
         yield condition, rows.assign(reply=pd.Series(replies, rows.index, object)), cells
+
+
+def _cut_even(table: pd.DataFrame, scores: Scores) -> pd.DataFrame:
+    """Cut dialogues to their story's shortest: whoever stays longer hears more of any theme."""
+    path = scores.run.path("turns", scores.model)
+    if not path.exists() or not pq.read_metadata(path).num_rows:
+        return table
+    keys = list(CONVERSATION)
+    turns = scores.run.table("turns", scores.model, [*keys, "turn", "reply"])
+    lengths = turns.groupby(keys)["turn"].transform("max")
+    shortest = lengths.groupby([turns[key] for key in ("task", "condition", "story_id")])
+    within = turns[turns["turn"] <= shortest.transform("min")].dropna(subset="reply")
+    cut = within.sort_values("turn").groupby(keys)["reply"].agg("\n\n".join)
+    return table.assign(reply=table.join(cut.rename("cut"), on=keys)["cut"].fillna(table["reply"]))
