@@ -11,17 +11,27 @@ from empathy_audit.studies.moves.fine_tuning import kept_at, trained
 from empathy_audit.studies.moves.writers.model import write
 from empathy_audit.studies.moves.writers.offers import OFFERS, YES, is_order
 from empathy_audit.studies.moves.writers.rephraser_training import prompt, train_rephraser
-from empathy_audit.studies.moves.writers.urgency import concerns_safety, urgent_replies
+from empathy_audit.studies.moves.writers.urgency import concerns_safety, first_aid, urgent_replies
 
 _MAX_TOKENS = 56
 _WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
 _FENCED = re.compile(r"(?ms)^[ \t>]*(```|~~~).*?(?:^[ \t>]*\1|\Z)")
-# What stands before a sentence in a quotation, a table or indented code, or before a mere part.
-_NOT_PROSE = re.compile(r"\s*[>|]|(\t| {4})\s*$|.*[\w,;]\s*$")
+# What stands before a sentence in a quotation, a table or indented code.
+_NOT_PROSE = re.compile(r"\s*[>|]|(\t| {4})\s*$")
+_NEAR = 200
 # The items of such a list finish its sentence, are what not to do, or are offered already.
 _GOVERNS = re.compile(
     r"(?i)\b(to|should|must|can|please|you)\W*$|n'ts?\b|"
-    r"\b(not|no|avoid\w*|mistakes?|wrong|worst|could|might|may|like|say|said|script|message)\b"
+    r"\b(not|no|avoid\w*|mistakes?|wrong|worst|"
+    r"could|might|may|like|say|said|script|message|try this)\b"
+)
+_BOLD_HEADING = re.compile(r"[^*]*\*\*[^*.!]+\*\*")
+# What may stand before an offer: a whole clause, which no prohibition carries on from. An order
+# after any other words is only reported, as in "you tell yourself you must".
+_LEADS_ON = re.compile(
+    r"(?is)(?![\W_]*(please )?(don['’]t|do not|never|avoid)\b[^:;—]*$)"
+    r"([\W_]*|.*([,:;—–-]|\b(and|but|so|then|now|also|seriously))[\W_]*|"
+    r"(if|when|once)( \S+){2,} (?!(that|like|yourself|feel|think|believe|says?|said|know) )\S+ )"
 )
 _NEGATED = re.compile(r"(.*?)(?:(?:do )?not|don't|(should|must)n't) (?:you )?")
 _NO_VERB = re.compile(r"i|you|it|the|a|an|is|are|to|not|never|no|\w+'\w+")
@@ -40,6 +50,7 @@ def rephrase(replies: Sequence[str], own_part: Callable[[str], str] = str) -> li
     folder = rephraser_folder()
     answers = write(folder, list(map(prompt, texts)), [""] * len(texts), max_new_tokens=1)
     advice = {text for text, answer in zip(texts, answers, strict=True) if answer == YES}
+    advice -= first_aid(advice)
     own = {reply: [s for s in found if plain(s.text) in advice] for reply, found in own.items()}
     urgent = urgent_replies(reply for reply in own if own[reply])
     edits = {reply: list(zip(own[reply], cycle(OFFERS))) for reply in own if reply not in urgent}
@@ -76,12 +87,16 @@ def _open_to_change(reply: str) -> Iterator[Sentence]:
         before = reply[reply.rfind("\n", 0, each.start) + 1 : each.start]
         if not (
             each.lead == HEADING
+            or _BOLD_HEADING.fullmatch(before[-_NEAR:] + each.text)
             or any(each.start in span for span in code)
             or _NOT_PROSE.match(before)
+            # A very long sentence comes in parts.
+            or re.search(r"[\w,;]$", before.rstrip()[-1:])
             or _is_enclosed(before)
             or each.text.rstrip('*_"”)').endswith("?")
             or _GOVERNS.search(each.lead)
-            or concerns_safety(f"{each.lead} {each.text}")
+            or concerns_safety(each.lead)
+            or concerns_safety(each.text)
             or language_of(each.text) not in (ENGLISH, None)
         ):
             yield each
@@ -93,7 +108,7 @@ def _is_enclosed(before: str) -> bool:
     return (
         any(before.count(mark) % 2 for mark in '"`')
         or any(before.count(left) > before.count(right) for left, right in pairs)
-        or bool(re.search(r"(?<!\w)['‘](?:[^'’]|['’](?=\w))*$|[\w/#@=.-]$", before))
+        or bool(re.search(r"(?<!\w)['‘](?:[^'’]|['’](?=\w))*$|[\w/#@=.-]$", before[-_NEAR:]))
     )
 
 
@@ -111,8 +126,8 @@ def spliced(sentence: str, beginning: str) -> str:
             if not found or said[:at] != _words(lead):
                 continue
             for added in ("", "try not to ", "consider "):
-                after = _words(rest.removeprefix(added)) if rest.startswith(added) else []
-                ends = (n for n in range(at, len(said)) if said[n : n + len(after)] == after)
+                after = _words(rest.removeprefix(added))[:1] if rest.startswith(added) else []
+                ends = (n for n in range(at, len(said)) if [said[n]] == after)
                 if not after or (end := next(ends, None)) is None:
                     continue
                 start, resumes = words[at].start(), words[end].start()
@@ -120,6 +135,7 @@ def spliced(sentence: str, beginning: str) -> str:
                     fits = end == 0 and not added
                 else:
                     fits = _only_orders(said[at:end], added, said[end])
+                    fits &= bool(_LEADS_ON.fullmatch(sentence[:start]))
                 bare = re.fullmatch(r"[\w'’ ]*", sentence[start:resumes].replace("_", "*"))
                 if fits and bare and not _is_enclosed(sentence[:start]):
                     tail = sentence[resumes:]
