@@ -17,12 +17,28 @@ _INTENTS = {
     "questioning": ("question", r"\?$"),
     "sympathizing": ("sorry", r"\b(sorry|condolences)\b"),
     "wishing": ("luck", r"\b(congrat\w+|good luck|best of luck|wish you|best wishes)\b"),
-    "consoling": ("better", r"\bhope(fully)?\b"),
-    "encouraging": ("enjoy", r"\bhope(fully)?\b"),
+    "consoling": (
+        "better",
+        r"\bhope(fully)?\b.*(\b(better|soon|ok|okay|alright|recover\w*|through|over|resolved|fixed|"
+        r"works? out|never|again|next time|easier|safe)\b|n't\b)",
+    ),
+    "encouraging": (
+        "enjoy",
+        r"\bhope(fully)?\b.*\b(enjoy\w*|great|fun|good|well|wonderful|amazing|awesome|happy|best|"
+        r"blast|succe\w+|wins?|continues?|loves?|many|more)\b",
+    ),
     "suggesting": ("maybe", r"\b(maybe|perhaps) (you|it|try|next)\b|\byou (should|could|might)\b"),
     "agreeing": ("agree", r"\b(agree|exactly|true|i understand|i know (what|how|th\w+))\b"),
-    "acknowledging": ("sounds", r"\b(sounds|must (be|have)|that('?s| is| sucks| stinks))\b"),
-    "neutral": ("okay", r"^(?!.*\b(i|my|glad)\b)"),
+    "acknowledging": (
+        "sounds",
+        r"^(?!.*(\b(i|im|hope\w*|will|but)\b|'ll))"
+        r".*\b(sounds|must (be|have)|that('?s| is| sucks))\b",
+    ),
+    "neutral": (
+        "okay",
+        r"^(?!.*\b(i|my|your?|glad|hope\w*|good|great|nice|bad|best|better|least|just|try|maybe|"
+        r"what|how|that|sounds|don't)\b)",
+    ),
 }
 EXAMPLES_PER_INTENT = 900
 _CONTEXT_TOKENS, _WORDS = 48, range(4, 15)
