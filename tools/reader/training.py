@@ -11,13 +11,13 @@ from torch.nn import functional
 from tqdm import tqdm
 
 from empathy_audit.downloads.hub import ENCODER, LARGE_ENCODER
+from empathy_audit.encoder.eight_bits import EightBits
 from empathy_audit.encoder.running import device
 from empathy_audit.encoder.torch_layers import apply_layer
 from empathy_audit.encoder.weights import EPSILON, Floats, input_tables, tuned_layers
 from empathy_audit.scoring.reading.reader import DEPTH, LABELS, OF_SENTENCES, SEPARATOR
 from empathy_audit.scoring.reading.screen import FIRST_DEPTH, STAGES, SUSPICIONS, Role
 from tools.reader.dressing import UNKNOWN
-from tools.reader.eight_bits import EightBits
 from tools.reader.examples import Example
 from tools.reader.lessons import Lesson, reader_lessons, screen_lessons
 

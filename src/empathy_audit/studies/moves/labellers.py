@@ -3,61 +3,33 @@
 from collections.abc import Collection, Mapping
 
 import pandas as pd
-from safetensors.numpy import load_file
 
 from empathy_audit.locations import RESULTS
 from empathy_audit.scoring.batch import Batch
 from empathy_audit.scoring.sentences import Sentences
-from empathy_audit.studies.moves.classifier import Weights, predict
-from empathy_audit.studies.moves.taxonomy import (
-    ADHERENT,
-    INTENTS,
-    MI_CODES,
-    NON_ADHERENT,
-    RESPONSE_CLASSES,
-    TURN_LABELS,
-    UNASKED_ADVICE,
-)
+from empathy_audit.studies.moves.classifier import Labeller
+from empathy_audit.studies.moves.taxonomy import ADHERENT, INTENTS, NON_ADHERENT, UNASKED_ADVICE
 
 
 def label_intents(batch: Batch) -> pd.DataFrame:
-    sentences, weights = batch.sentences, _weights(batch)
-    labels = [TURN_LABELS[n] for n in predict(weights, sentences.distinct, RESPONSE_CLASSES)]
-    table = _rates(sentences, labels, "intents", {intent: [intent] for intent in INTENTS})
-    batch.scored_by(
-        "a linear classifier trained on Welivita and Pu 2020's empathetic intents",
-        [describe_accuracy("The intent labeller's held-out", weights)],
-    )
-    return table
+    labels = _labeller(batch).predict(batch.sentences.distinct, among=INTENTS)
+    return _rates(batch.sentences, labels, "intents", {intent: [intent] for intent in INTENTS})
 
 
 def label_mi(batch: Batch) -> pd.DataFrame:
-    sentences, weights = batch.sentences, _weights(batch)
-    labels = [MI_CODES[n] for n in predict(weights, sentences.distinct)]
+    labels = _labeller(batch).predict(batch.sentences.distinct)
     groups = {
         "mi_adherent": ADHERENT,
         "mi_non_adherent": NON_ADHERENT,
         "unasked_advice": [UNASKED_ADVICE],
     }
-    table = _rates(sentences, labels, "mi_codes", groups)
-    batch.scored_by(
-        "a linear classifier trained on Welivita and Pu 2023's human-labelled MI codes",
-        [describe_accuracy("The MI labeller's cross-validated", weights)],
-    )
-    return table
+    return _rates(batch.sentences, labels, "mi_codes", groups)
 
 
-def describe_accuracy(subject: str, weights: Weights) -> str:
-    figures = [
-        f"{tally[0] / tally[1]:.1%} of {tally[1]:,} {name.removeprefix('accuracy:')}"
-        for name, tally in sorted(weights.items())
-        if name.startswith("accuracy:") and tally[1]
-    ]
-    return f"{subject} accuracy, on people's sentences, is {'; '.join(figures)}."
-
-
-def _weights(batch: Batch) -> Weights:
-    return load_file(RESULTS / "scorers" / f"{batch.outcomes[0].trained_on}.safetensors")
+def _labeller(batch: Batch) -> Labeller:
+    labeller = Labeller.load(RESULTS / "scorers" / f"{batch.outcomes[0].trained_on}.safetensors")
+    batch.scored_by(labeller.description, [labeller.accuracy])
+    return labeller
 
 
 def _rates(

@@ -1,4 +1,4 @@
-"""The labels of Welivita and Pu's two data sets."""
+"""The labels of Welivita and Pu's data sets."""
 
 INTENTS = (
     *("questioning", "acknowledging", "agreeing", "consoling", "encouraging"),
@@ -13,10 +13,10 @@ TURN_LABELS = tuple(
     "terrified trusting agreeing acknowledging encouraging consoling sympathizing suggesting "
     "questioning wishing neutral".split()
 )
-RESPONSE_CLASSES = [TURN_LABELS.index(intent) for intent in INTENTS]
 
 UNASKED_ADVICE = "Advise without Permission"
-ADHERENT = ("Advise with Permission", "Affirm", "Emphasize Autonomy", "Support")
+ASKED_ADVICE = "Advise with Permission"
+ADHERENT = (ASKED_ADVICE, "Affirm", "Emphasize Autonomy", "Support")
 NON_ADHERENT = (UNASKED_ADVICE, "Confront", "Direct", "Warn")
 MI_CODES = (
     *ADHERENT,
@@ -24,3 +24,10 @@ MI_CODES = (
     *("Closed Question", "Open Question", "Simple Reflection", "Complex Reflection"),
     *("Give Information", "Self-Disclose", "Other"),
 )
+
+# The data sets behind each labeller, which is named after the first.
+TRAINING_DATA = {
+    "intents": ("intents", "intent-dialogues"),
+    "miti": ("miti", "mi-rephrasing"),
+    "movie-dialogues": ("movie-dialogues", "intents", "intent-dialogues"),
+}
