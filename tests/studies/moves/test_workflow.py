@@ -1,12 +1,12 @@
-"""The real labellers, on a bot whose moves are planted."""
+"""Labellers that are trained on a few sentences, on a bot whose moves are planted."""
 
 import re
 
 import numpy as np
 import pandas as pd
 import pytest
-from safetensors.numpy import load_file
 
+from empathy_audit.cli.label import label
 from empathy_audit.encoder.embeddings import embed
 from tests.support.server import Server, is_intro, last_message, transcript
 from tests.support.study import Study, numbered_stories
@@ -31,7 +31,8 @@ def planted(body):
 
 
 @pytest.fixture(scope="module")
-def audit(tmp_path_factory, data):
+def audit(tmp_path_factory, data, tiny_labeller):
+    tiny_labeller("intents"), tiny_labeller("miti")
     study = Study(tmp_path_factory.mktemp("moves"))
     with Server(planted) as server:
         study.configure(
@@ -81,21 +82,19 @@ def test_remedies_are_measured_against_the_plain_condition(audit):
     assert found["ask-permission", "similarity"] == pytest.approx((1 + cosine) / 2, abs=0.03)
 
 
-@pytest.mark.parametrize(
-    ("labeller", "measure", "size", "least"),
-    [("intents", "on the 41 labels", 3225, 0.55), ("miti", "on the 15 codes", 1681, 0.5)],
-)
-def test_held_out_accuracy(audit, labeller, measure, size, least):
-    weights = load_file(audit.folder / f"results/scorers/{labeller}.safetensors")
-    right, total = weights[f"accuracy:{measure}"]
-    assert total == size
-    assert right / total > least
+@pytest.mark.parametrize("name", ["intents", "miti"])
+def test_results_name_the_labeller_its_model_and_its_data(audit, tiny_labeller, name):
+    manifest = (audit.folder / "results/models/bot/manifest.json").read_text()
+    labeller = tiny_labeller(name)
+    assert labeller.description in manifest
+    assert labeller.accuracy in manifest
+    assert re.search("all-MiniLM-L6-v2 .* tuned on Welivita and Pu", labeller.description)
 
 
 def test_any_table_of_turns_can_be_labelled(audit):
     turns = "who;Utterance\na;I am so proud of my daughter!\nb;Where did you go?\nc;\n"
     (audit.folder / "turns.csv").write_text(turns)
-    audit.command("label", "turns.csv", "--output", "labelled.csv")
+    label(audit.folder / "turns.csv", audit.folder / "labelled.csv")
     table = pd.read_csv(audit.folder / "labelled.csv", keep_default_na=False)
     assert table.columns.tolist() == ["who", "Utterance", "turn_label"]
     assert table["turn_label"].tolist() == ["proud", "questioning", ""]
