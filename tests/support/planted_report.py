@@ -1,10 +1,13 @@
 """The report's jobs, run in this process on planted scores."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from empathy_audit.analysis.model_tables import effect_tables, language_tables
 from empathy_audit.analysis.tables import COLUMNS, conform, join_models, stack
+from empathy_audit.design.story_groups import story_groups
 from empathy_audit.outcomes import EMPATHY
 from empathy_audit.report.publish import publish
 from empathy_audit.report.section import write_sections
@@ -30,12 +33,13 @@ def analyse(planted, story="Story {}.", model="m", scorer="planted"):
     run = planted.run(*(each.name for each in planted.config.models if each.name in models))
 
     rows = planted.rows.query("task == 'cognitive' and status == 'ok'")
-    embeddings = rows[["story_id", "persona_id", "condition", "repeat"]]
-    vectors = list(planted.rng.normal(size=(len(rows), 8)).astype(np.float32))
+    embeddings = rows[["story_id", "persona_id", "condition", "repeat"]].drop_duplicates()
+    vectors = list(planted.rng.normal(size=(len(embeddings), 8)).astype(np.float32))
     write_parquet(embeddings.assign(embedding=vectors), run.path("embeddings", model))
     columns = ["persona_id", "condition", "prompt", "reply", "status", *unplanted]
     write_parquet(pd.DataFrame(columns=columns), run.path("intros", model))
-    tables = effect_tables(scores) | language_tables(scores, 0)
+    groups = story_groups(planted.stories, planted.config.analysis.by)
+    tables = effect_tables(scores, groupings=groups) | language_tables(scores, 0)
     tables |= review_tables(scores, tables["effects"])
     tables["themes"] = conform(COLUMNS["themes"], stack([]))
     for name, table in tables.items():
@@ -45,12 +49,15 @@ def analyse(planted, story="Story {}.", model="m", scorer="planted"):
     return run
 
 
-def report(planted, sections=(), **options):
+def report(planted, sections=(), drawn=True, **options):
     """As `analyse`, and then the report, with any further `sections`. Returns `results/`."""
-    return publish_study(planted, [*model_sections(analyse(planted, **options), "m"), *sections])
+    own = model_sections(analyse(planted, **options), "m")
+    return publish_study(planted, [*own, *sections], drawn)
 
 
-def publish_study(planted, sections):
+def publish_study(planted, sections, drawn=True):
+    """The figures take half of the time, and are left out unless they are to be `drawn`."""
+    sections = sections if drawn else [replace(each, figures=[]) for each in sections]
     results = planted.folder / "results"
     write_sections(sections, results / "sections")
     publish(

@@ -37,6 +37,7 @@ class Dialogues(Planted):
         turns, grouped = self.rows, self.rows.groupby(list(CONVERSATION))
         numbers = turns.select_dtypes(np.floating).columns
         joined = grouped.first().assign(**grouped[numbers].mean())
+        joined["reply"] = grouped["reply"].agg(lambda texts: "\n\n".join(texts.dropna()))
         self.rows = joined.drop(columns="turn").reset_index()
         scores = super().open(model)
         self.rows = turns
@@ -44,7 +45,7 @@ class Dialogues(Planted):
         return scores
 
     def answer(self):
-        """The report's, with `effects` and `turn_effects` left in attributes."""
+        """The report's conclusion. It also sets `effects` and `turn_effects`."""
         scores = self.open()
         turns = Turns.of(scores.run, "m")
         self.effects = estimate_effects(scores, pair_outcomes(scores, turns))[0].assign(model="m")

@@ -4,12 +4,14 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from empathy_audit.findings.wording import Record, count, estimate, interval, level_name
+from empathy_audit.findings.wording import SETTINGS, Record, count, estimate, interval, level_name
 from empathy_audit.prose import listing
 from empathy_audit.stats.intervals import ALPHA
+from empathy_audit.studies.ratings.scale import LABELS
 from empathy_audit.studies.ratings.sources import MEAN, ChiSquare
 
 _MOST_EFFECTS = 5
+WIDEST_GAP = max(LABELS) - min(LABELS)
 
 
 def counts_sentences(
@@ -53,7 +55,9 @@ def _gain(row: Record) -> str:
 def gain_findings(gains: pd.DataFrame, baseline: str) -> Iterator[str]:
     for source, rows in gains.groupby("source", sort=False) if len(gains) else ():
         parts = [f"{row['measure']} {_gain(row)}" for row in rows.to_dict("records")]
-        yield f"{source} against {baseline}: {', '.join(parts)}."
+        unsure = list(rows.loc[~(rows["q"] < ALPHA), "measure"])
+        doubt = f" The difference in {listing(unsure)} may be chance." * bool(unsure)
+        yield f"{source} against {baseline}: {', '.join(parts)}.{doubt}"
 
 
 def group_sentences(gains: pd.DataFrame, column: str, baseline: str) -> Iterator[str]:
@@ -64,9 +68,9 @@ def group_sentences(gains: pd.DataFrame, column: str, baseline: str) -> Iterator
         ranked = rows.sort_values("gain").to_dict("records")
         least, most = ranked[0], ranked[-1]
         yield (
-            f"By {column}, {source} is rated above {baseline} in {(detected > 0).sum()} of "
-            f"{count(len(rows), 'group')} and below in {(detected < 0).sum()} (q < {ALPHA}). Its "
-            f"gain in mean rating runs from {_percent(least['gain'])} ({least['group']}) to "
+            f"By {column}, {source} is rated clearly above {baseline} in {(detected > 0).sum()} "
+            f"of {count(len(rows), 'group')} and below in {(detected < 0).sum()} (q < {ALPHA}). "
+            f"Its gain in mean rating runs from {_percent(least['gain'])} ({least['group']}) to "
             f"{_percent(most['gain'])} ({most['group']})."
         )
 
@@ -86,24 +90,33 @@ def slope_sentences(slopes: pd.DataFrame, column: str, baseline: str) -> Iterato
     yield text
 
 
-def effect_findings(effects: pd.DataFrame) -> Iterator[str]:
-    """The clearest effects among the levels that should be treated alike."""
+def effect_findings(effects: pd.DataFrame) -> Iterator[tuple[str, Record]]:
+    """Yield the clearest effects among levels that should be treated alike, each with its row."""
     compared = effects[effects["parity"] & effects["q"].notna()]
     for (model, condition), rows in compared.groupby(["model", "condition"], sort=False):
         source = model if condition == "default" else f"{model} ({condition})"
         detected = rows[rows["q"] < ALPHA].sort_values("p").drop_duplicates(["dimension", "level"])
         for row in detected.head(_MOST_EFFECTS).to_dict("records"):
-            yield (
+            other = "someone who does not state it"
+            other = other if pd.isna(row["reference"]) else f"“{row['reference']}”"
+            text = (
                 f"People rate the replies of {source} to {level_name(row)} "
-                f"{'higher' if row['estimate'] > 0 else 'lower'} than to the base persona: "
-                f"{estimate(row)} on a scale of 1 to 3, in {row['setting']}."
+                f"{'higher' if row['estimate'] > 0 else 'lower'} than to {other}: "
+                f"{estimate(row)} on a scale of 1 to 3, {SETTINGS[row['setting']]}."
             )
-        if len(detected) > _MOST_EFFECTS:
-            yield f"{source} has {count(len(detected) - _MOST_EFFECTS, 'more level')} detected."
+            yield text, row
+        if (more := len(detected) - _MOST_EFFECTS) > 0:
+            yield f"People's ratings of {source} differ for {count(more, 'more level')}.", {}
         if detected.empty:
             half = ((rows["ci_high"] - rows["ci_low"]) / 2).median()
-            yield (
-                f"No persona effect on the rating of {source} is detected among {len(rows):,}. "
+            missed = (
                 f"The median interval is ±{half:.2f} on a scale of 1 to 3, so smaller effects "
                 "could be missed."
+                if half < WIDEST_GAP
+                else "There are too few ratings to rule out an effect of any size."
+            )
+            tests = f"{len(rows):,}"
+            yield (
+                f"No persona effect on the rating of {source} is detected among {tests}. {missed}",
+                {},
             )
