@@ -18,8 +18,8 @@ from pathlib import Path
 
 import pysubs2
 
-from empathy_audit.downloads.datasets import dataset_files
-from empathy_audit.studies.moves.training import read_intents, trained_labeller
+from empathy_audit.studies.moves.labelled_texts import read_intents
+from empathy_audit.studies.moves.training import trained_labeller
 
 # SRT cannot write a time of 100 hours, so a longer file starts again from zero.
 _SRT_LIMIT = 100 * 3_600_000
@@ -27,7 +27,7 @@ _SRT_LIMIT = 100 * 3_600_000
 
 def write_turns(path: Path, count: int, length: int) -> None:
     """Turns of words that people use often, drawn at random so that no turn repeats."""
-    texts, _ = read_intents(dataset_files("intents")["train.txt"])
+    texts = [each.text for each in read_intents("train")]
     used = Counter(word for text in texts for word in text.split() if word.isalpha())
     words = [word for word, _ in used.most_common(1000)]
     draw, turns = random.Random(0), dict[str, None]()

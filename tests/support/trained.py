@@ -65,8 +65,7 @@ def tiny_labeller(own_cache):
         "read_intents": lambda part: _examples(0, 5 if part == "train" else 7),
         "read_openings": lambda train, test: [],
         "read_mi": lambda: _examples(1, 5),
-        "rephrasing_test": set,
-        "ending": str,
+        "rephrasing_test": list,
         "read_advice": lambda unwanted: [Example("You should rest.", UNASKED_ADVICE)],
         "read_movies": lambda: (_examples(0), [["Good luck today!", "What happened today?"]]),
     }

@@ -29,6 +29,7 @@ def label(
     from empathy_audit.downloads.datasets import DATASETS
     from empathy_audit.studies.moves.corpus import TRANSITION_COLUMNS, Corpus, label_corpus
     from empathy_audit.studies.moves.subtitles import Subtitles, is_subtitle_file
+    from empathy_audit.studies.moves.taxonomy import TRAINING_DATA
     from empathy_audit.studies.moves.training import trained_labeller
     from empathy_audit.studies.moves.turn_table import TurnTable
     from empathy_audit.tables.cells import write_csv
@@ -47,8 +48,8 @@ def label(
         raise AuditError("Subtitles have no columns: leave out --column and --dialogue.")
     else:
         corpus = Subtitles(file, encoding)
-    data = DATASETS[corpus.trained_on]
-    typer.echo(f"Using {data.credit}. Terms: {data.terms}.")
+    for data in (DATASETS[name] for name in TRAINING_DATA[corpus.trained_on]):
+        typer.echo(f"Using {data.credit}. Terms: {data.terms}.")
     labeller = trained_labeller(corpus.trained_on)
 
     with tqdm(desc="Labelled", total=corpus.turns, unit=" turns", mininterval=2) as bar:

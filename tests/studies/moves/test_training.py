@@ -103,7 +103,8 @@ class TestRealData:
         tested = labelled_texts._pairs("PP", "test")
         learnt = "|".join(letters(each.text) for each in labelled_texts.read_advice(reserved))
         assert len(tested) == 34
-        assert not [text for pair in tested for text in pair if letters(text) in learnt]
+        assert {text for pair in tested for text in pair} < set(reserved)
+        assert not [text for text in reserved if letters(text)[:60] in learnt]
 
     def test_held_out_turns_are_in_nothing_that_is_learnt(self):
         labelled, others = labelled_texts.read_movies()

@@ -1,20 +1,27 @@
+from empathy_audit.studies.moves.taxonomy import TRAINING_DATA
+
+
 rule train_labeller:
-    """Train the intent or MI labeller, or take it from the cache that working folders share."""
+    """Fine-tune a labeller, or take it from the cache that working folders share."""
     input:
-        encoder=rules.fetch_encoder.output.receipt,
-        data=dataset("{labeller}"),
+        encoders=ENCODERS,
+        data=lambda wildcards: [dataset(name) for name in TRAINING_DATA[wildcards.labeller]],
+        start=branch(
+            evaluate("{labeller} == 'movie-dialogues'"),
+            then="results/scorers/intents.safetensors",
+        ),
     output:
         weights="results/scorers/{labeller}.safetensors",
     log:
         "logs/train_labeller/{labeller}.log",
     wildcard_constraints:
-        labeller="intents|miti",
+        labeller="|".join(TRAINING_DATA),
     conda:
         STUDY_ENVIRONMENT
     threads: 2
     resources:
-        mem_mb=1500,
-        runtime=30,
+        mem_mb=4000,
+        runtime=60,
     params:
         spec=spec("train_labeller"),
     script:

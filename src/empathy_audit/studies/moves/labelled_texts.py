@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from empathy_audit.downloads.datasets import dataset_files
@@ -13,8 +13,8 @@ from empathy_audit.studies.moves.taxonomy import ASKED_ADVICE, TURN_LABELS, UNAS
 # Of the sentences of advice with permission that are added to the MI codes, how many people wrote,
 # and how many the authors made by putting an opening such as "Perhaps you can" before advice.
 _WRITTEN, _TEMPLATED = 200, 60
-# Two sentences that end in the same letters, this many, are taken for the same advice.
-_ENDING = 20
+# Two sentences that start or end with the same letters, this many, are taken for the same advice.
+_START, _END = 40, 20
 
 
 def letters(text: str) -> str:
@@ -53,25 +53,30 @@ def read_mi() -> list[Example]:
     return [Example(plain(row["Text"]), row["Ground truth"]) for row in rows]
 
 
-def ending(text: str) -> str:
-    return letters(text)[-_ENDING:]
+def resembles(texts: Sequence[str]) -> Callable[[str], bool]:
+    """A test of whether a sentence is one of `texts`, even with another opening or cut short."""
+    keys = list(filter(None, map(letters, texts)))
+    starts, ends = {key[:_START] for key in keys}, tuple({key[-_END:] for key in keys})
+    return lambda text: letters(text)[:_START] in starts or letters(text).endswith(ends)
 
 
-def rephrasing_test() -> set[str]:
-    """The endings of the sentences on which rephrasers are compared, and of the authors' outputs.
+def rephrasing_test() -> list[str]:
+    """The sentences on which rephrasers are compared, and the authors' outputs for them.
 
     The MI labeller judges that comparison, so it must not have learnt any of them.
     """
     outputs = (path for name, path in dataset_files("mi-rephrasing").items() if ".csv" in name)
     texts = [text for path in outputs for row in _rows(path) for text in row.values()]
-    return set(map(ending, [*texts, *(text for pair in _pairs("PP", "test") for text in pair)]))
+    return texts + [text for pair in _pairs("PP", "test") for text in pair]
 
 
-def read_advice(unwanted: set[str]) -> list[Example]:
-    """More advice with and without permission, less the sentences with `unwanted` endings."""
+def read_advice(unwanted: Sequence[str]) -> list[Example]:
+    """More advice with and without permission, less what resembles an `unwanted` sentence."""
+    is_unwanted = resembles(unwanted)
 
     def usable(texts: Iterable[str]) -> list[str]:
-        return [text for end, text in {ending(t): t for t in texts}.items() if end not in unwanted]
+        distinct = {letters(text)[-_END:]: text for text in texts}
+        return [text for text in distinct.values() if not is_unwanted(text)]
 
     def templated(advice: str, rephrased: str) -> bool:
         return letters(advice)[-10:] in letters(rephrased)

@@ -15,7 +15,6 @@ from empathy_audit.studies.moves.classifier import Labeller
 from empathy_audit.studies.moves.fine_tuning import trained
 from empathy_audit.studies.moves.fitting import Example, Recipe, fit, with_context
 from empathy_audit.studies.moves.labelled_texts import (
-    ending,
     letters,
     read_advice,
     read_intents,
@@ -23,6 +22,7 @@ from empathy_audit.studies.moves.labelled_texts import (
     read_movies,
     read_openings,
     rephrasing_test,
+    resembles,
 )
 from empathy_audit.studies.moves.taxonomy import (
     ADHERENT,
@@ -39,7 +39,7 @@ Hits = NDArray[np.bool_]
 _FILE = "labeller.safetensors"
 _INTENTS = Recipe(ENCODER, frozen=0, depth=6, epochs=2, rate=1.5e-3)
 # With so few examples, only the large encoder tells the codes apart.
-_MI = Recipe(LARGE_ENCODER, frozen=6, depth=10, epochs=3, rate=1e-3, batch=16, rank=16)
+_MI = Recipe(LARGE_ENCODER, frozen=3, depth=10, epochs=4, rate=1e-3, batch=16, rank=16)
 _MOVIES = replace(_INTENTS, epochs=2, rate=1e-3)
 # Both parts of a labeller learn how common each label is, so undoing that takes more than 1.
 _PRIOR_WEIGHT = 1.5
@@ -83,10 +83,11 @@ def train_intents(folder: Path) -> None:
 
 def train_mi(folder: Path) -> None:
     coded, reserved = read_mi(), rephrasing_test()
-    advice = read_advice(reserved | {ending(each.text) for each in coded})
+    advice = read_advice(reserved + [each.text for each in coded])
+    is_reserved = resembles(reserved)
 
     def fitted(some: Sequence[Example], part: int) -> Labeller:
-        some = [each for each in some if ending(each.text) not in reserved]
+        some = [each for each in some if not is_reserved(each.text)]
         doing = f"Training the MI labeller, part {part} of 6"
         labeller = fit(_MI, MI_CODES, [*some, *advice], doing)
         # The added advice makes its two codes look commoner than they are.
