@@ -1,4 +1,4 @@
-"""A fixed matrix that multiplies in eight bits, which a CPU does three times as fast."""
+"""A fixed matrix that multiplies in eight bits, which a CPU with VNNI does more quickly."""
 
 from typing import Any
 
@@ -12,8 +12,8 @@ class EightBits:
     def __init__(self, matrix: Tensor) -> None:
         self.forwards, self.backwards = _coded(matrix.T), _coded(matrix)
 
-    def __rmatmul__(self, values: Tensor) -> Tensor:
-        return _Product.apply(values, self)
+    def __rmatmul__(self, values: Tensor) -> Any:
+        return _Product.apply(values, self)  # type: ignore[no-untyped-call]
 
 
 class _Product(torch.autograd.Function):
@@ -36,4 +36,4 @@ def _coded(rows: Tensor) -> tuple[Tensor, Tensor]:
 def _product(values: Tensor, columns: Tensor, steps: Tensor) -> Tensor:
     coded, step = _coded(values.flatten(0, -2))
     product = torch._int_mm(coded, columns.T).float().mul_(step).mul_(steps.T)
-    return product.unflatten(0, values.shape[:-1])
+    return product.reshape(*values.shape[:-1], -1)

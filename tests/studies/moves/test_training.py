@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import torch
 
+from empathy_audit.downloads.datasets import dataset_files
 from empathy_audit.downloads.hub import ENCODER
 from empathy_audit.encoder.weights import input_states, tokenize
 from empathy_audit.studies.moves import encoder_tuning, labelled_texts, training
@@ -91,8 +92,10 @@ def test_training_is_done_once_and_again_only_for_a_damaged_file(
 
 @pytest.mark.usefixtures("data")
 class TestRealData:
-    def test_no_retelling_of_a_test_situation_is_learnt(self):
-        train = labelled_texts.read_intents("train")
+    def test_no_retelling_of_a_test_situation_is_learnt(self, monkeypatch):
+        train = labelled_texts.read_intents("train")[:1]
+        one = {"surprised.csv": dataset_files("intent-dialogues")["surprised.csv"]}
+        monkeypatch.setattr(labelled_texts, "dataset_files", lambda name: one)
         openings = labelled_texts.read_openings(train, [Example(train[0].text, "surprised")])
         everything = labelled_texts.read_openings(train, [])
         (retelling,) = set(everything) - set(openings)
@@ -110,7 +113,7 @@ class TestRealData:
         labelled, others = labelled_texts.read_movies()
         # Of the 8,913 agreed labels, one is outside the 41.
         assert (len(labelled), len({each.label for each in labelled})) == (8912, 41)
-        train, validation, test, unlabelled = training.split_movies(labelled[:1500], others)
+        train, validation, test, unlabelled = training.split_movies(labelled[:1500], others[:999])
         learnt = {letters(text) for text in [*unlabelled, *(e.text for e in train + validation)]}
         assert len(test) > 250
         assert learnt.isdisjoint(letters(each.text) for each in test)

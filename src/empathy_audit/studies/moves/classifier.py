@@ -96,13 +96,13 @@ class Labeller:
             said = [text, *islice(reversed(before), turns - 1)]
             place[: len(said)] = [rows.setdefault(plain(turn), len(rows)) for turn in said]
         # The extra last row stands for a turn that is not there.
-        scores = np.zeros((len(rows) + 1, len(self.card.labels)), np.float32)
+        scores: Floats = np.zeros((len(rows) + 1, len(self.card.labels)), np.float32)
         if rows and memo:
             name = f"labeller-{self.identity}"
             scores[:-1] = memoised(name, list(rows), self._read, scores.shape[1])
         elif rows:
             scores[:-1] = self._read(list(rows))
-        return scores[places]
+        return np.asarray(scores[places])
 
     @cached_property
     def version(self) -> str:

@@ -128,7 +128,7 @@ class _Network(torch.nn.Module):
         return dict(zip(self.names, self.values, strict=True))
 
     def _pooled(self, states: Tensor, real: Tensor) -> Tensor:
-        parts = self._parts() | self.eight_bits
+        parts: dict[str, Any] = self._parts() | self.eight_bits
         for prefix in (f"{depth}." for depth in self.depths):
             layer = {n.removeprefix(prefix): p for n, p in parts.items() if n.startswith(prefix)}
             states = apply_layer(layer, states, real[:, None, None])

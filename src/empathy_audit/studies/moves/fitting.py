@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from empathy_audit.encoder.weights import Floats
 from empathy_audit.studies.moves.classifier import Card, Labeller, Weights, word_features
@@ -71,10 +72,11 @@ def with_context(labeller: Labeller, unseen: Sequence[Example]) -> Labeller:
     texts, labels, earlier, _ = zip(*unseen, strict=True)
     scores = labeller.scores_by_turn(texts, earlier, 1 + _CONTEXT_TURNS, memo=False)
     right = np.arange(len(labels)), [labeller.card.labels.index(label) for label in labels]
-    own, *before = minimize(
-        lambda weights: -log_softmax(weights @ scores, axis=1)[right].mean(),
-        np.eye(1 + _CONTEXT_TURNS)[0],
-        bounds=[(0.1, 10), *[(0, 10)] * _CONTEXT_TURNS],
-    ).x
+
+    def loss(weights: NDArray[np.float64]) -> float:
+        return -float(log_softmax(weights @ scores, axis=1)[right].mean())
+
+    bounds = [(0.1, 10), *[(0, 10)] * _CONTEXT_TURNS]
+    own, *before = minimize(loss, np.eye(len(bounds))[0], bounds=bounds).x
     context = [round(float(weight / own), 3) for weight in before]
     return replace(labeller, card=replace(labeller.card, context=context))

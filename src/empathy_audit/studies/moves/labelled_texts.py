@@ -35,7 +35,7 @@ def read_openings(train: Iterable[Example], test: Iterable[Example]) -> list[Exa
     A first turn retells its situation, so a dialogue is left out if either is a test sentence.
     """
     known, held_out = ({letters(each.text) for each in part} for part in (train, test))
-    found = {}
+    found: dict[str, Example] = {}
     for name, path in sorted(dataset_files("intent-dialogues").items()):
         dialogues: dict[str, dict[str, str]] = {}
         for row in _rows(path):

@@ -154,7 +154,7 @@ def split_movies(
     to self-train on. A turn that is held out is in no other part, and is tested only once."""
     folds = _folds(labelled, 10, [letters(each.text) for each in labelled])
     train, validation, test = (
-        [labelled[row] for row in np.flatnonzero(np.isin(folds, some))]
+        [each for each, fold in zip(labelled, folds, strict=True) if fold in some]
         for some in (range(3, 10), [2], [0, 1])
     )
     known = {letters(each.text) for each in labelled}
