@@ -40,6 +40,7 @@ rule analyse_language:
     input:
         manifest=rules.collect_scores.output.manifest,
         scores="results/models/{model}/scores.parquet",
+        turns=rules.collect_scores.output.turns,
         embeddings="results/models/{model}/embeddings.parquet",
         intros="results/models/{model}/intros.parquet",
         stories=rules.sample_stories.output.stories,
