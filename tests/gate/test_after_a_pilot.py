@@ -35,5 +35,5 @@ def test_only_a_run_keeps_its_replies(tmp_path, monkeypatch, before, after, repl
             Editions(config.models[0]).begin_run()
         server.reply = lambda body: "Mended."
         with pytest.raises(Began):
-            judge_in_stages(config, Path("results"), (), work)
+            judge_in_stages(config, Path("results"), (), work, fresh=False)
         assert set(hold(server.entry(), conditions=INLINE)["reply"]) == {replies}
