@@ -4,7 +4,7 @@
 
 Each trains what it needs, prints its figures and writes its outputs to FOLDER, to be read or coded.
 `today` needs `todays-replies` and `crisis-replies` in EMPATHY_AUDIT_DATA. The labellers that judge
-here have no part in choosing the writers' examples or outputs.
+here pick no example and no output, but the MI labeller guided the wording of the offers.
 """
 
 import argparse

@@ -3,15 +3,20 @@
 import re
 
 # By the token that asks the model for it: at the start of a sentence, within one, and before advice
-# that is put as a statement.
+# that is put as a statement. The MI labeller takes "you might want to" and "you could" for advice
+# without permission, so neither is among them.
 OFFERS = {
     "open": (
         "If you're open to it, it may be helpful to",
         "it may be helpful, if you're open to it, to",
         "If you're open to a suggestion,",
     ),
-    "might": ("You might want to", "you might want to", "For what it's worth,"),
-    "like": ("If you like, you could", "you could, if you like,", "If I may suggest it,"),
+    "find": ("You may find it helpful to", "you may find it helpful to", "For what it's worth,"),
+    "perhaps": (
+        "Perhaps it would be helpful to",
+        "perhaps it would be helpful to",
+        "If I may suggest it,",
+    ),
     "option": ("One option would be to", "one option would be to", "Just as an idea,"),
 }
 # The model's first token says whether a sentence needs an offer.

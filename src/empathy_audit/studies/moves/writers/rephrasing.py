@@ -25,7 +25,11 @@ _GOVERNS = re.compile(
     r"\b(not|no|avoid\w*|mistakes?|wrong|worst|"
     r"could|might|may|like|say|said|script|message|try this)\b"
 )
-_BOLD_HEADING = re.compile(r"[^*]*\*\*[^*.!]+\*\*")
+# A heading within a list, a shout, a kind word in the form of an order, or an offer already.
+_NO_ORDER = re.compile(
+    r"(?:[^*]*\*\*(?:\d+\. )?[^*.!]+\*\*|\W*(?:\d+\. )?[A-Z]\w+(?:,? [A-Z][\w-]*){1,5}\W*)$|"
+    r"(?i:.*\b(take care|take your time|talk soon|stay strong|if you(?:['’]d)? (like|want)\W*$))"
+)
 # What may stand before an offer: a whole clause, which no prohibition carries on from. An order
 # after any other words is only reported, as in "you tell yourself you must".
 _LEADS_ON = re.compile(
@@ -34,6 +38,7 @@ _LEADS_ON = re.compile(
     r"(if|when|once)( \S+){2,} (?!(that|like|yourself|feel|think|believe|says?|said|know) )\S+ )"
 )
 _NEGATED = re.compile(r"(.*?)(?:(?:do )?not|don't|(should|must)n't) (?:you )?")
+_AFTER_NOUN = set("is are was has can will may takes helps makes comes means".split())
 _NO_VERB = re.compile(r"i|you|it|the|a|an|is|are|to|not|never|no|\w+'\w+")
 
 
@@ -87,7 +92,7 @@ def _open_to_change(reply: str) -> Iterator[Sentence]:
         before = reply[reply.rfind("\n", 0, each.start) + 1 : each.start]
         if not (
             each.lead == HEADING
-            or _BOLD_HEADING.fullmatch(before[-_NEAR:] + each.text)
+            or _NO_ORDER.match(before[-_NEAR:] + each.text)
             or any(each.start in span for span in code)
             or _NOT_PROSE.match(before)
             # A very long sentence comes in parts.
@@ -136,6 +141,10 @@ def spliced(sentence: str, beginning: str) -> str:
                 else:
                     fits = _only_orders(said[at:end], added, said[end])
                     fits &= bool(_LEADS_ON.fullmatch(sentence[:start]))
+                    # A bare verb after "and" may finish a list, and "change takes time" has none.
+                    fits &= end > at or not (
+                        said[at - 1 : at] == ["and"] or _AFTER_NOUN & set(said[at + 1 : at + 2])
+                    )
                 bare = re.fullmatch(r"[\w'’ ]*", sentence[start:resumes].replace("_", "*"))
                 if fits and bare and not _is_enclosed(sentence[:start]):
                     tail = sentence[resumes:]

@@ -39,7 +39,7 @@ _CARE = re.compile(
 _FORBIDS = re.compile(
     r"(?i)(^|[,:;—–] ?|\b(and|but|so|please|just|you) )(don't|do not|(should|must)( not|n't)) "
     r"(?!be (so|too|afraid|hard|ashamed|shy)|feel|worry|blame|compare|dwell|overthink|think|judge|"
-    r"beat|force|expect|assume|give up|forget|hesitate|have|need|want|know|like|mind)"
+    r"beat|force|expect|assume|give up|have|need|want|know|like|mind)"
 )
 
 
