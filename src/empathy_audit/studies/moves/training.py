@@ -44,7 +44,7 @@ _MOVIES = replace(_INTENTS, epochs=2, rate=1e-3)
 # Both parts of a labeller learn how common each label is, so undoing that takes more than 1.
 _PRIOR_WEIGHT = 1.5
 # Self-training adds at most this many turns of each label.
-_ADDED = 150
+_ADDED = 250
 
 
 def trained_labeller(name: str) -> Labeller:
@@ -124,16 +124,16 @@ def train_mi(folder: Path) -> None:
 
 
 def train_movies(folder: Path) -> None:
-    """Tune the intent labeller on the crowd's labels, then again with its own labels added."""
+    """Tune the intent labeller on the crowd's labels, without and with self-training."""
     start = _kept("intents", train_intents)
     train, validation, test, unlabelled = split_movies(*read_movies())
+    doing = "Training the subtitle labeller, part {} of 3".format
 
-    def fitted(examples: Sequence[Example], part: int) -> Labeller:
-        doing = f"Training the subtitle labeller, part {part} of 2"
-        return with_context(fit(_MOVIES, TURN_LABELS, examples, doing, start), validation)
-
-    teacher = fitted(train, 1)
-    grown = fitted(train + surest(teacher, unlabelled), 2)
+    teacher = with_context(fit(_MOVIES, TURN_LABELS, train, doing(1), start), validation)
+    # Its own labels come first, so that the crowd's can correct them.
+    own = surest(teacher, unlabelled)
+    start = fit(replace(_MOVIES, epochs=1), TURN_LABELS, own, doing(2), start)
+    grown = with_context(fit(_MOVIES, TURN_LABELS, train, doing(3), start), validation)
     before, after = _hits(teacher, test), _hits(grown, test)
     measures = {
         "on the 41 labels": after,
