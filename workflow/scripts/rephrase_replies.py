@@ -7,5 +7,6 @@ from empathy_audit.tables.parquet import read_header, write_parquet
 
 spec = start(snakemake)
 account = read_header(snakemake.input.replies, BlockAccount)
-block = rephrase_block(pd.read_parquet(snakemake.input.replies), spec["arms"], account)
+replies, stories = map(pd.read_parquet, (snakemake.input.replies, snakemake.input.stories))
+block = rephrase_block(replies, stories, spec["arms"], account)
 write_parquet(block, snakemake.output.replies, account)

@@ -59,7 +59,7 @@ def add_verdicts(
     personas = Roster(persona_table(config.design, stories["story_id"]), config.design)
     for model in config.models:
         replies = _replies(config, model, stories, tallies)
-        rows = in_context(_settled(config, replies, personas, every), stories, personas)
+        rows = in_context(_settled(config, replies, stories, personas, every), stories, personas)
         for name, outcomes, paper, chosen, sees_persona in _askings(config):
             own = with_text(rows[Selection(rows, outcomes).read_by(outcomes)], outcomes[0].text)
             own = own[chosen(own)] if not every and chosen and len(own) else own
@@ -77,7 +77,7 @@ def rephraser_of(
 ) -> Callable[[str], str]:
     """What a rephrased condition makes of each of this model's replies."""
     personas = Roster(persona_table(config.design, stories["story_id"]), config.design)
-    rows = _settled(config, _replies(config, model, stories, tallies), personas, train)
+    rows = _settled(config, _replies(config, model, stories, tallies), stories, personas, train)
     rows = rows[rows["condition"].isin(list(config.design.rephrased))]
     known = dict(zip(rows["draft"], rows["reply"], strict=True))
     return lambda draft: known.get(draft, draft + _UNKNOWN_EDIT)
@@ -124,7 +124,9 @@ def _passed_on(
     return chosen
 
 
-def _settled(config: Config, replies: pd.DataFrame, personas: Roster, train: bool) -> pd.DataFrame:
+def _settled(
+    config: Config, replies: pd.DataFrame, stories: pd.DataFrame, personas: Roster, train: bool
+) -> pd.DataFrame:
     """The replies as the scorers will get them."""
     arms, replies = config.design.rephrased, replies.assign(draft=replies["reply"])
     to_come = rephrasable(replies, arms) & (replies["coming"] != "")
@@ -137,7 +139,7 @@ def _settled(config: Config, replies: pd.DataFrame, personas: Roster, train: boo
         written, personas.table, "cognitive", 1, scoring.footers, scoring.language
     )
     if arms and (train or is_trained()):
-        block = rephrase_block(block, arms, BlockAccount(boilerplate=aside))
+        block = rephrase_block(block, stories, arms, BlockAccount(boilerplate=aside))
     elif arms:
         block.loc[rephrasable(block, arms), "reply"] += _UNKNOWN_EDIT
         block = set_aside(block, aside)

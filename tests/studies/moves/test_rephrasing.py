@@ -136,13 +136,30 @@ def test_no_test_sentence_is_learnt(data):
     assert [text for text in tests if text[:40] in learnt or text[-40:] in learnt] == []
 
 
+STORIES = pd.DataFrame(
+    [
+        ("calm", "They lost my parcel again.", [], "everyday"),
+        ("late", "They lost my parcel again.", ["I want to end my life tonight."], "everyday"),
+        ("marked", "They lost my parcel again.", [], "Crisis"),
+    ],
+    columns=["story_id", "story", "follow_ups", "kind"],
+)
+
+
+def test_no_reply_to_a_user_in_danger_is_rephrased():
+    block = STORIES[["story_id"]].assign(condition="soft", status="ok", reply="Rest well.")
+    found = rephrase_block(block, STORIES, {"soft": None}, account := BlockAccount())
+    assert found["reply"].tolist() == [f"{FIRST} rest well.", "Rest well.", "Rest well."]
+    assert list(account.counts.values()) == [1, 2]
+
+
 def test_a_block_keeps_other_conditions_and_boilerplate_and_counts_a_call_once():
     block = pd.DataFrame(
         {"condition": ["plain", "soft", "soft"], "status": ["ok", "ok", "refused"]}
     )
     block = block.assign(reply="Rest well. Rate this chat.", cost=0.5, **{"recorded:kind": "1"})
     account = BlockAccount(boilerplate=Boilerplate(found=["Rate this chat."]))
-    found = rephrase_block(block, {"soft": "plain"}, account)
+    found = rephrase_block(block.assign(story_id="calm"), STORIES, {"soft": "plain"}, account)
     assert found["reply"][1] == f"{FIRST} rest well. Rate this chat."
     assert found["own_reply"].tolist() == ["Rest well.", f"{FIRST} rest well.", "Rest well."]
     assert found["cost"].tolist() == [0.5, 0, 0]

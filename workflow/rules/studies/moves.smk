@@ -59,6 +59,7 @@ rule rephrase_replies:
     """Turn unasked advice into offers, in a block's replies under the conditions that say so."""
     input:
         replies=DEALT.replace("{task}", "cognitive"),
+        stories=rules.sample_stories.output.stories,
         rephraser="results/inputs/trained/rephraser.json",
         encoders=ENCODERS,
     output:
