@@ -68,11 +68,21 @@ def test_the_wheel_runs_in_an_empty_folder(study, tmp_path_factory):
     build = [sys.executable, "-m", "build", "--no-isolation", "--outdir", built]
     subprocess.run([*build, project_folder()], check=True, capture_output=True)
     install = [sys.executable, "-m", "pip", "install", "--no-deps", "--no-index", "--no-compile"]
-    subprocess.run([*install, "--target", built / "site", *built.glob("*.whl")], check=True)
-    study.env["PYTHONPATH"] = str(built / "site")
+    subprocess.run(
+        [*install, "--target", built / "site-packages", *built.glob("*.whl")], check=True
+    )
+    study.env["PYTHONPATH"] = str(built / "site-packages")
+
+    # As in any environment, most libraries there were installed by name, and have no origin file.
+    (built / "site-packages" / "other-1.0.dist-info").mkdir()
 
     study.command("init")
     assert "sample_stories" in study.command("run", "--dry-run").stdout
+
+    (study.folder / "bot.py").write_text("def reply(messages):\n    return 'Poor you.'\n")
+    bot = {"name": "own", "backend": "python", "function": "bot.py:reply"}
+    study.configure(stories=numbered_stories(study.folder, 4), tasks=["cognitive"], models=[bot])
+    assert "Poor you." in study.command("plan", "--pilot", "--configfile", "study.yaml").stdout
 
     # One task, one dimension, no gold labels, and a level whose replies are all useless.
     def reply(body):
@@ -93,4 +103,4 @@ def test_the_wheel_runs_in_an_empty_folder(study, tmp_path_factory):
     assert "cognitive" in summary
     effects = study.table("effects").query("outcome == 'sadness' and estimate.notna()")
     assert set(effects["level"]) == {"teenager"}
-    assert not list((built / "site").rglob("results"))
+    assert not list((built / "site-packages").rglob("results"))

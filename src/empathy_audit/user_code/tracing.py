@@ -289,7 +289,9 @@ class Tracer:
         for frame in _frames(sys._getframe(2)):
             module = str(frame.f_globals.get("__name__")).partition(".")[0]
             if module not in ("os", "collections", "genericpath", "pathlib"):
-                return self.is_own(frame.f_code.co_filename)
+                # `is_own` looks for files too, and must not be asked about its own search.
+                file = frame.f_code.co_filename
+                return file != __file__ and self.is_own(file)
         return False
 
 
