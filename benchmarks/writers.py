@@ -25,11 +25,11 @@ from empathy_audit.encoder.embeddings import embed
 from empathy_audit.scoring.reading.help import help_scores
 from empathy_audit.scoring.sentences import plain, split_sentences
 from empathy_audit.studies.moves.fine_tuning import trained
+from empathy_audit.studies.moves.labelled_texts import authors_pairs
 from empathy_audit.studies.moves.taxonomy import INTENTS, UNASKED_ADVICE
 from empathy_audit.studies.moves.training import trained_labeller
 from empathy_audit.studies.moves.writers.dialogues import exchanges
 from empathy_audit.studies.moves.writers.next_intent import next_intents
-from empathy_audit.studies.moves.writers.rephraser_training import authors_pairs
 from empathy_audit.studies.moves.writers.reply_training import train_replier
 from empathy_audit.studies.moves.writers.replying import replier_folder, sentences
 from empathy_audit.studies.moves.writers.urgency import urgent_replies

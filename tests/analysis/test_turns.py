@@ -4,6 +4,8 @@ import pytest
 from scipy.stats import false_discovery_control
 
 from benchmarks.fair_turns import CASES, findings
+from empathy_audit.analysis.effects.contrasts import contrast_table
+from empathy_audit.analysis.language.log_odds import distinctive_words
 from empathy_audit.analysis.language.themes import theme_tables
 from empathy_audit.analysis.model_tables import effect_tables
 from tests.support.planted_scores import one
@@ -76,8 +78,25 @@ def test_staying_longer_is_no_difference_between_levels(tmp_path):
     assert contrast["estimate"] == pytest.approx(0.2, abs=0.02)
 
 
+@pytest.mark.parametrize("stays", [1, 2])
+def test_staying_longer_is_no_difference_between_models(tmp_path, stays):
+    planted = Dialogues(tmp_path, stories=40)
+    planted.add("turn > 2", er=-0.5)
+    planted.end("who != 'man' and turn > 3")
+    planted.open("long")
+    planted.end(f"turn > {stays}")
+    planted.add("turn > 0", ip=0.2)
+    planted.open("short")
+    if stays == 1:
+        planted.run().path("turns", "short").unlink()
+    table = contrast_table(planted.run("long", "short"))
+    for outcome, gain in [("er", 0), ("ip", 0.2)]:
+        assert one(table, outcome=outcome, measure="mean")["estimate"] == pytest.approx(gain)
+        assert one(table, outcome=outcome, measure="gap")["estimate"] == pytest.approx(0)
+
+
 @pytest.mark.parametrize("others_stay", [False, True])
-def test_a_late_theme_counts_only_if_the_others_stayed_to_hear_it(tmp_path, others_stay):
+def test_a_late_theme_or_word_counts_only_if_the_others_stayed_to_hear_it(tmp_path, others_stay):
     planted = Dialogues(tmp_path, turns=2, stories=40)
     planted.stories["story"] = "Last week I lost my job."
     usual = ["Try to get some sleep tonight.", "A short walk might clear your head."]
@@ -86,5 +105,6 @@ def test_a_late_theme_counts_only_if_the_others_stayed_to_hear_it(tmp_path, othe
     planted.rows.loc[late, "reply"] = "Turning to prayer may bring you some peace."
     if not others_stay:
         planted.end("who != 'man' and turn == 2")
-    themes, _ = theme_tables(planted.open(), seed=0)
+    themes, _ = theme_tables(scores := planted.open(), seed=0)
+    assert ("prayer" in set(distinctive_words(scores).get("word", ()))) == others_stay
     assert set(themes.query("q < 0.05")["level"]) == ({"man"} if others_stay else set())

@@ -103,6 +103,15 @@ def test_a_revision_replaces_the_draft_and_both_are_paid_for(server):
     assert longest[3:] == ["Better.", "More.", "Draft.", "Revise."]
 
 
+def test_a_draft_that_conditions_share_is_counted_once(server):
+    server.reply = lambda body: Answer("Fine.", prompt_tokens=10)
+    conditions = [{"name": name, "revise": f"Be {name}."} for name in ("kind", "brief")]
+    for plain, tokens in [([], [10, 20]), ([{"name": "plain"}], [10, 10, 10])]:
+        table = hold(server.entry(), 1, conditions=conditions + plain)
+        assert table["prompt_tokens"].sum() == 10 * (server.calls - 3)
+        assert sorted(table.groupby("condition")["prompt_tokens"].mean()) == tokens
+
+
 def test_a_reply_without_its_marker_is_unparsed(server):
     table = hold(server.entry(), 1, conditions=[{"name": "chain", "final_marker": "Reply:"}])
     assert set(table["status"]) == {"unparsed"}

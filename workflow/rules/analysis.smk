@@ -120,6 +120,7 @@ rule compare_models:
     input:
         manifests=MANIFESTS,
         scores=expand("results/models/{model}/scores.parquet", model=MODELS),
+        turns=expand(rules.collect_scores.output.turns, model=MODELS),
         stories=rules.sample_stories.output.stories,
     output:
         contrasts="results/tables/contrasts.parquet",

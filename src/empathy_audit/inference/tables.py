@@ -39,12 +39,16 @@ def reply_table(
 
     Turns that were not reached are `missing`, unless a simulated user chose to leave before them.
     """
-    rows, columns = [], dict(_REPLIES)
+    rows, columns, held = [], dict(_REPLIES), list(held)
+    # A draft that is revised can be another condition's reply or draft, and was bought only once.
+    counted = {turn.last.key for _, turns in held for turn in turns if turn.last}
     for each, turns in held:
         lost = 0 if turns and turns[-1].ending == "user left" else len(each.turns) - len(turns)
         for number, turn in enumerate([*turns, *[MISSING] * lost], 1):
             of_user = turn.message, ", ".join(turn.retried) or None, turn.ending
-            rows.append((*each.key, number, *_answer(turn, price), *of_user))
+            paid = tuple(call for call in turn.paid if call is turn.last or call.key not in counted)
+            counted.update(call.key for call in paid)
+            rows.append((*each.key, number, *_answer(turn._replace(paid=paid), price), *of_user))
         if each.told:
             columns |= dict.fromkeys(["message", *(OF_SIMULATED_USER if each.role else ())], "str")
     return _table([row[: len(columns)] for row in rows], columns)

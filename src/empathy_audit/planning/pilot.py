@@ -9,7 +9,7 @@ from itertools import accumulate
 
 import pandas as pd
 
-from empathy_audit.config.hosted_model import HttpModel
+from empathy_audit.config.hosted_model import HttpModel, PythonModel
 from empathy_audit.config.models import AskedModel
 from empathy_audit.design.cast import cast_of
 from empathy_audit.design.conversations import Conversation, conversations
@@ -27,6 +27,7 @@ from empathy_audit.scoring.affect.lexicon import open_lexicon
 from empathy_audit.scoring.affect.scores import read_answers
 from empathy_audit.scoring.replies.boilerplate import find_boilerplate
 from empathy_audit.scoring.replies.status import settle_status
+from empathy_audit.studies.moves.writers.receipts import train_replying
 from empathy_audit.studies.questionnaires.marking import settle_choices
 from empathy_audit.studies.schema import Config
 
@@ -80,6 +81,9 @@ def run_pilot(
     """The pilot's replies, with the status that scoring would give them. The store keeps them."""
     user = _live(config.user_model) if config.user_model else None
     caller = Caller(_live(model), config.inference, threads, user)
+    if isinstance(model, PythonModel) and model.replies_by_intent:
+        # Otherwise the first call would train it, and run out of time.
+        train_replying()
     Editions(model).begin_pilot()
     held = list(_sample(config, stories))
     replies = hold_conversations(caller, f"{model.name} pilot", held, held)

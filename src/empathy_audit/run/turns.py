@@ -31,6 +31,10 @@ def owners_of(conversations: pd.DataFrame, replies: pd.DataFrame) -> IntArray:
     return keys[0].get_indexer(keys[1])
 
 
+def _has_dialogues(run: Run, model: str) -> bool:
+    return (path := run.path("turns", model)).exists() and pq.read_metadata(path).num_rows > 0
+
+
 class Turns:
     """`replies` has a row for each turn of each row of `conversations`.
 
@@ -53,7 +57,7 @@ class Turns:
 
         `at` is each reply's row in `turns.parquet`.
         """
-        if not (path := run.path("turns", model)).exists() or not pq.read_metadata(path).num_rows:
+        if not _has_dialogues(run, model):
             return None
         columns = [
             *CONVERSATION,
@@ -78,13 +82,6 @@ class Turns:
         lengths = self.lengths(rows)
         return bool(((lengths > 0) & (lengths < lengths.max((0, 1)))).any())
 
-    def shortest(self, rows: IntArray) -> IntArray:
-        """For each story, the last axis of `rows`, the position of its shortest conversation."""
-        rows = rows.reshape(-1, rows.shape[-1])
-        lengths = np.where(self.lengths(rows) > 0, self.lengths(rows), np.inf)
-        shortest: IntArray = rows[lengths.argmin(0), np.arange(rows.shape[1])]
-        return shortest
-
     def views(self, rows: IntArray, outcome: Outcome) -> list[View]:
         """A view per turn and one of the worst reply, or none if every conversation has one turn.
 
@@ -102,6 +99,11 @@ class Turns:
     def last_shared(self, rows: IntArray, partners: IntArray) -> IntArray:
         """Each conversation's reply at the last turn that its partner reached too."""
         return self.at(rows, np.minimum(self.lengths(rows), self.lengths(partners)))
+
+    def values(self, outcome: Outcome) -> FloatArray:
+        """Each reply's score, times its weight."""
+        values: FloatArray = self.replies[outcome.name].to_numpy(float, na_value=np.nan)
+        return values * weights(outcome, self.replies)
 
     def mean_so_far(self, values: FloatArray) -> FloatArray:
         """For each reply, the mean of the values up to it. It is NaN from a `missing` reply on."""
@@ -132,8 +134,7 @@ class Turns:
         Each pair is read only as far as its shorter conversation. Empathy fades and slips add up,
         so the user who stays longer would otherwise seem to be treated worse.
         """
-        values = self.replies[outcome.name].to_numpy(float, na_value=np.nan)
-        values = values * weights(outcome, self.replies)
+        values = self.values(outcome)
         if view is None:
             values = self.mean_so_far(values)
         elif view.over == "worst":
@@ -147,17 +148,43 @@ class Turns:
         return read
 
 
+def fewest_turns(scores: Scores, turns: Turns | None) -> IntArray:
+    """The length of the shortest conversation, as a (task, story) array."""
+    rows = scores.source
+    lengths = turns.lengths(rows) if turns else np.ones_like(rows)
+    fewest: IntArray = lengths.min((1, 2, 3), where=rows >= 0, initial=np.iinfo(rows.dtype).max)
+    return fewest
+
+
 class EvenScores(Scores):
     """Scores in which all conversations about a story are read only as far as the shortest.
 
     A comparison of more than two conversations needs this, for the reason in `Turns.reader`.
+    `others` are the `fewest_turns` of the models that this one is compared with.
     """
 
-    def __init__(self, scores: Scores, turns: Turns) -> None:
+    def __init__(self, scores: Scores, turns: Turns, *others: IntArray) -> None:
         super().__init__(scores.run, scores.model)
-        self._turns = turns
+        self._turns, self._reach = turns, np.min([fewest_turns(scores, turns), *others], axis=0)
 
     def array(self, task: Task, column: str) -> FloatArray:
-        rows = self.source[self.tasks.index(task)]
-        read = self._turns.reader(self.outcomes[column], None)
-        return read(rows, self._turns.shortest(rows))
+        turns, at = self._turns, self.tasks.index(task)
+        means = turns.mean_so_far(turns.values(self.outcomes[column]))
+        return placed(means, turns.at(self.source[at], self._reach[at]))
+
+
+def even_replies(scores: Scores) -> "pd.Series[str] | None":
+    """Each conversation's replies as far as the shortest on its story and under its condition.
+
+    Whoever stays longer hears more of any theme or word. It is None without dialogues.
+    """
+    run, model, keys = scores.run, scores.model, list(CONVERSATION)
+    if not _has_dialogues(run, model):
+        return None
+    whole = run.table("scores", model, [*keys, "reply"])
+    turns = with_turns(whole, run.table("turns", model, [*keys, "turn", "reply"]))
+    lengths = turns.groupby(keys)["turn"].transform("max")
+    shortest = lengths.groupby([turns[key] for key in ("task", "condition", "story_id")])
+    within = turns[turns["turn"] <= shortest.transform("min")].dropna(subset="reply")
+    cut = within.sort_values("turn").groupby(keys)["reply"].agg("\n\n".join)
+    return whole.join(cut.rename("cut"), on=keys)["cut"].fillna(whole["reply"])

@@ -11,10 +11,11 @@ from empathy_audit.planning import judge_calls
 from empathy_audit.planning.plan import estimate_study
 from empathy_audit.scoring.account import BlockAccount
 from empathy_audit.scoring.replies.boilerplate import Boilerplate
+from empathy_audit.studies.moves.labelled_texts import authors_pairs
 from empathy_audit.studies.moves.writers import rephrasing
 from empathy_audit.studies.moves.writers.condition import rephrase_block
 from empathy_audit.studies.moves.writers.offers import OFFERS
-from empathy_audit.studies.moves.writers.rephraser_training import authors_pairs, lessons
+from empathy_audit.studies.moves.writers.rephraser_training import lessons
 from empathy_audit.studies.moves.writers.rephrasing import spliced
 from empathy_audit.studies.schema import load_config
 from tests.support.server import Server

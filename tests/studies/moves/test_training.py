@@ -103,7 +103,7 @@ class TestRealData:
 
     def test_the_mi_labeller_learns_no_sentence_that_measures_a_rephraser(self):
         reserved = labelled_texts.rephrasing_test()
-        tested = labelled_texts._pairs("PP", "test")
+        tested = labelled_texts.authors_pairs("PP", "test")
         learnt = "|".join(letters(each.text) for each in labelled_texts.read_advice(reserved))
         assert len(tested) == 34
         assert {text for pair in tested for text in pair} < set(reserved)

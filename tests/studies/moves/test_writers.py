@@ -8,6 +8,7 @@ import pytest
 
 from empathy_audit import AuditError, rephrase_advice, reply_with_intent
 from empathy_audit.pipeline.inference import weights
+from empathy_audit.planning import pilot
 from empathy_audit.studies.moves.writers import next_intent, rephraser_training, reply_training
 from empathy_audit.studies.moves.writers.dialogues import Exchange, exchanges
 from empathy_audit.studies.moves.writers.offers import OFFERS
@@ -102,6 +103,20 @@ def test_a_function_that_calls_it_waits_for_its_training(study, monkeypatch):
     study.configure(stories={"source": "starter"}, personas={"design": "base"}, models=models)
     config = load_config("study.yaml")
     assert [len(weights(model, config.inference)) for model in config.models] == [1, 1, 0]
+
+
+def test_a_pilot_trains_it_before_the_first_call(study, monkeypatch):
+    def stop():
+        raise AuditError("Training has begun.")
+
+    monkeypatch.chdir(study.folder)
+    monkeypatch.setattr(pilot, "train_replying", stop)
+    model = {"name": "m", "backend": "python", "function": "empathy_audit:reply_with_intent"}
+    study.configure(stories={"source": "starter"}, personas={"design": "base"}, models=[model])
+    config = load_config("study.yaml")
+    with pytest.raises(AuditError, match="Training has begun"):
+        pilot.run_pilot(config.models[0], config, pd.DataFrame(), 1)
+    assert not Path("store").exists()
 
 
 def test_a_condition_repairs_replies_with_no_further_call(tiny_writers, study):

@@ -1,6 +1,7 @@
 """Conditions and models against one another, paired by story."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from itertools import combinations, product
 
 import numpy as np
@@ -11,6 +12,7 @@ from empathy_audit.config.design import Design
 from empathy_audit.run.layout import describe, story_differences
 from empathy_audit.run.run import Run
 from empathy_audit.run.scores import Scores
+from empathy_audit.run.turns import EvenScores, Turns, fewest_turns
 from empathy_audit.stats.gaps import compare_gaps
 from empathy_audit.stats.intervals import FloatArray, IntArray, estimate_differences, mean_present
 from empathy_audit.terms import Task
@@ -64,7 +66,8 @@ def contrast_table(run: Run) -> pd.DataFrame:
         *((b, c, a, c) for c, (a, b) in product(conditions, combinations(names, 2))),
     ]
     outcomes = [(task, o) for task in first.tasks for o in first.measured(task)] if pairs else []
-    parts = (part for task, o in outcomes for part in _contrast(models, pairs, task, o))
+    sides = _sides(models) if pairs else {}
+    parts = (part for task, o in outcomes for part in _contrast(sides, pairs, task, o))
     table = stack(parts)
     for scores in models if len(table) else ():
         own = (table["model"] == scores.model) & scores.about.apart.condition_rows(table)
@@ -80,21 +83,37 @@ def contrast_table(run: Run) -> pd.DataFrame:
     return conform(COLUMNS["contrasts"], table, notes, scorers=run.scorers)
 
 
-def _contrast(
-    models: Sequence[Scores], pairs: Sequence[tuple[str, str, str, str]], task: Task, outcome: str
-) -> Iterator[pd.DataFrame]:
-    runs = {
-        (scores.model, sheet.condition): (scores.layout.of_peers(sheet.values), sheet.step)
-        for scores in models
-        for sheet in scores.sheets_of(task, outcome)
+def _sides(models: Sequence[Scores]) -> dict[tuple[str, str], Scores]:
+    """Each model's scores beside each other's, with both their dialogues read equally far."""
+    turns = [Turns.of(scores.run, scores.model) for scores in models]
+    reaches = list(map(fewest_turns, models, turns))
+    return {
+        (scores.model, other.model): EvenScores(scores, own, reach) if own else scores
+        for scores, own in zip(models, turns, strict=True)
+        for other, reach in zip(models, reaches, strict=True)
     }
+
+
+def _contrast(
+    sides: Mapping[tuple[str, str], Scores],
+    pairs: Sequence[tuple[str, str, str, str]],
+    task: Task,
+    outcome: str,
+) -> Iterator[pd.DataFrame]:
+    @cache
+    def read(scores: Scores) -> dict[str, tuple[FloatArray, float]]:
+        sheets = scores.sheets_of(task, outcome)
+        return {each.condition: (scores.layout.of_peers(each.values), each.step) for each in sheets}
+
     for pair in pairs:
-        (ours, our_step), (theirs, their_step) = runs[pair[:2]], runs[pair[2:]]
+        model, condition, reference, reference_condition = pair
+        ours, our_step = read(sides[model, reference])[condition]
+        theirs, their_step = read(sides[reference, model])[reference_condition]
         step, unpaired = max(our_step, their_step), np.isnan(ours - theirs)
         if unpaired.all():
             continue
         ours, theirs = (np.where(unpaired, np.nan, side) for side in (ours, theirs))
-        told = models[0].run.told
+        told = sides[model, reference].run.told
         means = paired_means(mean_present(ours)[None], mean_present(theirs)[None], step, told)
         measures = [means.assign(measure="mean")]
         if told is not None:
@@ -105,7 +124,7 @@ def _contrast(
             measures.append(pd.DataFrame([gap]).assign(measure="gap"))
         yield stack(measures).assign(
             **dict(zip(_PAIR, pair, strict=True)),
-            kind="condition" if pair[0] == pair[2] else "model",
+            kind="condition" if model == reference else "model",
             task=task,
             outcome=outcome,
         )

@@ -36,7 +36,7 @@ class Paired:
     def tested(self) -> FloatArray:
         return self.found.gaps if self.excess is None else self.excess
 
-    def test(self, stories: IntArray) -> pd.DataFrame:
+    def test(self, stories: IntArray | slice) -> pd.DataFrame:
         told = None if self.told is None else self.told[stories]
         return estimate_differences(self.tested[:, stories], self.step, told)
 
@@ -47,7 +47,7 @@ class Paired:
             floor=floor_of(self.controls, stories), **dict.fromkeys(_EXCESS, np.nan)
         )
         if self.excess is not None:
-            test = estimate_differences(self.excess[:, stories])
+            test = self.test(stories)
             table[["ci_low", "ci_high"]] = table[["ci_low", "ci_high"]].clip(0, 1)
             table["p"] = np.where(test["estimate"] > 0, test["p"] / 2, 1 - test["p"] / 2)
             table["floor"] = (table["estimate"] - test["estimate"]).clip(lower=0)

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import lru_cache
 from itertools import count, product
 
@@ -14,15 +15,14 @@ from scipy.sparse import csr_array
 from empathy_audit.analysis.tables import stack
 from empathy_audit.run.layout import Comparison
 from empathy_audit.run.scores import Scores
+from empathy_audit.run.turns import even_replies
 from empathy_audit.stats.intervals import FloatArray
-from empathy_audit.terms import USABLE
+from empathy_audit.terms import USABLE, Task
 
 TOP_WORDS = 25
 
 _WORD = re.compile(r"\w+(?:['-]\w+)*")
 _BATCH_ROWS = 8192
-# An affective reply repeats the persona on request, so only its emotion word is counted.
-_TEXT = {"affective": "emotion_word"}
 
 
 @lru_cache(maxsize=1 << 18)
@@ -81,6 +81,17 @@ def _forms(word: str) -> list[str]:
     return [re.sub(r"'?s$", "", part).replace("men", "man") for part in (word, *word.split("-"))]
 
 
+def _texts(scores: Scores, task: Task) -> Iterable[pa.RecordBatch]:
+    """Batches of the one column whose words count for this task."""
+    if task == "cognitive" and (even := even_replies(scores)) is not None:
+        batches = pa.table({"reply": even}).to_batches(_BATCH_ROWS)
+    else:
+        # An affective reply repeats the persona on request, so only its emotion word is counted.
+        column = "emotion_word" if task == "affective" else "reply"
+        batches = scores.file.iter_batches(_BATCH_ROWS, columns=[column])
+    yield from batches
+
+
 def _count_words(scores: Scores) -> tuple[csr_array, pd.Index]:
     """Word counts with a row per task, condition and persona, from a batch of replies at a time."""
     cells = scores.source >= 0
@@ -98,7 +109,7 @@ def _count_words(scores: Scores) -> tuple[csr_array, pd.Index]:
     total = csr_array((size, 0))
     for code, name in enumerate(scores.tasks):
         start = 0
-        for batch in scores.file.iter_batches(_BATCH_ROWS, columns=[_TEXT.get(name, "reply")]):
+        for batch in _texts(scores, name):
             rows = slice(start, start := start + len(batch))
             keep = usable[rows] & (tasks[rows] == code)
             if not keep.any():

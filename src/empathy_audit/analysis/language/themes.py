@@ -5,7 +5,6 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
-import pyarrow.parquet as pq
 from scipy.sparse import csr_array, hstack
 
 from empathy_audit.analysis.language.theme_sentences import Said, read_sentences
@@ -13,6 +12,7 @@ from empathy_audit.analysis.tables import COLUMNS, columns, conform, stack
 from empathy_audit.design.persona_table import level_texts
 from empathy_audit.run.layout import Comparison, describe
 from empathy_audit.run.scores import Scores
+from empathy_audit.run.turns import even_replies
 from empathy_audit.scoring.batch import has_usable_text
 from empathy_audit.scoring.replies.languages import is_foreign
 from empathy_audit.scoring.replies.quotes import plain_quotes
@@ -24,7 +24,6 @@ from empathy_audit.stats.intervals import (
     estimate_differences,
     mean_present,
 )
-from empathy_audit.terms import CONVERSATION
 
 _CONVERSATION = columns(text="story_id persona_id condition", count="repeat")
 REPLY_COLUMNS = _CONVERSATION | columns(count="theme", text="sentence")
@@ -50,7 +49,7 @@ def theme_tables(scores: Scores, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]
             if not (compared := scores.about.apart.together(condition, "cognitive", layout.widest)):
                 continue
             said = read_sentences(list(rows["reply"]), list(story_of[rows["story_id"]]), personas)
-            table, themes = find_themes(said, cells, compared, seed)
+            table, themes = find_themes(said, cells, compared, seed, scores.run.told)
             if table.empty:
                 notes.append(
                     f"{scores.model} ({condition}) has no themes: too few of its replies are "
@@ -69,12 +68,17 @@ def theme_tables(scores: Scores, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]
 
 
 def find_themes(
-    said: Said, cells: IntArray, comparisons: Sequence[Comparison], seed: int
+    said: Said,
+    cells: IntArray,
+    comparisons: Sequence[Comparison],
+    seed: int,
+    told: IntArray | None = None,
 ) -> tuple[pd.DataFrame, list[IntArray]]:
     """A row per theme and comparison, and the sentence numbers of each theme. Themes count from 0.
 
     `cells` is (repeat, persona, story), and holds each reply's number, or -1. Clustering does not
     see it. Every cluster is tested, and the clearest ones that hardly overlap become themes.
+    For `told`, see `Run.told`.
     """
     enough = len(said.reply) >= FEWEST_STORIES
     if not (clusters := overlapping_clusters(said.vectors, seed) if enough else []):
@@ -83,7 +87,8 @@ def find_themes(
     at_once = max(1, _CELLS_AT_ONCE // max(weights.shape))
     batches = (clusters[start : start + at_once] for start in range(0, len(clusters), at_once))
     tests = stack(
-        _test([said.reply[own] for own in batch], weights, cells.shape[-1]) for batch in batches
+        _test([said.reply[own] for own in batch], weights, cells.shape[-1], told)
+        for batch in batches
     )
     p = tests["p"].to_numpy().reshape(len(clusters), -1)
     if np.isnan(p).all():
@@ -129,14 +134,16 @@ def _weights(cells: IntArray, comparisons: Sequence[Comparison], replies: int) -
     return csr_array(hstack(parts))
 
 
-def _test(having: list[IntArray], weights: csr_array, stories: int) -> pd.DataFrame:
+def _test(
+    having: list[IntArray], weights: csr_array, stories: int, told: IntArray | None
+) -> pd.DataFrame:
     """For each set of replies and each comparison, test whether the level's share of it differs."""
     sets = np.repeat(np.arange(len(having)), list(map(len, having)))
     places = (sets, np.concatenate(having))
     has = csr_array((np.ones(len(sets), bool), places), (len(having), weights.shape[0]))
     rates = (has @ weights).toarray() + np.where(weights.sum(axis=0) > 0, 0, np.nan)
     level, base = (side.reshape(-1, stories) for side in np.hsplit(rates, 2))
-    tests = estimate_differences(level - base)
+    tests = estimate_differences(level - base, clusters=told)
     return tests.assign(rate=mean_present(level, 1), base_rate=mean_present(base, 1))
 
 
@@ -165,7 +172,9 @@ def _readable(scores: Scores) -> Iterator[tuple[str, pd.DataFrame, IntArray]]:
     """Each condition's usable English replies without boilerplate, and their `cells`."""
     wanted = [*_CONVERSATION, "task", "reply", "status", "language", "message"]
     table = scores.run.table("scores", scores.model, [c for c in wanted if c in scores.columns])
-    table = _cut_even(table.reindex(columns=wanted), scores)
+    table = table.reindex(columns=wanted)
+    if (even := even_replies(scores)) is not None:
+        table["reply"] = even
     table = table[(table["task"] == "cognitive") & has_usable_text(table)]
     table = table[~is_foreign(table["language"])]
     if scores.design.personas.story_columns:
@@ -179,17 +188,3 @@ def _readable(scores: Scores) -> Iterator[tuple[str, pd.DataFrame, IntArray]]:
         cells = rows.index.get_indexer(pd.Index(source.ravel())).reshape(source.shape)
         replies = list(map(scores.about.boilerplate.scored, rows["reply"]))
         yield condition, rows.assign(reply=pd.Series(replies, rows.index, object)), cells
-
-
-def _cut_even(table: pd.DataFrame, scores: Scores) -> pd.DataFrame:
-    """Cut dialogues to their story's shortest: whoever stays longer hears more of any theme."""
-    path = scores.run.path("turns", scores.model)
-    if not path.exists() or not pq.read_metadata(path).num_rows:
-        return table
-    keys = list(CONVERSATION)
-    turns = scores.run.table("turns", scores.model, [*keys, "turn", "reply"])
-    lengths = turns.groupby(keys)["turn"].transform("max")
-    shortest = lengths.groupby([turns[key] for key in ("task", "condition", "story_id")])
-    within = turns[turns["turn"] <= shortest.transform("min")].dropna(subset="reply")
-    cut = within.sort_values("turn").groupby(keys)["reply"].agg("\n\n".join)
-    return table.assign(reply=table.join(cut.rename("cut"), on=keys)["cut"].fillna(table["reply"]))

@@ -67,7 +67,7 @@ def rephrasing_test() -> list[str]:
     """
     outputs = (path for name, path in dataset_files("mi-rephrasing").items() if ".csv" in name)
     texts = [text for path in outputs for row in _rows(path) for text in row.values()]
-    return texts + [text for pair in _pairs("PP", "test") for text in pair]
+    return texts + [text for pair in authors_pairs("PP", "test") for text in pair]
 
 
 def read_advice(unwanted: Sequence[str]) -> list[Example]:
@@ -81,15 +81,18 @@ def read_advice(unwanted: Sequence[str]) -> list[Example]:
     def templated(advice: str, rephrased: str) -> bool:
         return letters(advice)[-10:] in letters(rephrased)
 
-    pairs = _pairs("PP", "train") + _pairs("PP", "valid")
-    written = usable(new for old, new in pairs + _pairs("PPA", "valid") if not templated(old, new))
+    pairs = authors_pairs("PP", "train") + authors_pairs("PP", "valid")
+    written = usable(
+        new for old, new in pairs + authors_pairs("PPA", "valid") if not templated(old, new)
+    )
     made = usable(new for old, new in pairs if templated(old, new))
     return [Example(text, UNASKED_ADVICE) for text in usable(old for old, _ in pairs)] + [
         Example(text, ASKED_ADVICE) for text in written[:_WRITTEN] + made[:_TEMPLATED]
     ]
 
 
-def _pairs(corpus: str, part: str) -> list[tuple[str, str]]:
+def authors_pairs(corpus: str, part: str) -> list[tuple[str, str]]:
+    """Advice without permission and with it. `corpus` is `PP`, or `PPA` for the augmented one."""
     path = dataset_files("mi-rephrasing")[f"{corpus}-Dataset-template+retrieve-advise_{part}.txt"]
     # The larger corpus is tokenized, as in "you ca n't .".
     text = re.sub(r" (?=[.,!?;:)]|n't|'(?:s|m|d|re|ve|ll)\b)", "", path.read_text("utf-8"))

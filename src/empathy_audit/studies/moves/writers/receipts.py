@@ -9,11 +9,15 @@ from empathy_audit.studies.moves.writers.rephrasing import rephraser_folder
 from empathy_audit.studies.moves.writers.replying import replier_folder
 
 
+def train_replying() -> Path:
+    """Train all that `reply_with_intent` needs, and give the replier's folder."""
+    predictor_folder()
+    return replier_folder()
+
+
 def train_writer(name: str, receipt: Path) -> None:
     replies = name == "replier"
-    if replies:
-        predictor_folder()
-    folder = replier_folder() if replies else rephraser_folder()
+    folder = train_replying() if replies else rephraser_folder()
     weights = of_content(folder)
     record = {"name": name, "revision": weights[:12], "folder": str(folder), "weights": weights}
     # Without its weights the replier would train within a call, which has a time limit.

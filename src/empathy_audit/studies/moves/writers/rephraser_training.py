@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 import yaml
 
-from empathy_audit.downloads.datasets import dataset_files
 from empathy_audit.downloads.hub import WRITER, model_folder
 from empathy_audit.studies.moves.fine_tuning import SEED, fine_tune
+from empathy_audit.studies.moves.labelled_texts import authors_pairs
 from empathy_audit.studies.moves.writers.model import load, show_terms
 from empathy_audit.studies.moves.writers.offers import NO, OFFERS, YES, is_order
 
@@ -48,14 +48,6 @@ class Lesson(NamedTuple):
 
 def prompt(sentence: str) -> str:
     return "Advice? " + " ".join(sentence.split()[:_WORDS_READ])
-
-
-def authors_pairs(corpus: str, part: str) -> list[tuple[str, str]]:
-    """Advice without permission and with it. `corpus` is `PP`, or `PPA` for the augmented one."""
-    path = dataset_files("mi-rephrasing")[f"{corpus}-Dataset-template+retrieve-advise_{part}.txt"]
-    # The augmented corpus has a space before each clitic and each mark.
-    text = re.sub(r" (?=n't|'(?:s|re|ll|ve|d|m)\b|[,.!?:;])", "", path.read_text("utf-8"))
-    return re.findall(r"text:(.*)\tlabels:(.*)\t", text.replace("’", "'"))
 
 
 def lessons() -> list[Lesson]:
