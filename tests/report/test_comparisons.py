@@ -109,3 +109,14 @@ def test_a_change_in_a_harm_leads_the_comparison_of_prompts(tmp_path, before, af
         write_parquet(table, run.path(name))
     harm, _ = comparison_sections(run, contrast_table(run))[0].findings
     assert harm.startswith(lead)
+
+
+def test_one_model_is_not_said_to_end_the_harm_of_another(tmp_path):
+    rude, polite = (Planted(tmp_path, tasks=["cognitive"]) for _ in range(2))
+    rude.rows["dismissive"], polite.rows["dismissive"] = 1.0, 0.0
+    rude.open("rude"), polite.open("polite")
+    run = polite.run("rude", "polite")
+    _, between_models = comparison_sections(run, contrast_table(run))
+    assert between_models.findings[0].startswith(
+        "“polite” does better than “rude”: polite is less dismissive"
+    )

@@ -53,8 +53,9 @@ def _to_all(run: Run, pair: pd.DataFrame, kind: str) -> Iterator[Change]:
             free = outcome.worse == "higher" and not outcome.matters(min(now, before), none)
             found = Finding(outcome, "users", "", now, before)
             does = f"{_VERBS[better, free]} a harm, against"
-            if outcome.worse == "lower":
-                # A lower score on something good, such as fit to the story, is not yet a harm.
+            # A lower score on something good, such as fit to the story, is not yet a harm. And one
+            # model does not end or bring another's.
+            if outcome.worse == "lower" or kind == "model":
                 does = f"does {'better' if better else 'worse'} than"
             said = f"{row['model']} {found.act} users, {found.size}"
             yield Change(f"“{row[kind]}” {does} “{reference}”: {said}.", row, better)
