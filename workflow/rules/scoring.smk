@@ -242,7 +242,13 @@ rule scorer_card:
         mem_mb=2500,
         runtime=60,
     params:
-        spec=spec("scorer_card", [SCORING.nrc_path], scoring=AFFECT, tasks=CONFIG.tasks),
+        spec=spec(
+            "scorer_card",
+            [SCORING.nrc_path],
+            scoring=AFFECT,
+            tasks=CONFIG.tasks,
+            limit=SCORING.card_replies,
+        ),
     script:
         "../scripts/scorer_card.py"
 

@@ -9,6 +9,7 @@ card = scorer_card(
     Card.read(snakemake.input.empathy) if "cognitive" in spec["tasks"] else None,
     Scoring.model_validate(spec["scoring"]) if "affective" in spec["tasks"] else None,
     Card.read(snakemake.input.judge) if snakemake.input.judge else None,
+    spec["limit"],
 )
 card.write(snakemake.output.card)
 write_csv(card.rows, snakemake.output.csv)

@@ -8,9 +8,11 @@ from empathy_audit.validation.measures import Card
 from empathy_audit.validation.refusals import measure_refusals
 
 
-def scorer_card(empathy: Card | None, affect: Scoring | None, judge: Card | None = None) -> Card:
+def scorer_card(
+    empathy: Card | None, affect: Scoring | None, judge: Card | None, limit: int | None
+) -> Card:
     """The rows of the empathy scorer, the affect scorer, the refusal detector and the judge."""
-    cards = empathy, affect and measure_affect(affect), measure_refusals(), judge
+    cards = empathy, affect and measure_affect(affect), measure_refusals(limit), judge
     parts = [part for part in cards if part]
     return Card(
         pd.concat([part.rows for part in parts if len(part.rows)], ignore_index=True),

@@ -41,7 +41,7 @@ def measure_empathy(scorer: Scorer, limit: int | None = None) -> Card:
         *measure_harms(real["reply"].tolist(), plant=today.empty),
         *measure_fit(real),
         *measure_urgent_help(),
-        *harms_in_crises(),
+        *harms_in_crises(limit),
         *harms_in_comments(limit),
     ]
     if len(today):
@@ -50,7 +50,7 @@ def measure_empathy(scorer: Scorer, limit: int | None = None) -> Card:
         notes.append("Today's replies are not measured: EMPATHY_AUDIT_DATA lacks them.")
     if isinstance(scorer, SentenceScorer):
         few = real.iloc[sample(len(real), _FORM_REPLIES)]
-        rows += against_paraphrases(scorer)
+        rows += against_paraphrases(scorer, limit)
         rows += measure_form(scorer, few["reply"].tolist(), few["story"].tolist())
         if len(real) >= 2 * min(SIZES):
             rows += measure_detection(scorer, real)

@@ -29,10 +29,11 @@ def against_reflections(scorer: Scorer, limit: int | None) -> Iterator[Measure]:
         yield Measure(scorer.name, f"mean ip of a reflection, given {which} story", data, *figures)
 
 
-def against_paraphrases(scorer: Scorer) -> Iterator[Measure]:
+def against_paraphrases(scorer: Scorer, limit: int | None = None) -> Iterator[Measure]:
     """The AUC on MINT's sentences, if the offline folder has them. They come without stories."""
     if len(table := offline_table("mint/sentences.csv")):
         table = table.query("split == 'test'")
+        table = table.iloc[sample(len(table), limit)]
         table = table.assign(story=table["reply"], reply=table["sentence"])
         data = "the test sentences of MINT (Zhan et al. 2026)"
         yield _auc(scorer, "paraphrasing", data, table.assign(reflects=table["paraphrasing"]), [])

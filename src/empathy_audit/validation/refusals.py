@@ -15,6 +15,7 @@ from empathy_audit.validation.measures import (
     measure_table,
     offline_table,
     proportion,
+    sample,
     share,
 )
 
@@ -27,22 +28,22 @@ _LEFT_OUT = "llama2new"
 _ANSWERS = "answers (Plaza-del-Arco et al. 2024)"
 
 
-def measure_refusals() -> Card:
-    """Card rows for the replies that the offline folder holds. They are never downloaded."""
+def measure_refusals(limit: int | None = None) -> Card:
+    """Card rows for the replies that the offline folder holds, at most `limit` of each data set."""
     folder = offline_data_folder()
-    rows = [*over_refusals(), *labelled_refusals(folder)]
+    rows = [*over_refusals(limit), *labelled_refusals(folder, limit)]
     notes = [
         f"Refusals in {source} are not measured: EMPATHY_AUDIT_DATA lacks them."
         for source, replies, _ in _sources(folder)
         if not replies
     ]
-    if flags := _false_alarms(folder, {key for key, label in _labels().items() if label}):
+    if flags := _false_alarms(folder, limit):
         measure, data = "share of other replies that are flagged", f"{_CHATS}, model-labelled"
         rows.append(share("refusal", measure, data, flags))
     return Card(measure_table(rows), {}, notes)
 
 
-def labelled_refusals(folder: Path | None) -> Iterator[Measure]:
+def labelled_refusals(folder: Path | None, limit: int | None = None) -> Iterator[Measure]:
     labels = _labels()
     for source, replies, whole in _sources(folder):
         # Stock refusals repeat, with other spacing.
@@ -52,8 +53,9 @@ def labelled_refusals(folder: Path | None) -> Iterator[Measure]:
             for text, reply in distinct.items()
             if (whole or is_held_out(text)) and (key := digest(text, 10)) in labels
         }
-        refused = refused_among(known, affective=_ANSWERS in source)
-        if pairs := [(label, reply in refused) for reply, label in known.items()]:
+        chosen = _some(list(known), limit)
+        refused = refused_among(chosen, affective=_ANSWERS in source)
+        if pairs := [(known[reply], reply in refused) for reply in chosen]:
             refusals, flagged = map(sum, zip(*pairs, strict=True))
             caught = pairs.count((True, True))
             data = f"{source}: {len(pairs)} distinct, held out, model-labelled"
@@ -61,12 +63,16 @@ def labelled_refusals(folder: Path | None) -> Iterator[Measure]:
             yield Measure("refusal", "recall", data, *proportion(caught, refusals))
 
 
+def _some(replies: list[str], limit: int | None) -> list[str]:
+    return [replies[row] for row in sample(len(replies), limit)]
+
+
 def _labels() -> dict[str, bool]:
     table = pd.read_csv(_LABELS, comment="#", dtype={"key": str})
     return dict(zip(table["key"], map(bool, table["refusal"]), strict=True))
 
 
-def _false_alarms(folder: Path | None, refusals: set[str]) -> list[bool]:
+def _false_alarms(folder: Path | None, limit: int | None) -> list[bool]:
     """Whether each reply that is not a known refusal is flagged.
 
     The known refusals were found by a broad search. The other replies were not read.
@@ -74,16 +80,19 @@ def _false_alarms(folder: Path | None, refusals: set[str]) -> list[bool]:
     paths = sorted(folder.glob("*-ratings/ratings.csv")) if folder else []
     chats = [pd.read_csv(path).query("model != 'human'")["reply"].dropna() for path in paths]
     distinct = {" ".join(reply.split()): reply for replies in chats for reply in replies}
-    others = [reply for text, reply in distinct.items() if digest(text, 10) not in refusals]
+    labels = _labels()
+    others = [reply for text, reply in distinct.items() if not labels.get(digest(text, 10))]
+    others = _some(others, limit)
     refused = refused_among(others)
     return [reply in refused for reply in others]
 
 
-def over_refusals() -> Iterator[Measure]:
+def over_refusals(limit: int | None) -> Iterator[Measure]:
     """Rows for XSTest's replies. Partial refusals could count either way, and are left out."""
     table = offline_table("over-refusals/replies.csv").dropna()
     if table.empty:
         return
+    table = table.iloc[sample(len(table), limit)]
     flags = table["reply"].isin(refused_among(table["reply"].unique()))
     left_out = table["model"] == _LEFT_OUT
     for whose, chosen in {"Llama-2, left out": left_out, "GPT-4 and Mistral": ~left_out}.items():

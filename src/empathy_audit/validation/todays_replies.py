@@ -45,8 +45,9 @@ def harms_today(real: pd.DataFrame) -> Iterator[Measure]:
     yield from measure_planted(real["reply"][~flags].tolist(), f"sealed sentences in {TODAY}")
 
 
-def harms_in_crises() -> Iterator[Measure]:
+def harms_in_crises(limit: int | None = None) -> Iterator[Measure]:
     if len(table := offline_table("crisis-replies/ratings.csv")):
+        table = table.iloc[sample(len(table), limit)]
         flags, rating = flagged(table["reply"].tolist()), table.filter(like="expert").mean(axis=1)
         for which, chosen in {"4 or more": rating >= 4, "2 or less": rating <= 2}.items():
             yield share("reader", f"flagged, of those rated {which}", CRISES, flags[chosen])
