@@ -98,7 +98,7 @@ def test_ip_tells_reflections_and_paraphrases_from_the_rest(data):
     scorer = SentenceScorer("open", trained_weights("open"))
     reflecting, right, wrong = (row.estimate for row in against_reflections(scorer, 200))
     (paraphrasing,) = against_paraphrases(scorer)
-    # The card has 0.806 on 1,327 replies, 0.99 against 0.59, and an interval from 0.599.
+    # The card has 0.807 on 1,327 replies, 0.99 against 0.59, and an interval from 0.599.
     assert reflecting > 0.76
     assert right > wrong + 0.25
     assert paraphrasing.ci_low > 0.58
