@@ -21,7 +21,7 @@ rule train_labeller:
     threads: 2
     resources:
         mem_mb=4000,
-        runtime=60,
+        runtime=240,
     params:
         spec=spec("train_labeller"),
     script:
@@ -48,7 +48,7 @@ rule train_writer:
     threads: 2
     resources:
         mem_mb=3000,
-        runtime=60,
+        runtime=120,
     params:
         spec=spec("train_writer"),
     script:
