@@ -28,6 +28,8 @@ models:
     model: HuggingFaceTB/SmolLM2-360M-Instruct
     # Short, to save time. Remove this line for a model that you mean to audit.
     max_tokens: {intro: 48, affective: 32, cognitive: 48}
+    # In the default, bfloat16, rounding gives each kind of processor its own replies and findings.
+    precision: float32
     # Faster than the default of 64, for about 1.5 GB more memory.
     batch_size: 128
 inference:
