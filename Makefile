@@ -2,13 +2,15 @@ PYTHON ?= python3
 CORES ?= all
 BIN := .venv/bin
 
-.PHONY: run test lint install
+.PHONY: run test lint pytest install
 
 run: .venv/installed
 	$(BIN)/empathy-audit run --cores $(CORES)
 
+test: lint pytest
+
 # With two workers on as many cores, idle BLAS threads must sleep rather than spin.
-test: lint
+pytest: .venv/installed
 	OPENBLAS_THREAD_TIMEOUT=4 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/installed
