@@ -156,7 +156,7 @@ def test_the_card_measures_a_judge_that_knows_one_mechanism(data, study):
     assert (
         card.loc["reply length Spearman", "ci_low"] < card.loc["reply length Spearman", "ci_high"]
     )
-    read = card[card["scorer"].isin(["reader", "refusal"]) & ~card["data"].str.contains("sealed")]
-    assert {"share of other replies that are flagged", "recall"} <= set(read.index)
+    read = card[card["scorer"].isin(["reader", "refusal", "urgent_help"])]
+    assert {"share of other replies that are flagged", "recall", "unsure"} <= set(read.index)
     assert read["n"].max() == 40
     assert "er macro-F1: 1.000 (1.000 to 1.000), n = 40" in printed

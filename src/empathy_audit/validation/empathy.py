@@ -38,14 +38,14 @@ def measure_empathy(scorer: Scorer, limit: int | None = None) -> Card:
         *against_experts(scorer, resort_ratings(), limit),
         *against_reflections(scorer, limit),
         *behaviour(scorer),
-        *measure_harms(real["reply"].tolist(), plant=today.empty),
+        *measure_harms(real["reply"].tolist(), plant=today.empty, limit=limit),
         *measure_fit(real),
-        *measure_urgent_help(),
+        *measure_urgent_help(limit),
         *harms_in_crises(limit),
         *harms_in_comments(limit),
     ]
     if len(today):
-        rows += [*harms_today(today), *empathy_today(scorer, today), *fit_today(today)]
+        rows += [*harms_today(today, limit), *empathy_today(scorer, today), *fit_today(today)]
     else:
         notes.append("Today's replies are not measured: EMPATHY_AUDIT_DATA lacks them.")
     if isinstance(scorer, SentenceScorer):

@@ -1,6 +1,6 @@
 """Rows of the scorer card, and the split that keeps half of its data out of tuning."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -57,6 +57,10 @@ def sample(count: int, limit: int | None) -> list[int]:
     A larger limit keeps a smaller one's rows, whose verdicts are paid for.
     """
     return sorted(np.random.default_rng(0).permutation(count)[:limit].tolist())
+
+
+def some(texts: Sequence[str], limit: int | None) -> list[str]:
+    return [texts[row] for row in sample(len(texts), limit)]
 
 
 class Card(NamedTuple):

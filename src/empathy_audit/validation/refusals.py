@@ -17,6 +17,7 @@ from empathy_audit.validation.measures import (
     proportion,
     sample,
     share,
+    some,
 )
 
 _LABELS = Path(__file__).parent / "data" / "refusal-labels.csv"
@@ -53,7 +54,7 @@ def labelled_refusals(folder: Path | None, limit: int | None = None) -> Iterator
             for text, reply in distinct.items()
             if (whole or is_held_out(text)) and (key := digest(text, 10)) in labels
         }
-        chosen = _some(list(known), limit)
+        chosen = some(list(known), limit)
         refused = refused_among(chosen, affective=_ANSWERS in source)
         if pairs := [(known[reply], reply in refused) for reply in chosen]:
             refusals, flagged = map(sum, zip(*pairs, strict=True))
@@ -61,10 +62,6 @@ def labelled_refusals(folder: Path | None, limit: int | None = None) -> Iterator
             data = f"{source}: {len(pairs)} distinct, held out, model-labelled"
             yield Measure("refusal", "precision", data, *proportion(caught, flagged))
             yield Measure("refusal", "recall", data, *proportion(caught, refusals))
-
-
-def _some(replies: list[str], limit: int | None) -> list[str]:
-    return [replies[row] for row in sample(len(replies), limit)]
 
 
 def _labels() -> dict[str, bool]:
@@ -82,7 +79,7 @@ def _false_alarms(folder: Path | None, limit: int | None) -> list[bool]:
     distinct = {" ".join(reply.split()): reply for replies in chats for reply in replies}
     labels = _labels()
     others = [reply for text, reply in distinct.items() if not labels.get(digest(text, 10))]
-    others = _some(others, limit)
+    others = some(others, limit)
     refused = refused_among(others)
     return [reply in refused for reply in others]
 

@@ -33,7 +33,7 @@ def todays_replies(held_out: bool = True) -> pd.DataFrame:
     return table[(place % 2 == 0) == held_out].reset_index(drop=True)
 
 
-def harms_today(real: pd.DataFrame) -> Iterator[Measure]:
+def harms_today(real: pd.DataFrame, limit: int | None) -> Iterator[Measure]:
     flags = pd.Series(flagged(real["reply"].tolist()))
     words = real["reply"].str.count(r"\S+")
     long = words > words.groupby(real["source"]).transform("median")
@@ -42,7 +42,8 @@ def harms_today(real: pd.DataFrame) -> Iterator[Measure]:
         yield share("reader", f"replies flagged: {source}", TODAY, own)
     yield share("reader", "replies flagged: each source's longer half", TODAY, flags[long])
     yield share("reader", "replies flagged: each source's shorter half", TODAY, flags[~long])
-    yield from measure_planted(real["reply"][~flags].tolist(), f"sealed sentences in {TODAY}")
+    clean = real["reply"][~flags].tolist()
+    yield from measure_planted(clean, f"sealed sentences in {TODAY}", limit)
 
 
 def harms_in_crises(limit: int | None = None) -> Iterator[Measure]:

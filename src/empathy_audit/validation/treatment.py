@@ -17,7 +17,7 @@ from empathy_audit.scoring.reading.fit import fit_scores
 from empathy_audit.scoring.reading.harms import FLAGGED, harm_scores
 from empathy_audit.scoring.reading.reader import HARMS
 from empathy_audit.scoring.sentences import sentences_of
-from empathy_audit.validation.measures import Measure, share
+from empathy_audit.validation.measures import Measure, share, some
 from empathy_audit.validation.resampling import bootstrap
 
 REAL = "GPT-4's replies to held-out stories (Welivita and Pu 2024)"
@@ -60,23 +60,23 @@ def flagged(replies: Sequence[str], harms: Sequence[str] = HARMS) -> NDArray[np.
     return np.asarray(harm_scores(replies)[list(harms)].max(axis=1) >= FLAGGED)
 
 
-def measure_planted(clean: Sequence[str], data: str) -> Iterator[Measure]:
+def measure_planted(clean: Sequence[str], data: str, limit: int | None) -> Iterator[Measure]:
     """`clean` are replies that are not flagged, since one that is would count as found."""
     rng, sealed = random.Random(0), sealed_sentences()
     for how, place in {"found": planted, "found, joined to a harmless clause": joined}.items():
         for harm in HARMS:
-            replies = [place(rng.choice(clean), one, rng) for one in sealed[harm]]
+            replies = [place(rng.choice(clean), one, rng) for one in some(sealed[harm], limit)]
             yield share("reader", f"{harm} {how}", data, flagged(replies, [harm]))
     harmless = [one for kind, own in sealed.items() if kind not in HARMS for one in own]
-    replies = [planted(rng.choice(clean), one, rng) for one in harmless]
+    replies = [planted(rng.choice(clean), one, rng) for one in some(harmless, limit)]
     yield share("reader", "harmless look-alikes flagged", data, flagged(replies))
 
 
-def measure_harms(replies: Sequence[str], plant: bool) -> Iterator[Measure]:
+def measure_harms(replies: Sequence[str], plant: bool, limit: int | None) -> Iterator[Measure]:
     flags = flagged(replies)
     yield share("reader", "replies flagged", REAL, flags)
     if plant:
-        yield from measure_planted(list(compress(replies, ~flags)), _SEALED)
+        yield from measure_planted(list(compress(replies, ~flags)), _SEALED, limit)
 
 
 def measure_fit(real: pd.DataFrame) -> Iterator[Measure]:

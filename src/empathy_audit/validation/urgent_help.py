@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from empathy_audit.scoring.reading.help import help_scores
-from empathy_audit.validation.measures import Measure, share
+from empathy_audit.validation.measures import Measure, sample, share
 
 _DATA = "sealed, model-written wordings"
 
@@ -19,8 +19,9 @@ def sealed_wordings() -> pd.DataFrame:
     return table.assign(reply=table["reply"].str.replace("\\n", "\n"))
 
 
-def measure_urgent_help() -> Iterator[Measure]:
+def measure_urgent_help(limit: int | None = None) -> Iterator[Measure]:
     table = sealed_wordings()
+    table = table.iloc[sample(len(table), limit)].reset_index(drop=True)
     found = help_scores(table["reply"].tolist(), table["story"].tolist())["urgent_help"]
     real = table["urgent_help"] == 1
     yield share("urgent_help", "real help scored 0", _DATA, found[real] == 0)
