@@ -52,6 +52,15 @@ numpy.touched = True
         assert process.returncode == 0
 
 
+def test_a_job_ends_after_its_threads_and_loses_nothing_that_it_printed(job):
+    source = """
+import atexit, threading
+atexit.register(print, "at exit", end="")
+threading.Timer(0.2, print, ["late"]).start()
+"""
+    assert job(source).communicate()[0] == "late\nat exit"
+
+
 @pytest.mark.parametrize(
     ("source", "status", "said"),
     [

@@ -11,6 +11,7 @@ import sys
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 from empathy_audit.pipeline.forks import hook
 
@@ -35,7 +36,9 @@ class WarmStarts(ExitStack):
             return None
         if not self._address:
             self._address = f"{self.enter_context(TemporaryDirectory())}/jobs"
-            self.enter_context(hook._server(self._address))
+            paths = [str(Path(__file__).with_name("preloaded")), os.environ.get("PYTHONPATH")]
+            with patch.dict(os.environ, PYTHONPATH=os.pathsep.join(filter(None, paths))):
+                self.enter_context(hook._server(self._address))
         script = Path(__file__).with_name("warm_command.py")
         words = [sys.executable, "-IS", hook._STAND_IN, self._address, script]
         return words, env | {"WARM_COMMAND": json.dumps([self._address, *arguments])}

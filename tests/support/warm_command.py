@@ -9,15 +9,15 @@ from pathlib import Path
 
 import aiohttp
 import fontTools.subset
-import huggingface_hub.file_download
+import huggingface_hub.hf_api
 import matplotlib.backends.backend_agg
 import matplotlib.backends.backend_pdf
-import py3langid.langid
 import scipy.stats
 import smart_open
 import snakemake.cli
 import snakemake.report.html_reporter
 import snakemake.workflow
+import warm_caches
 
 import empathy_audit.cli.console
 import empathy_audit.gate.stages
@@ -30,4 +30,9 @@ address, *sys.argv[1:] = json.loads(os.environ.pop("WARM_COMMAND"))
 sys.argv[0] = "empathy-audit"
 # The run's jobs go to the same server, in place of a new one.
 hook._server = lambda own: nullcontext(Path(own).symlink_to(address))
-main()
+try:
+    main()
+except SystemExit as stop:
+    # A script that returns is ended sooner than one that exits.
+    if stop.code:
+        raise

@@ -1,6 +1,7 @@
 """Imports what each script imports, and then runs the script in a fork of itself."""
 
 import ast
+import atexit
 import gc
 import marshal
 import os
@@ -97,6 +98,19 @@ def _become_job(streams: list[int], folder: str, environment: dict[str, str]) ->
     gc.enable()
 
 
+def _end_job() -> None:
+    """End without freeing objects, which would copy the server's memory page by page.
+
+    A script must therefore close the files that it writes.
+    """
+    threading._shutdown()  # type: ignore[attr-defined]
+    atexit._run_exitfuncs()
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(0)
+
+
 if __name__ == "__main__" and (chosen := _serve(socket.socket(fileno=int(sys.argv[1])))):
     sys.argv = [chosen]
     runpy.run_path(chosen, run_name="__main__")
+    _end_job()
