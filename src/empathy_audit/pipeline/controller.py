@@ -38,6 +38,7 @@ def take_charge(workflow: Any, design: Design, invocation: Invocation) -> None:
         group_shards(workflow)
         with ExitStack() as stack:
             stack.enter_context(modest_requests(workflow))
+            stack.enter_context(one_timer())
             if workflow.is_main_process and not executor.dryrun_exec:
                 note_names(design.personas, design.seed)
                 if invocation.console:
@@ -66,6 +67,32 @@ def require_writable(*folders: str) -> None:
                 f"Error: {folder.absolute()} is read-only, and a run writes there. Allow writing, "
                 "or run the command in another folder, with --configfile."
             )
+
+
+@contextmanager
+def one_timer() -> Iterator[None]:
+    """Let each request to look at the waiting jobs again replace the one before.
+
+    Snakemake makes one after every job, and each renews itself every second while jobs wait. Left
+    to pile up, they take a growing share of a core.
+    """
+    timers: list[threading.Timer] = []
+
+    def cancel() -> None:
+        while timers:
+            timers.pop().cancel()
+
+    def look_again(scheduler: Any, delay: float) -> None:
+        cancel()
+        timers.append(threading.Timer(delay, scheduler._open_jobs.release))
+        timers[0].start()
+
+    usual, JobScheduler._schedule_reevalutation = JobScheduler._schedule_reevalutation, look_again
+    try:
+        yield
+    finally:
+        JobScheduler._schedule_reevalutation = usual
+        cancel()
 
 
 @contextmanager
