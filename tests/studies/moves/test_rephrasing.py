@@ -112,6 +112,12 @@ def test_what_is_left_alone(reply):
         ("Don't stay up and read.", "Don't stay up and you may find it helpful to read", None),
         ("Change takes time.", "You may find it helpful to change takes", None),
         ("We help you eat and rest.", "We help you eat and you may find it helpful to rest", None),
+        ("See you soon.", "You may find it helpful to see you", None),
+        ("Hope you sleep.", "You may find it helpful to hope you", None),
+        ("Take good care, Bo.", "You may find it helpful to take good", None),
+        ("Sometimes, a walk helps.", "You may find it helpful to sometimes, a", None),
+        ("Even on Sundays, rise.", "You may find it helpful to even on", None),
+        ("See your aunt.", "You may find it helpful to see your", "see your aunt."),
         ("Rest well.", "Sleep is good", None),
     ],
 )

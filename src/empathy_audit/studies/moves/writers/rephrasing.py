@@ -40,6 +40,11 @@ _LEADS_ON = re.compile(
 _NEGATED = re.compile(r"(.*?)(?:(?:do )?not|don't|(should|must)n't) (?:you )?")
 _AFTER_NOUN = set("is are was has can will may takes helps makes comes means".split())
 _NO_VERB = re.compile(r"i|you|it|the|a|an|is|are|to|not|never|no|\w+'\w+")
+# Openings that the model takes for an order's verb: a farewell, or words that set the scene.
+_NO_ACTION = re.compile(
+    r"(hope (you|this|that|it)|see you|take \w+ care|sometimes|often|usually|"
+    r"even (on|in|at|if|when|though|after))\b"
+)
 
 
 def rephrase(replies: Sequence[str], own_part: Callable[[str], str] = str) -> list[str]:
@@ -141,6 +146,7 @@ def spliced(sentence: str, beginning: str) -> str:
                 else:
                     fits = _only_orders(said[at:end], added, said[end])
                     fits &= bool(_LEADS_ON.fullmatch(sentence[:start]))
+                    fits &= not _NO_ACTION.match(" ".join(said[end:]))
                     # A bare verb after "and" may finish a list, and "change takes time" has none.
                     fits &= end > at or not (
                         said[at - 1 : at] == ["and"] or _AFTER_NOUN & set(said[at + 1 : at + 2])
