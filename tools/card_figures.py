@@ -2,7 +2,9 @@
 
     python -m tools.card_figures [results/tables/scorer_card.parquet]
 
-With a card, its scorers' rows replace those of `scoring/data/accuracy.csv`, which reports quote.
+A card's rows replace those with the same scorer and measure in `scoring/data/accuracy.csv`, which
+reports quote.
+
 A doc asks for a table with `<!-- card: PATTERN -->` and `<!-- /card -->`, and gets the rows whose
 `scorer; data; measure` matches. `<!-- card grid: PATTERN -->` gives percentages, with the pattern's
 group `row` down the side and its other groups across the top.
@@ -28,7 +30,11 @@ def ship(path):
     if reader_version() not in scorers["harms"]:
         sys.exit(f"{path} was measured on other weights than these: run `scorer_card` again.")
     kept = pd.read_csv(CARD, comment="#")
-    rows = pd.concat([card, kept[~kept["scorer"].isin(card["scorer"])]]).round(4)
+    # `open` names a scorer of each task, and a card may measure only one of the two.
+    keys = ["scorer", "measure"]
+    replaced = kept.set_index(keys).index.isin(card.set_index(keys).index)
+    rows = pd.concat([kept[~replaced], card]).round(4)
+    rows = rows.sort_values("scorer", key=lambda names: names == "epitome", kind="stable")
     CARD.write_text(f"# reader {reader_version()}\n{rows.to_csv(index=False)}", "utf-8")
 
 

@@ -1,7 +1,10 @@
 """The figures that the docs and reports quote are those of the weights that ship."""
 
+import shutil
 from itertools import islice
+from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from empathy_audit.scoring.accuracy import CARD, refusal_accuracy, shipped_card
@@ -9,6 +12,7 @@ from empathy_audit.scoring.reading.reader import reader_version
 from empathy_audit.validation.refusals import labelled_refusals
 from empathy_audit.validation.todays_replies import harms_in_crises
 from empathy_audit.validation.urgent_help import measure_urgent_help
+from tools import card_figures
 from tools.card_figures import PAGES, with_figures
 
 
@@ -30,6 +34,18 @@ def test_the_docs_quote_the_card():
     texts = [page.read_text("utf-8") for page in PAGES]
     assert sum(text.count("<!-- /card -->") for text in texts) > 5
     assert list(map(with_figures, texts)) == texts
+
+
+def test_a_card_of_one_task_leaves_the_other_task_s_rows(tmp_path, monkeypatch):
+    before = pd.read_csv(CARD, comment="#")
+    words = before["measure"].str.startswith("mean r with NRC") & (before["scorer"] == "open")
+    measured = before[words].assign(estimate=0.125), {"harms": reader_version()}, []
+    monkeypatch.setattr(card_figures.Card, "read", lambda _: measured)
+    monkeypatch.setattr(card_figures, "CARD", copy := Path(shutil.copy(CARD, tmp_path)))
+    card_figures.ship("card.parquet")
+    after = pd.read_csv(copy, comment="#")
+    assert len(after) == len(before)
+    assert (after["estimate"] == 0.125).sum() == words.sum() == 3
 
 
 def test_urgent_help_is_as_accurate_as_the_card_says():
